@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/arena.h"
+
+#define ARENA_BLOCK_SIZE	(64UL << 10)
+
+struct arena_block {
+	struct arena_block *next;
+	u64 data[];
+};
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	void *mem;
+
+	size = (size + 7) & ~7UL;
+	if (size > arena->left || !arena->next) {
+		size_t room = max(size, ARENA_BLOCK_SIZE);
+		struct arena_block *block = xcalloc(1, sizeof(*block) + room);
+
+		block->next = arena->blocks;
+		arena->blocks = block;
+		arena->next = (char *)block->data;
+		arena->left = room;
+	}
+	mem = arena->next;
+	arena->next += size;
+	arena->left -= size;
+	arena->size += size;
+	return mem;
+}
+
+void arena_release(struct arena *arena)
+{
+	while (arena->blocks) {
+		struct arena_block *block = arena->blocks;
+
+		arena->blocks = block->next;
+		free(block);
+	}
+	*arena = (struct arena){};
+}

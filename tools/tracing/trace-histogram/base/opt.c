@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "base/diag.h"
+#include "base/opt.h"
+#include "base/span.h"
+
+int opt_number(const char *option, const char *arg, u64 low, u64 high, u64 *value)
+{
+	u64 number;
+
+	if (span_to_dec(span_of(arg), &number) && number >= low && number <= high) {
+		*value = number;
+		return 0;
+	}
+	if (high == ~0ULL)
+		diag_error("%s takes a whole number, %llu or more, not '%s'", option, low, arg);
+	else
+		diag_error("%s takes a whole number from %llu to %llu, not '%s'",
+			   option, low, high, arg);
+	return -EINVAL;
+}
+
+int opt_choice(const char *option, const char *arg, const char *choices)
+{
+	const char *next = choices;
+
+	for (int i = 0; ; i++) {
+		const char *end = strchrnul(next, '|');
+
+		if (span_is(span_between(next, end), arg))
+			return i;
+		if (!*end)
+			break;
+		next = end + 1;
+	}
+	diag_error("%s takes %s, not '%s'", option, choices, arg);
+	return -EINVAL;
+}

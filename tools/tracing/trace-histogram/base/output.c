@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/output.h"
+
+#define MAX_LINKS	40
+
+static bool is_stdout(const char *path)
+{
+	return !path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+}
+
+static int output_failed(const char *name, int err)
+{
+	diag_error("cannot write %s: %s", name, strerror(err));
+	return -err;
+}
+
+static int dir_length(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 - path : 0;
+}
+
+/* Replace what a link points to, which need not exist, and not the link. */
+static char *follow_links(const char *path)
+{
+	char *target = xstrdup(path);
+	char link[PATH_MAX];
+
+	for (int i = 0; i < MAX_LINKS; i++) {
+		int len = readlink(target, link, sizeof(link));
+		char *next;
+
+		if (len <= 0)
+			break;
+		next = xasprintf("%.*s%.*s", *link == '/' ? 0 : dir_length(target), target,
+				 len, link);
+		free(target);
+		target = next;
+	}
+	return target;
+}
+
+static FILE *open_replacement(struct output *out, const struct stat *old)
+{
+	mode_t mask = umask(0);
+	int fd;
+
+	umask(mask);
+	out->target = follow_links(out->name);
+	out->temp = xasprintf("%.*s.trace-histogram.XXXXXX", dir_length(out->target), out->target);
+	if (old && access(out->target, W_OK))
+		return NULL;
+	fd = mkostemp(out->temp, O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	/* Only root may give a file away; anyone else keeps it, without the group's rights. */
+	if (old && fchown(fd, old->st_uid, old->st_gid) && fchown(fd, -1, old->st_gid))
+		fchmod(fd, old->st_mode & 0707);
+	else
+		fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
+	return fdopen(fd, "w");
+}
+
+int output_open(struct output *out, const char *path)
+{
+	const char *no_colour = getenv("NO_COLOR");
+	const char *term = getenv("TERM");
+	struct stat old;
+
+	*out = (struct output){ .name = path };
+	if (is_stdout(path)) {
+		out->name = "standard output";
+		out->file = stdout;
+	} else if (stat(path, &old)) {
+		out->file = errno == ENOENT ? open_replacement(out, NULL) : NULL;
+	} else {
+		out->file = S_ISREG(old.st_mode) ? open_replacement(out, &old) : fopen(path, "we");
+	}
+	if (!out->file) {
+		int err = output_failed(path, errno);
+
+		free(out->target);
+		free(out->temp);
+		return err;
+	}
+	out->colour = isatty(fileno(out->file)) && !(no_colour && *no_colour) &&
+		      !(term && !strcmp(term, "dumb"));
+	diag_progress_end();
+	return 0;
+}
+
+int output_close(struct output *out, bool keep)
+{
+	int err = 0;
+
+	if (fflush(out->file) || ferror(out->file))
+		err = errno ?: EIO;
+	if (out->temp && keep && !err && fsync(fileno(out->file)) && errno != EINVAL)
+		err = errno;
+	if (out->file == stdout)
+		clearerr(stdout);
+	else if (fclose(out->file) && !err)
+		err = errno;
+	if (out->temp && keep && !err && rename(out->temp, out->target))
+		err = errno;
+	if (out->temp && (err || !keep))
+		unlink(out->temp);
+	free(out->target);
+	free(out->temp);
+	out->reader_gone = err == EPIPE;
+	return err && err != EPIPE ? output_failed(out->name, err) : 0;
+}
+
+int output_check(const char *path)
+{
+	struct output out;
+	struct stat st;
+
+	if (is_stdout(path))
+		return 0;
+	/* Opening and closing a FIFO would end its reader. */
+	if (!stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode))
+		return access(path, W_OK) ? output_failed(path, errno) : 0;
+	return output_open(&out, path) ?: output_close(&out, false);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Where results go: stdout, or a file that is replaced only once the new one
+ * is whole. Devices and pipes are written in place.
+ */
+#ifndef BASE_OUTPUT_H
+#define BASE_OUTPUT_H
+
+#include <stdio.h>
+
+#include "base/util.h"
+
+struct output {
+	FILE *file;
+	bool colour;		/* a terminal, and NO_COLOR is not set */
+	bool reader_gone;	/* set by output_close(): the pipe was closed */
+	const char *name;
+	char *target;
+	char *temp;
+};
+
+/* @path may be NULL or "-" for stdout. These print their errors, and return 0 or -errno. */
+int output_open(struct output *out, const char *path);
+/* With @keep false a file is left as it was. A closed pipe is no error. */
+int output_close(struct output *out, bool keep);
+/* Could @path be written? For asking before a long run; changes nothing. */
+int output_check(const char *path);
+
+#endif /* BASE_OUTPUT_H */

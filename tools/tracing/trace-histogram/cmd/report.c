@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/signals.h"
+#include "cmd/command.h"
+#include "cmd/reporting.h"
+#include "read/load.h"
+
+static void report_so_far(const struct model *model, void *opts)
+{
+	report_write(opts, model);
+}
+
+static int report_run(const struct command *cmd, int argc, char **argv)
+{
+	struct report_opts opts = {};
+	int first = command_parse(cmd, argc, argv, (void *[]){ &opts });
+	struct load load = { .weight = opts.weight, .so_far = report_so_far, .data = &opts };
+	int status = report_prepare(&opts);
+
+	if (status)
+		goto out;
+	signals_catch();
+	load.model = report_new_model(&opts);
+	if (first == argc && load_file(&load, "-"))
+		status = EXIT_FAILURE;
+	for (int i = first; i < argc && !signals_stop_requested(); i++) {
+		if (load_file(&load, argv[i]))
+			status = EXIT_FAILURE;
+	}
+	/* What was read before an error is still worth having. */
+	if (!status || load.model->nr_paths)
+		status = report_write(&opts, load.model) ?: status;
+	model_free(load.model);
+out:
+	report_release(&opts);
+	return status;
+}
+
+static const struct command report_command = {
+	.name		= "report",
+	.order		= 10,
+	.summary	= "fold saved traces, or standard input",
+	.usage		= "[OPTION...] [FILE...]",
+	.description	=
+		"Rank the call paths in the FILEs, or in standard input. The format is found\n"
+		"from the content: ftrace, trace-cmd report, trace.dat, hist triggers, perf\n"
+		"script, perf trace, bpftrace, bcc, SystemTap, folded stacks, kernel logs, and\n"
+		"our own text and JSON; plain, gzip or zstd. Ctrl-C prints the ranking and\n"
+		"ends; SIGUSR1 prints it and goes on.\n",
+	.examples	=
+		"  trace-histogram trace.dat\n"
+		"  cat /sys/kernel/tracing/trace_pipe | trace-histogram\n"
+		"  perf script | trace-histogram --format html -o report.html\n"
+		"  trace-histogram -x sys_select,alloc_skb --max-stack 5 --top 10 trace.txt\n",
+	.options	= { report_options },
+	.run		= report_run,
+};
+COMMAND(report_command);

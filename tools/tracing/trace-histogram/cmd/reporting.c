@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/signals.h"
+#include "cmd/reporting.h"
+
+#define FORMATS	"text|tree|table|folded|json|svg|html|pprof"
+#define BY_KEYS	"comm|pid|cpu"
+
+static int set_top(void *ctx, const char *arg)
+{
+	struct report_opts *opts = ctx;
+
+	opts->top_given = true;
+	return opt_number("--top", arg, 0, ~0ULL, &opts->top);
+}
+
+static struct selection *selection_of(void *ctx)
+{
+	return &((struct report_opts *)ctx)->selection;
+}
+
+static int set_min_count(void *ctx, const char *arg)
+{
+	return opt_number("--min-count", arg, 0, ~0ULL, &selection_of(ctx)->min_count);
+}
+
+static int set_exclude(void *ctx, const char *arg)
+{
+	return patterns_add(&selection_of(ctx)->exclude, "--exclude", arg);
+}
+
+static int set_include(void *ctx, const char *arg)
+{
+	return patterns_add(&selection_of(ctx)->include, "--include", arg);
+}
+
+static int set_max_stack(void *ctx, const char *arg)
+{
+	return opt_number("--max-stack", arg, 1, ~0ULL, &selection_of(ctx)->max_stack);
+}
+
+static int set_min_stack(void *ctx, const char *arg)
+{
+	return opt_number("--min-stack", arg, 0, ~0ULL, &selection_of(ctx)->min_stack);
+}
+
+static int set_offsets(void *ctx, const char *arg)
+{
+	selection_of(ctx)->offsets = true;
+	return 0;
+}
+
+static int set_by(void *ctx, const char *arg)
+{
+	char *list = xstrdup(arg), *rest = list;
+	struct report_opts *opts = ctx;
+	int key = 0;
+
+	while (rest && key >= 0) {
+		key = opt_choice("--by", strsep(&rest, ","), BY_KEYS);
+		if (key >= 0)
+			opts->by |= BIT(key);
+	}
+	free(list);
+	return min(key, 0);
+}
+
+static int set_weight(void *ctx, const char *arg)
+{
+	struct report_opts *opts = ctx;
+
+	if (!*arg) {
+		diag_error("--weight takes the name of a field");
+		return -EINVAL;
+	}
+	opts->weight = arg;
+	opts->selection.by_weight = true;
+	return 0;
+}
+
+static int set_format(void *ctx, const char *arg)
+{
+	struct report_opts *opts = ctx;
+
+	opts->writer = writer_find(arg);
+	if (opts->writer)
+		return 0;
+	diag_error("--format takes " FORMATS ", not '%s'", arg);
+	return -EINVAL;
+}
+
+static int set_output(void *ctx, const char *arg)
+{
+	if (!*arg) {
+		diag_error("-o takes the name of a file");
+		return -EINVAL;
+	}
+	((struct report_opts *)ctx)->output = arg;
+	return 0;
+}
+
+const struct opt report_options[] = {
+	{ "top", 0, "N", "show the N greatest paths, 0 for all (default: 50 in text, tree and table)",
+	  set_top },
+	{ "min-count", 0, "N", "leave out paths with fewer than N hits", set_min_count },
+	{ "exclude", 'x', "RE,...", "leave out paths with a frame that matches any expression",
+	  set_exclude },
+	{ "include", 0, "RE,...", "keep only paths with a frame that matches any expression",
+	  set_include },
+	{ "max-stack", 0, "N", "merge paths that share their N innermost frames", set_max_stack },
+	{ "min-stack", 0, "N", "leave out paths with fewer than N frames", set_min_stack },
+	{ "offsets", 0, NULL, "keep call sites apart, and show offsets and modules", set_offsets },
+	{ "by", 0, BY_KEYS, "keep tasks or CPUs apart; takes a list", set_by },
+	{ "weight", 0, "FIELD", "rank by the sum of FIELD instead of by hits", set_weight },
+	{ "format", 0, FORMATS, "what to write (default: text)", set_format },
+	{ "output", 'o', "FILE", "write to FILE, which is replaced only by a whole report",
+	  set_output },
+	{}
+};
+
+void report_release(struct report_opts *opts)
+{
+	patterns_free(opts->selection.exclude);
+	patterns_free(opts->selection.include);
+	opts->selection.exclude = NULL;
+	opts->selection.include = NULL;
+}
+
+static const struct writer *report_writer(const struct report_opts *opts)
+{
+	return opts->writer ?: writer_find("text");
+}
+
+int report_prepare(struct report_opts *opts)
+{
+	const struct writer *writer = report_writer(opts);
+
+	opts->writer = writer;
+	if (writer->missing) {
+		diag_error("--format %s needs %s, which this build lacks; install it and rebuild",
+			   writer->name, writer->missing);
+		return EXIT_FAILURE;
+	}
+	if (writer->binary && !opts->output && isatty(STDOUT_FILENO)) {
+		diag_error("--format %s is binary; give -o FILE or redirect it", writer->name);
+		return EXIT_USAGE;
+	}
+	return output_check(opts->output) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+struct model *report_new_model(const struct report_opts *opts)
+{
+	struct model *model = model_new(opts->by);
+
+	model->weight_name = opts->weight;
+	return model;
+}
+
+u64 report_top(const struct report_opts *opts)
+{
+	return opts->top_given ? opts->top : report_writer(opts)->default_top;
+}
+
+void report_print(const struct report_opts *opts, const struct model *model,
+		  const struct output *out)
+{
+	struct ranking *ranking = ranking_new(model, &opts->selection);
+
+	ranking_limit(ranking, report_top(opts));
+	signals_hold();
+	report_writer(opts)->write(ranking, out);
+	fflush(out->file);
+	signals_resume();
+	ranking_free(ranking);
+}
+
+int report_write(const struct report_opts *opts, const struct model *model)
+{
+	struct output out;
+
+	if (output_open(&out, opts->output))
+		return EXIT_FAILURE;
+	report_print(opts, model, &out);
+	return output_close(&out, true) ? EXIT_FAILURE : EXIT_SUCCESS;
+}

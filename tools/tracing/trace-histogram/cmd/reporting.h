@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The report options, and the step from a model to a written report, for every
+ * command that ends in one:
+ *
+ *	struct report_opts opts = {};
+ *
+ *	command_parse(cmd, argc, argv, (void *[]){ &opts });	// .options = { report_options }
+ *	status = report_prepare(&opts);
+ *	model = report_new_model(&opts);
+ *	... model_add() ...
+ *	status = report_write(&opts, model);
+ *	model_free(model);
+ *	report_release(&opts);
+ */
+#ifndef CMD_REPORTING_H
+#define CMD_REPORTING_H
+
+#include "base/opt.h"
+#include "write/writer.h"
+
+/* Zeroed, these are the defaults. */
+struct report_opts {
+	struct selection selection;
+	const struct writer *writer;	/* --format; NULL is text */
+	const char *output;		/* -o */
+	const char *weight;		/* --weight */
+	unsigned int by;		/* --by, as enum model_by */
+	u64 top;
+	bool top_given;
+};
+
+/* The context of this table is a struct report_opts. */
+extern const struct opt report_options[];
+
+void report_release(struct report_opts *opts);
+
+/* Find out before a long run whether the report can be written. Returns an exit status. */
+int report_prepare(struct report_opts *opts);
+/* An empty model that keeps what --by and --weight ask for. */
+struct model *report_new_model(const struct report_opts *opts);
+
+/*
+ * Select from @model and write the report to opts->output or stdout. The model
+ * is not changed, so this may be repeated. Returns an exit status.
+ */
+int report_write(const struct report_opts *opts, const struct model *model);
+/* The same to an open stream, in which the caller looks for errors. */
+void report_print(const struct report_opts *opts, const struct model *model,
+		  const struct output *out);
+
+/* How many paths to show; 0 for all. */
+u64 report_top(const struct report_opts *opts);
+
+#endif /* CMD_REPORTING_H */

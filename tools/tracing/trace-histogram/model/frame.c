@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/intern.h"
+#include "model/frame.h"
+
+/* The fields that make a frame what it is. They have no padding between them. */
+#define FRAME_KEY_SIZE	(offsetof(struct frame, flags) + sizeof(u32))
+
+static struct hash_table frames;
+static struct arena arena;
+
+static const char *frame_bare_label(const struct frame *f)
+{
+	if (f->name)
+		return f->name;
+	if (f->module && (f->flags & FRAME_HAS_IMAGE_OFFSET))
+		return intern_printf("[%s+0x%llx]", basename(f->module), f->image_offset);
+	return f->address ? intern_printf("0x%llx", f->address) : intern("[unknown]");
+}
+
+static const char *frame_bare_site(const struct frame *f, const char *label)
+{
+	char offset[48] = "", address[24] = "";
+
+	if (!f->name && (f->flags & FRAME_HAS_IMAGE_OFFSET))
+		return label;
+	if (f->name && (f->flags & FRAME_HAS_OFFSET)) {
+		int len = sprintf(offset, "+0x%llx", f->offset);
+
+		if (f->size)
+			sprintf(offset + len, "/0x%llx", f->size);
+	} else if (f->name && f->address) {
+		sprintf(address, " <%08llx>", f->address);
+	}
+	if (f->module)
+		return intern_printf("%s%s [%s]%s", label, offset, f->module, address);
+	return *offset || *address ? intern_printf("%s%s%s", label, offset, address) : label;
+}
+
+static bool frame_matches(const void *item, const void *key)
+{
+	return !memcmp(item, key, FRAME_KEY_SIZE);
+}
+
+/* The strings of @key are interned already. */
+static const struct frame *frame_lookup(const struct frame *key)
+{
+	u64 hash = hash_bytes(key, FRAME_KEY_SIZE);
+	struct frame *f = hash_find(&frames, hash, frame_matches, key);
+
+	if (f)
+		return f;
+	f = arena_alloc(&arena, sizeof(*f));
+	*f = *key;
+	f->id = frames.nr;
+	f->label = frame_bare_label(f);
+	f->site = frame_bare_site(f, f->label);
+	if (f->file) {
+		f->label = intern_printf("%s at %s:%u", f->label, f->file, f->line);
+		f->site = intern_printf("%s at %s:%u", f->site, f->file, f->line);
+	}
+	hash_add(&frames, hash, f);
+	return f;
+}
+
+static const char *intern_unless_empty(const char *str)
+{
+	return str && *str ? intern(str) : NULL;
+}
+
+const struct frame *frame_get(const struct frame *like)
+{
+	struct frame key = *like;
+
+	key.name = intern_unless_empty(like->name);
+	key.module = intern_unless_empty(like->module);
+	key.file = intern_unless_empty(like->file);
+	return frame_lookup(&key);
+}
+
+const struct frame *frame_named(const char *name)
+{
+	return frame_get(&(struct frame){ .name = name });
+}
+
+const struct frame *frame_with(const struct frame *frame, u32 flags)
+{
+	struct frame key;
+
+	if ((frame->flags & flags) == flags)
+		return frame;
+	key = *frame;
+	key.flags |= flags;
+	return frame_lookup(&key);
+}
+
+const struct frame *frame_common(const struct frame *a, const struct frame *b)
+{
+	struct frame key = *a;
+
+	if (a == b)
+		return a;
+	/* One source knowing that a frame is in user space is enough. */
+	key.flags = (a->flags & b->flags) | ((a->flags | b->flags) & FRAME_USER);
+	if (a->address != b->address)
+		key.address = 0;
+	if (a->module != b->module)
+		key.module = NULL;
+	if (a->size != b->size)
+		key.size = 0;
+	if (a->offset != b->offset || !(key.flags & FRAME_HAS_OFFSET)) {
+		key.flags &= ~FRAME_HAS_OFFSET;
+		key.offset = 0;
+	}
+	if (a->image_offset != b->image_offset || !(key.flags & FRAME_HAS_IMAGE_OFFSET)) {
+		key.flags &= ~FRAME_HAS_IMAGE_OFFSET;
+		key.image_offset = 0;
+	}
+	if (frame_matches(a, &key))
+		return a;
+	/* The label must survive, whatever it was made from. */
+	if (a->name != b->name || a->file != b->file ||
+	    (!key.name && frame_bare_label(&key) != frame_bare_label(a)))
+		key = (struct frame){ .name = a->label, .flags = key.flags & FRAME_USER };
+	return frame_lookup(&key);
+}
+
+u32 frame_count(void)
+{
+	return frames.nr;
+}
+
+void frame_release_all(void)
+{
+	hash_release(&frames);
+	arena_release(&arena);
+}
+
+static void chop_source_line(struct span *text, struct frame *frame)
+{
+	struct span rest = *text;
+	const char *at;
+	u64 line;
+
+	if (!span_chop_dec(&rest, &line) || line > ~0U || !span_chop(&rest, ":"))
+		return;
+	at = span_find(rest, " at ");
+	if (!at || at + 4 == rest.end)
+		return;
+	frame->file = intern_unescaped(span_between(at + 4, rest.end));
+	frame->line = line;
+	text->end = at;
+}
+
+static void chop_address(struct span *text, struct frame *frame)
+{
+	struct span rest = *text, digits;
+
+	if (!span_chop(&rest, ">"))
+		return;
+	digits = span_take_last(&rest, is_hex);
+	if (span_len(digits) >= 8 && span_chop(&rest, "<") &&
+	    (span_empty(rest) || span_chop_blanks(&rest)) && span_to_hex(digits, &frame->address))
+		*text = rest;
+}
+
+static void chop_module(struct span *text, struct frame *frame)
+{
+	struct span module;
+	const char *open;
+
+	if (span_last(*text) != ']')
+		return;
+	open = span_rchr(*text, '[');
+	/* An image may be "[vdso]". */
+	if (open && open > text->ptr && open[-1] == '[' && span_ends(*text, "]]"))
+		open--;
+	if (!open || open == text->ptr || open[-1] != ' ')
+		return;
+	module = span_between(open + 1, text->end - 1);
+	/* GCC's "f() [clone .cold]" is all name. */
+	if (span_empty(module) || span_starts(module, "clone ") || span_chr(module, ';'))
+		return;
+	/* A build id may follow the name of a kernel module. */
+	if (*module.ptr != '/')
+		module = span_token(&module);
+	frame->module = intern_unescaped(module);
+	text->end = open;
+	span_chop_blanks(text);
+}
+
+static void chop_offset(struct span *text, struct frame *frame)
+{
+	const char *plus = span_rchr(*text, '+');
+	u64 offset, size = 0;
+	struct span rest;
+
+	if (!plus || plus == text->ptr)
+		return;
+	rest = span_between(plus + 1, text->end);
+	if (!span_eat_number(&rest, &offset) ||
+	    (span_eat(&rest, "/") && !span_eat_number(&rest, &size)) || !span_empty(rest))
+		return;
+	frame->offset = offset;
+	frame->size = size;
+	frame->flags |= FRAME_HAS_OFFSET;
+	text->end = plus;
+}
+
+void frame_parse(struct span text, struct frame *frame)
+{
+	u64 address;
+
+	*frame = (struct frame){};
+	text = span_trim(text);
+	if (span_chop(&text, " (inlined)"))
+		frame->flags |= FRAME_INLINED;
+	chop_source_line(&text, frame);
+	chop_address(&text, frame);
+	chop_module(&text, frame);
+	chop_offset(&text, frame);
+	if (span_starts(text, "0x") && span_to_hex(text, &address))
+		frame->address = address;
+	else if (!span_empty(text))
+		frame->name = intern_unescaped(text);
+}

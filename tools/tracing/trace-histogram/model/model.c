@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/intern.h"
+#include "model/model.h"
+
+static const struct loss stock_losses[] = {
+	{ LOSS_DROPPED,		"hits that found the table full" },
+	{ LOSS_MISSED,		"hits whose stack could not be walked" },
+	{ LOSS_TRUNCATED,	"hits counted without their outermost frames" },
+	{ LOSS_LOST,		"events that the ring buffer did not keep" },
+	{ LOSS_UNRESOLVED,	"hits on a path id that the input never defines" },
+	{ LOSS_INCOMPLETE,	"stacks that lack their head or their count" },
+	{ LOSS_UNLISTED,	"hits that the input counts but does not list" },
+	{ LOSS_UNPARSED,	"lines not understood" },
+};
+
+struct model *model_new(unsigned int by)
+{
+	struct model *model = xcalloc(1, sizeof(*model));
+
+	model->by = by;
+	return model;
+}
+
+void model_clear(struct model *model)
+{
+	free(model->paths);
+	free(model->losses);
+	hash_release(&model->table);
+	arena_release(&model->arena);
+	*model = (struct model){ .by = model->by, .weight_name = model->weight_name };
+}
+
+void model_free(struct model *model)
+{
+	if (model)
+		model_clear(model);
+	free(model);
+}
+
+static bool path_matches(const void *item, const void *key)
+{
+	const struct path *path = item;
+	const struct hit *hit = key;
+
+	return path->depth == hit->depth && path->event == hit->event && path->cut == hit->cut &&
+	       path->task.comm == hit->task.comm && path->task.pid == hit->task.pid &&
+	       path->task.cpu == hit->task.cpu &&
+	       !memcmp(path->frames, hit->frames, hit->depth * sizeof(*hit->frames));
+}
+
+static struct path *model_new_path(struct model *model, const struct hit *key, u64 hash)
+{
+	size_t size = key->depth * sizeof(*key->frames);
+	struct path *path = arena_alloc(&model->arena, sizeof(*path) + size);
+
+	path->event = key->event;
+	path->task = key->task;
+	path->depth = key->depth;
+	path->cut = key->cut;
+	memcpy(path->frames, key->frames, size);
+	hash_add(&model->table, hash, path);
+	array_reserve(model->paths, model->max_paths, model->nr_paths + 1);
+	model->paths[model->nr_paths++] = path;
+	return path;
+}
+
+struct path *model_add(struct model *model, const struct hit *hit)
+{
+	const struct frame *no_stack;
+	struct hit key = *hit;
+	struct path *path;
+	u64 hash;
+
+	if (hit->idle) {
+		model->idle = add_sat(model->idle, hit->count);
+		return NULL;
+	}
+	if (!key.depth) {
+		no_stack = frame_named(FRAME_NO_STACK);
+		key.frames = &no_stack;
+		key.depth = 1;
+	} else if (key.depth > MAX_STACK_DEPTH) {
+		key.depth = MAX_STACK_DEPTH;
+		key.cut = true;
+	}
+	key.event = intern(hit->event);
+	key.task.comm = model->by & BY_COMM ? intern(hit->task.comm) : NULL;
+	key.task.pid = model->by & BY_PID ? hit->task.pid : -1;
+	key.task.cpu = model->by & BY_CPU ? hit->task.cpu : -1;
+
+	hash = hash_bytes(key.frames, key.depth * sizeof(*key.frames));
+	hash = hash_pointer(hash, key.event);
+	if (model->by)
+		hash = hash_mix(hash_pointer(hash, key.task.comm),
+				(u64)key.task.pid << 32 | (u32)key.task.cpu);
+	path = hash_find(&model->table, hash, path_matches, &key) ?:
+	       model_new_path(model, &key, hash);
+	path_count(path, hit->count, hit->weight);
+	return path;
+}
+
+void model_add_loss(struct model *model, const char *name, const char *what, u64 count)
+{
+	struct loss *loss;
+	size_t at = 0;
+
+	if (!count)
+		return;
+	while (at < model->nr_losses && strcmp(model->losses[at].name, name) < 0)
+		at++;
+	if (at == model->nr_losses || strcmp(model->losses[at].name, name)) {
+		for (size_t i = 0; i < ARRAY_SIZE(stock_losses); i++) {
+			if (!strcmp(stock_losses[i].name, name))
+				what = stock_losses[i].what;
+		}
+		array_reserve(model->losses, model->max_losses, model->nr_losses + 1);
+		loss = &model->losses[at];
+		memmove(loss + 1, loss, (model->nr_losses++ - at) * sizeof(*loss));
+		*loss = (struct loss){ intern(name), intern(what) };
+	}
+	model->losses[at].count = add_sat(model->losses[at].count, count);
+}
+
+u64 model_loss(const struct model *model, const char *name)
+{
+	for (size_t i = 0; i < model->nr_losses; i++) {
+		if (!strcmp(model->losses[i].name, name))
+			return model->losses[i].count;
+	}
+	return 0;
+}
+
+void model_merge(struct model *model, const struct model *from)
+{
+	for (size_t i = 0; i < from->nr_paths; i++) {
+		struct path *path = from->paths[i];
+
+		model_add(model, &(struct hit){
+			.event = path->event,
+			.frames = path->frames,
+			.depth = path->depth,
+			.cut = path->cut,
+			.task = path->task,
+			.count = path->hits,
+			.weight = path->weight,
+		});
+	}
+	for (size_t i = 0; i < from->nr_losses; i++)
+		model_add_loss(model, from->losses[i].name, from->losses[i].what,
+			       from->losses[i].count);
+	model->idle = add_sat(model->idle, from->idle);
+	model->weight_name = model->weight_name ?: from->weight_name;
+}
+
+static bool is_event_char(char c)
+{
+	return is_word(c) || c == '-';
+}
+
+bool subject_is_event(struct span subject)
+{
+	if (span_is(subject, "timer"))
+		return true;
+	return !span_empty(span_take(&subject, is_event_char)) && span_eat(&subject, ":") &&
+	       span_all(subject, is_event_char);
+}

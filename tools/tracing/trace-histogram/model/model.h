@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Everything that was counted: paths in full detail, and what was lost.
+ * Sources add hits; a ranking (model/ranking.h) merges and selects them, and
+ * can be made any number of times while the model grows.
+ */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "model/frame.h"
+
+/* Readers refuse deeper stacks, and model_add() cuts them. */
+#define MAX_STACK_DEPTH	16384
+
+/* What keeps paths apart, beside their frames. */
+enum model_by {
+	BY_COMM	= BIT(0),
+	BY_PID	= BIT(1),
+	BY_CPU	= BIT(2),
+};
+
+/* Where a hit happened. Start from TASK_UNKNOWN. */
+struct task {
+	const char *comm;
+	int pid;
+	int cpu;
+};
+
+#define TASK_UNKNOWN	((struct task){ NULL, -1, -1 })
+
+/* One or more hits on one path. Its strings and its array are copied. */
+struct hit {
+	/* "system:event", "timer" and so on; NULL where frames[0] is the traced function. */
+	const char *event;
+	const struct frame **frames;	/* innermost first: kernel, then user */
+	u32 depth;			/* 0 gives the frame "[no stack]" */
+	bool cut;			/* outer frames are missing */
+	bool idle;			/* counted apart, and left out of the ranking */
+	struct task task;		/* only what the model's @by names is looked at */
+	u64 count;
+	u64 weight;			/* the sum over those hits */
+};
+
+struct path {
+	const char *event;		/* interned, as is task.comm */
+	struct task task;
+	u64 hits;
+	u64 weight;
+	u32 depth;			/* at least 1 */
+	bool cut;
+	const struct frame *frames[];
+};
+
+/* Losses with a stock description. Any other name of [a-z0-9_] will do too. */
+#define LOSS_DROPPED	"dropped"	/* hits that found a table full */
+#define LOSS_MISSED	"missed"	/* hits that could not be walked */
+#define LOSS_TRUNCATED	"truncated"	/* hits that were counted, on a cut path */
+#define LOSS_LOST	"lost"		/* events that a ring buffer overwrote or refused */
+#define LOSS_UNRESOLVED	"unresolved"	/* hits on an id that was never defined */
+#define LOSS_INCOMPLETE	"incomplete"	/* stacks that lack their head or their count */
+#define LOSS_UNLISTED	"unlisted"	/* hits in the input's total, but not in its list */
+#define LOSS_UNPARSED	"unparsed"	/* lines not understood */
+
+struct loss {
+	const char *name;		/* interned */
+	const char *what;		/* interned; may be NULL */
+	u64 count;
+};
+
+struct model {
+	unsigned int by;		/* enum model_by; set it before the first hit */
+	const char *weight_name;	/* the field that the weights sum, or NULL */
+
+	/* Read only. */
+	struct path **paths;		/* in order of first hit */
+	size_t nr_paths;
+	struct loss *losses;		/* sorted by name; none is zero */
+	size_t nr_losses;
+	u64 idle;
+
+	/* Private. */
+	size_t max_paths;
+	size_t max_losses;
+	struct hash_table table;
+	struct arena arena;
+};
+
+struct model *model_new(unsigned int by);
+void model_free(struct model *model);
+/* Forget all paths and losses. Pointers to paths, and rankings, become invalid. */
+void model_clear(struct model *model);
+
+/*
+ * Returns the path, or NULL for an idle hit. A source that meets the same
+ * stack again can keep it and call path_count(), which is much cheaper.
+ */
+struct path *model_add(struct model *model, const struct hit *hit);
+
+static inline void path_count(struct path *path, u64 count, u64 weight)
+{
+	path->hits = add_sat(path->hits, count);
+	path->weight = add_sat(path->weight, weight);
+}
+
+/* @what describes the loss in a few words; NULL for the LOSS_* names. */
+void model_add_loss(struct model *model, const char *name, const char *what, u64 count);
+u64 model_loss(const struct model *model, const char *name);
+
+/* Add all of @from to @model. */
+void model_merge(struct model *model, const struct model *from);
+
+/* Does a head's subject, in text, name an event ("system:event" or "timer")? */
+bool subject_is_event(struct span subject);
+
+#endif /* MODEL_MODEL_H */

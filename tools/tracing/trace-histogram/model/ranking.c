@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/intern.h"
+#include "model/ranking.h"
+
+enum verdict {
+	VERDICT_KNOWN		= BIT(0),
+	VERDICT_EXCLUDED	= BIT(1),
+	VERDICT_INCLUDED	= BIT(2),
+};
+
+struct event_info {
+	const char *name;
+	const char *full_name;	/* "sched:sched_switch" for "sched_switch" */
+	bool ambiguous;
+	u8 verdict;
+};
+
+struct builder {
+	struct ranking *ranking;
+	const struct selection *selection;
+	struct hash_table ranks;
+	struct hash_table events;
+	u8 *verdicts;		/* by frame id */
+	struct rank key;	/* of the path in hand */
+};
+
+static bool event_matches(const void *item, const void *key)
+{
+	return ((const struct event_info *)item)->name == key;
+}
+
+static struct event_info *builder_event(struct builder *b, const char *name)
+{
+	u64 hash = hash_pointer(0, name);
+	struct event_info *event = hash_find(&b->events, hash, event_matches, name);
+	const char *colon;
+
+	if (event)
+		return event;
+	event = arena_alloc(&b->ranking->arena, sizeof(*event));
+	event->name = name;
+	if (patterns_match_text(b->selection->exclude, name))
+		event->verdict |= VERDICT_EXCLUDED;
+	if (patterns_match_text(b->selection->include, name))
+		event->verdict |= VERDICT_INCLUDED;
+	hash_add(&b->events, hash, event);
+
+	/* ftrace prints an event without its system, perf with it. They are one subject. */
+	colon = strchr(name, ':');
+	if (colon && subject_is_event(span_of(name))) {
+		struct event_info *bare = builder_event(b, intern(colon + 1));
+
+		bare->ambiguous = bare->full_name;
+		bare->full_name = name;
+	}
+	return event;
+}
+
+static const struct event_info *builder_resolve_event(struct builder *b, const char *name)
+{
+	const struct event_info *event = builder_event(b, name);
+
+	return event->full_name && !event->ambiguous ? builder_event(b, event->full_name) : event;
+}
+
+static bool builder_passes(struct builder *b, const struct path *path, u8 verdict)
+{
+	const struct selection *sel = b->selection;
+
+	if (path->depth < sel->min_stack)
+		return false;
+	if (!sel->exclude && !sel->include)
+		return true;
+	for (u32 i = 0; i < path->depth; i++) {
+		const struct frame *frame = path->frames[i];
+		u8 *known = &b->verdicts[frame->id];
+
+		if (!*known) {
+			*known = VERDICT_KNOWN;
+			if (patterns_match_frame(sel->exclude, frame))
+				*known |= VERDICT_EXCLUDED;
+			if (patterns_match_frame(sel->include, frame))
+				*known |= VERDICT_INCLUDED;
+		}
+		verdict |= *known;
+	}
+	return !(verdict & VERDICT_EXCLUDED) && (!sel->include || (verdict & VERDICT_INCLUDED));
+}
+
+static int compare_strings(const char *a, const char *b)
+{
+	if (a == b)
+		return 0;
+	return a && b ? strcmp(a, b) : !b - !a;
+}
+
+static int compare_numbers(s64 a, s64 b)
+{
+	return (a > b) - (a < b);
+}
+
+static int compare_descending(u64 a, u64 b)
+{
+	return (a < b) - (a > b);
+}
+
+int ranking_compare_names(const struct ranking *ranking, const struct rank *a,
+			  const struct rank *b)
+{
+	u32 depth = min(a->depth, b->depth);
+	int order = compare_strings(a->event, b->event);
+
+	for (u32 i = 0; !order && i < depth; i++) {
+		if (a->frames[i] != b->frames[i])
+			order = compare_strings(ranking_name(ranking, a->frames[i]),
+						ranking_name(ranking, b->frames[i]));
+	}
+	return order ?: compare_numbers(a->depth, b->depth) ?:
+	       compare_strings(a->task.comm, b->task.comm) ?:
+	       compare_numbers(a->task.pid, b->task.pid) ?:
+	       compare_numbers(a->task.cpu, b->task.cpu);
+}
+
+static bool rank_matches(const void *item, const void *key)
+{
+	const struct builder *b = key;
+
+	return !ranking_compare_names(b->ranking, item, &b->key);
+}
+
+static struct rank *builder_rank(struct builder *b, const struct path *path, const char *event)
+{
+	struct ranking *ranking = b->ranking;
+	u32 depth = min((u64)path->depth, b->selection->max_stack ?: ~0ULL);
+	u64 hash = hash_mix(hash_pointer(hash_pointer(0, event), path->task.comm),
+			    (u64)path->task.pid << 32 | (u32)path->task.cpu);
+	struct rank *rank;
+
+	for (u32 i = 0; i < depth; i++)
+		hash = hash_pointer(hash, ranking_name(ranking, path->frames[i]));
+	b->key = (struct rank){
+		.event = event,
+		.task = path->task,
+		.frames = path->frames,
+		.depth = depth,
+		.key = hash,
+	};
+	rank = hash_find(&b->ranks, hash, rank_matches, b);
+	if (!rank) {
+		rank = arena_alloc(&ranking->arena, sizeof(*rank));
+		*rank = b->key;
+		hash_add(&b->ranks, hash, rank);
+		ranking->ranks[ranking->nr_ranks++] = rank;
+	}
+	return rank;
+}
+
+static void rank_join(struct ranking *ranking, struct rank *rank, const struct path *path)
+{
+	struct rank_member *member = arena_alloc(&ranking->arena, sizeof(*member));
+
+	if (rank->members) {
+		const struct frame **frames = (const struct frame **)rank->frames;
+
+		/* The frames of a lone member are borrowed. */
+		if (!rank->members->next)
+			frames = arena_alloc(&ranking->arena, rank->depth * sizeof(*frames));
+		for (u32 i = 0; i < rank->depth; i++) {
+			const struct frame *common = frame_common(rank->frames[i], path->frames[i]);
+			bool same = ranking_name(ranking, common) ==
+				    ranking_name(ranking, path->frames[i]);
+
+			frames[i] = same ? common : path->frames[i];
+		}
+		rank->frames = frames;
+	} else {
+		rank->frames = path->frames;
+	}
+	member->path = path;
+	member->next = rank->members;
+	rank->members = member;
+	rank->hits = add_sat(rank->hits, path->hits);
+	rank->weight = add_sat(rank->weight, path->weight);
+	rank->cut |= path->cut || path->depth > rank->depth;
+}
+
+static void tally_add(struct tally *tally, u64 hits, u64 weight)
+{
+	tally->hits = add_sat(tally->hits, hits);
+	tally->weight = add_sat(tally->weight, weight);
+	tally->paths++;
+}
+
+static void builder_merge(struct builder *b)
+{
+	struct ranking *ranking = b->ranking;
+	const struct model *model = ranking->model;
+
+	for (size_t i = 0; i < model->nr_paths; i++) {
+		if (model->paths[i]->event)
+			builder_event(b, model->paths[i]->event);
+	}
+	for (size_t i = 0; i < model->nr_paths; i++) {
+		static const struct event_info no_event;
+		const struct path *path = model->paths[i];
+		const struct event_info *event;
+		struct rank *rank;
+
+		if (!path->hits)
+			continue;
+		event = path->event ? builder_resolve_event(b, path->event) : &no_event;
+		rank = builder_rank(b, path, event->name);
+		ranking->name_events |= rank->event != ranking->ranks[0]->event;
+		tally_add(&ranking->total, path->hits, path->weight);
+		if (builder_passes(b, path, event->verdict))
+			rank_join(ranking, rank, path);
+	}
+	ranking->total.paths = ranking->nr_ranks;
+
+	ranking->nr_ranks = 0;
+	for (size_t i = 0; i < ranking->total.paths; i++) {
+		struct rank *rank = ranking->ranks[i];
+
+		if (!rank->members || rank->hits < b->selection->min_count)
+			continue;
+		ranking->ranks[ranking->nr_ranks++] = rank;
+		ranking->max_depth = max(ranking->max_depth, rank->depth);
+		tally_add(&ranking->kept, rank->hits, rank->weight);
+	}
+}
+
+static int compare_ranks(const void *left, const void *right, void *data)
+{
+	const struct rank *a = *(struct rank *const *)left, *b = *(struct rank *const *)right;
+	const struct ranking *ranking = data;
+
+	return compare_descending(ranking_value(ranking, a), ranking_value(ranking, b)) ?:
+	       compare_descending(a->hits, b->hits) ?: ranking_compare_names(ranking, a, b);
+}
+
+static int compare_subjects(const void *left, const void *right)
+{
+	const struct subject *a = left, *b = right;
+
+	return compare_descending(a->tally.hits, b->tally.hits) ?: strcmp(a->name, b->name) ?:
+	       a->is_event - b->is_event;
+}
+
+static bool subject_matches(const void *item, const void *key)
+{
+	const struct subject *a = item, *b = key;
+
+	return a->name == b->name && a->is_event == b->is_event;
+}
+
+static void ranking_count_subjects(struct ranking *ranking)
+{
+	struct hash_table seen = {};
+
+	ranking->subjects = xcalloc(ranking->nr_ranks, sizeof(*ranking->subjects));
+	for (size_t i = 0; i < ranking->nr_ranks; i++) {
+		const struct rank *rank = ranking->ranks[i];
+		struct subject key = { rank->event ?: rank->frames[0]->label, rank->event };
+		u64 hash = hash_pointer(0, key.name);
+		struct subject *subject = hash_find(&seen, hash, subject_matches, &key);
+
+		if (!subject) {
+			subject = &ranking->subjects[ranking->nr_subjects++];
+			*subject = key;
+			hash_add(&seen, hash, subject);
+		}
+		tally_add(&subject->tally, rank->hits, rank->weight);
+	}
+	hash_release(&seen);
+	qsort(ranking->subjects, ranking->nr_subjects, sizeof(struct subject), compare_subjects);
+}
+
+struct ranking *ranking_new(const struct model *model, const struct selection *selection)
+{
+	struct ranking *ranking = xcalloc(1, sizeof(*ranking));
+	struct builder b = { ranking, selection, .verdicts = xcalloc(frame_count(), 1) };
+
+	ranking->model = model;
+	ranking->offsets = selection->offsets;
+	ranking->by_weight = selection->by_weight;
+	ranking->ranks = xcalloc(model->nr_paths, sizeof(*ranking->ranks));
+	builder_merge(&b);
+	hash_release(&b.ranks);
+	hash_release(&b.events);
+	free(b.verdicts);
+
+	ranking_count_subjects(ranking);
+	qsort_r(ranking->ranks, ranking->nr_ranks, sizeof(*ranking->ranks), compare_ranks, ranking);
+	ranking_limit(ranking, 0);
+	return ranking;
+}
+
+void ranking_free(struct ranking *ranking)
+{
+	if (!ranking)
+		return;
+	arena_release(&ranking->arena);
+	free(ranking->subjects);
+	free(ranking->ranks);
+	free(ranking);
+}
+
+void ranking_limit(struct ranking *ranking, u64 top)
+{
+	ranking->nr_shown = ranking->nr_ranks;
+	ranking->shown = ranking->kept;
+	if (!top || top >= ranking->nr_ranks)
+		return;
+	ranking->nr_shown = top;
+	ranking->shown = (struct tally){};
+	for (size_t i = 0; i < top; i++)
+		tally_add(&ranking->shown, ranking->ranks[i]->hits, ranking->ranks[i]->weight);
+}
+
+u32 ranking_stack(const struct ranking *ranking, const struct rank *rank, const char **names)
+{
+	u32 nr = 0;
+
+	if (rank->task.cpu >= 0)
+		names[nr++] = intern_printf("cpu %d", rank->task.cpu);
+	if (rank->task.comm && *rank->task.comm)
+		names[nr++] = rank->task.comm;
+	if (rank->task.pid >= 0)
+		names[nr++] = intern_printf("pid %d", rank->task.pid);
+	for (u32 i = rank->depth; i--;)
+		names[nr++] = ranking_name(ranking, rank->frames[i]);
+	if (rank->event && ranking->name_events)
+		names[nr++] = rank->event;
+	return nr;
+}

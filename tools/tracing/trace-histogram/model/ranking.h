@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A model's paths, filtered, merged and sorted: what every writer prints.
+ * A ranking is a snapshot. It borrows from the model, which may go on growing
+ * but must not be cleared or freed first.
+ */
+#ifndef MODEL_RANKING_H
+#define MODEL_RANKING_H
+
+#include "model/model.h"
+#include "model/pattern.h"
+
+/* Zeroed, it selects everything and merges by function name. */
+struct selection {
+	struct pattern *exclude;
+	struct pattern *include;
+	u64 min_count;
+	u64 max_stack;		/* 0 for all; a traced function counts as a frame */
+	u64 min_stack;
+	bool offsets;
+	bool by_weight;
+};
+
+struct tally {
+	u64 hits;
+	u64 weight;
+	u64 paths;
+};
+
+/* One of the model's paths that went into a ranked path. */
+struct rank_member {
+	struct rank_member *next;
+	const struct path *path;
+};
+
+struct rank {
+	const char *event;		/* NULL where frames[0] is the subject */
+	struct task task;
+	u64 hits;
+	u64 weight;
+	/* Innermost first, with the details that all members agree on. */
+	const struct frame *const *frames;
+	u32 depth;
+	bool cut;			/* in any member, or by max_stack */
+	struct rank_member *members;
+	u64 key;			/* a hash that is the same in every ranking of this process */
+};
+
+struct subject {
+	const char *name;
+	bool is_event;
+	struct tally tally;		/* after filtering */
+};
+
+struct ranking {
+	const struct model *model;
+	struct rank **ranks;		/* all that pass the filters, the greatest first */
+	size_t nr_ranks;
+	size_t nr_shown;		/* how many of them to print */
+	struct subject *subjects;	/* the greatest first */
+	size_t nr_subjects;
+	struct tally total;		/* before filtering */
+	struct tally kept;		/* after */
+	struct tally shown;
+	u32 max_depth;
+	bool offsets;
+	bool by_weight;
+	bool name_events;		/* the input has an event and some other subject */
+
+	struct arena arena;
+};
+
+struct ranking *ranking_new(const struct model *model, const struct selection *selection);
+void ranking_free(struct ranking *ranking);
+/* Show only the first @top paths; 0 for all. */
+void ranking_limit(struct ranking *ranking, u64 top);
+
+/* What a frame is called in this ranking. Interned, but not escaped. */
+static inline const char *ranking_name(const struct ranking *ranking, const struct frame *frame)
+{
+	return ranking->offsets ? frame->site : frame->label;
+}
+
+static inline const char *ranking_subject(const struct ranking *ranking, const struct rank *rank)
+{
+	return rank->event ?: ranking_name(ranking, rank->frames[0]);
+}
+
+/* What paths are ranked by: hits, or the weight. */
+static inline u64 ranking_value(const struct ranking *ranking, const struct rank *rank)
+{
+	return ranking->by_weight ? rank->weight : rank->hits;
+}
+
+/* What shares are shares of: the value of all paths, before filtering. */
+static inline u64 ranking_whole(const struct ranking *ranking)
+{
+	return ranking->by_weight ? ranking->total.weight : ranking->total.hits;
+}
+
+/* In percent. */
+static inline double ranking_share(const struct ranking *ranking, const struct rank *rank)
+{
+	return percent(ranking_value(ranking, rank), ranking_whole(ranking));
+}
+
+/* Orders paths by their names alone; 0 for the same path, even in two rankings. */
+int ranking_compare_names(const struct ranking *ranking, const struct rank *a,
+			  const struct rank *b);
+
+/* ranking_stack() adds at most this many names to a path's frames. */
+#define RANK_EXTRA_NAMES	4
+
+/*
+ * The path as a flame graph has it, root first: the task, the frames, then the
+ * event if name_events is set. Returns the number of interned names in @names.
+ */
+u32 ranking_stack(const struct ranking *ranking, const struct rank *rank, const char **names);
+
+#endif /* MODEL_RANKING_H */

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/diag.h"
+#include "read/input.h"
+
+/* Small enough to be parsed while it is still in the cache. */
+#define READ_SIZE	(128UL << 10)
+#define PADDING		64
+#define MAX_DECODERS	4
+
+int input_fail(struct input *in, int err, const char *fmt, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	if (!in->error)
+		diag_error("%s: %s", in->name, text);
+	in->error = err;
+	in->ended = true;
+	in->window.ptr = in->window.end;
+	in->raw = in->raw_end;
+	return err;
+}
+
+static void input_make_room(struct input *in)
+{
+	size_t lines = span_len(in->window), raw = in->raw_end - in->raw;
+
+	if (in->window.ptr != in->buf)
+		memmove(in->buf, in->window.ptr, lines);
+	if (in->raw != in->buf + lines)
+		memmove(in->buf + lines, in->raw, raw);
+	if (lines + raw + READ_SIZE > in->size) {
+		in->size = 2 * (lines + raw) + READ_SIZE;
+		in->buf = xreallocarray(in->buf, in->size + PADDING, 1);
+	}
+	in->window = span_between(in->buf, in->buf + lines);
+	in->raw = in->buf + lines;
+	in->raw_end = in->raw + raw;
+}
+
+/* Returns the number of bytes added behind raw_end; 0 at the end, or after a signal. */
+static size_t input_read(struct input *in)
+{
+	ssize_t got;
+
+	if (in->tick)
+		in->tick(in);
+	input_make_room(in);
+	got = in->stream->read(in->stream, in->raw_end, READ_SIZE);
+	if (got <= 0 && got != -EINTR) {
+		in->ended = true;
+		in->stream_error = got;
+	}
+	got = max(got, 0);
+	in->raw_end += got;
+	in->bytes += got;
+	memset(in->raw_end, 0, PADDING);
+	return got;
+}
+
+static void input_report_stream(struct input *in)
+{
+	if (in->stream_error && !in->error) {
+		diag_error("%s: %s", in->name, in->stream->why ?: strerror(-in->stream_error));
+		in->error = in->stream_error;
+	}
+}
+
+struct span input_head(struct input *in)
+{
+	return span_between(in->raw, in->raw_end);
+}
+
+void input_open(struct input *in, const char *name, struct stream *stream)
+{
+	*in = (struct input){ .name = name, .stream = stream, .max_line = MAX_LINE_LENGTH };
+	in->size = 2 * READ_SIZE;
+	in->buf = xmalloc(in->size + PADDING);
+	in->window = span_between(in->buf, in->buf);
+	in->raw = in->buf;
+	in->raw_end = in->buf;
+	for (int i = 0; ; i++) {
+		while (!in->ended && span_len(input_head(in)) < STREAM_HEAD_SIZE)
+			input_read(in);
+		if (in->stream_error || i == MAX_DECODERS)
+			break;
+		stream = stream_decoder(in->stream, input_head(in));
+		if (!stream)
+			break;
+		in->stream = stream;
+		in->raw_end = in->raw;
+		in->bytes = 0;
+		in->decoded = true;
+		in->ended = false;
+	}
+	input_report_stream(in);
+}
+
+void input_close(struct input *in)
+{
+	in->stream->free(in->stream);
+	free(in->buf);
+}
+
+struct span input_raw(struct input *in)
+{
+	struct span bytes;
+
+	while (!in->ended && in->raw == in->raw_end)
+		input_read(in);
+	input_report_stream(in);
+	bytes = input_head(in);
+	in->raw = in->raw_end;
+	return bytes;
+}
+
+/* Behind the last line end from @from on, or NULL. A final CR may be half of CRLF. */
+static char *input_last_line_end(struct input *in, char *from)
+{
+	char *end = memrchr(from, '\n', in->raw_end - from);
+
+	if (!end && in->raw_end - from > 1) {
+		end = memrchr(from, '\r', in->raw_end - from - 1);
+		while (end && end[1] == '\r')
+			end = end > from && end[-1] == '\r' ? end - 1 : NULL;
+	}
+	return end ? end + 1 : NULL;
+}
+
+bool input_fill(struct input *in)
+{
+	/* Only the head can hold whole lines that no call has seen. */
+	bool in_head = in->raw == in->buf && in->bytes <= READ_SIZE + STREAM_HEAD_SIZE &&
+		       span_empty(in->window);
+	char *end = in_head ? input_last_line_end(in, in->raw) : NULL;
+
+	if (!end && !in->ended) {
+		size_t got = input_read(in);
+
+		end = input_last_line_end(in, in->raw_end - got);
+	}
+	if (!end && in->ended) {
+		input_report_stream(in);
+		/* Half a line before a read error would give a wrong name or count. */
+		if (in->raw == in->raw_end || in->error)
+			return false;
+		*in->raw_end++ = '\n';
+		end = in->raw_end;
+	}
+	if (!end && (size_t)(in->raw_end - in->raw) > in->max_line) {
+		input_fail(in, -E2BIG, "a line is longer than the limit of %zu MiB; is this a trace?",
+			   in->max_line >> 20);
+		return false;
+	}
+	if (end) {
+		in->window.end = clean_block(in->raw, end);
+		in->raw = end;
+	}
+	return true;
+}

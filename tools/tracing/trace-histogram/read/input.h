@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A stream as clean lines, whatever its compression, encoding and line ends. */
+#ifndef READ_INPUT_H
+#define READ_INPUT_H
+
+#include "read/clean.h"
+#include "read/stream.h"
+
+#define MAX_LINE_LENGTH	(16UL << 20)
+
+struct input {
+	const char *name;	/* for messages */
+	/* Whole lines not yet taken, each with its newline. 32 more bytes may be read. */
+	struct span window;
+	bool indented;		/* the last line taken was */
+	bool ended;
+	bool decoded;		/* the bytes are not those of the file */
+	int error;		/* -errno; it has been printed */
+	u64 bytes;
+	size_t max_line;
+	/* Called before each read, and when a signal interrupts one. */
+	void (*tick)(struct input *in);
+
+	/* Private. */
+	struct stream *stream;
+	char *buf;
+	size_t size;
+	char *raw;		/* behind the window: bytes that are not a whole line yet */
+	char *raw_end;
+	int stream_error;
+};
+
+/* Takes over @stream, and reads the first bytes. */
+void input_open(struct input *in, const char *name, struct stream *stream);
+void input_close(struct input *in);
+
+/* The first bytes, as they are. Valid until a line is asked for. */
+struct span input_head(struct input *in);
+/* For formats that are not text: the next bytes as they are, or none at the end. */
+struct span input_raw(struct input *in);
+
+/*
+ * Read once, to add lines to the window. The text moves, so any span into it
+ * becomes invalid. Returns false at the end.
+ */
+bool input_fill(struct input *in);
+
+/* Print "NAME: message" and end the input. Returns @err. */
+__printf(3, 4) int input_fail(struct input *in, int err, const char *fmt, ...);
+
+/* Take the next line of @window, without indentation, prefixes or newline. */
+static inline bool window_line(struct span *window, struct span *line)
+{
+	const char *newline = span_chr(*window, '\n');
+
+	if (!newline)
+		return false;
+	*line = clean_line(span_between(window->ptr, newline));
+	window->ptr = newline + 1;
+	return true;
+}
+
+/* The same from the input. @line is valid until the next call. */
+static inline bool input_line(struct input *in, struct span *line)
+{
+	while (unlikely(span_empty(in->window))) {
+		if (!input_fill(in))
+			return false;
+	}
+	in->indented = is_blank(*in->window.ptr);
+	return window_line(&in->window, line);
+}
+
+#endif /* READ_INPUT_H */

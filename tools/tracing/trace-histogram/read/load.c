@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/signals.h"
+#include "read/reader.h"
+
+/* How much text the probes see at a time, and how much of it they see again. */
+#define PROBE_SIZE		(64UL << 10)
+#define PROBE_OVERLAP		(16UL << 10)
+#define PROGRESS_DELAY_MS	500
+#define PROGRESS_PERIOD_MS	200
+
+extern const struct reader *const __start_readers[], *const __stop_readers[];
+
+#define for_each_reader(row) \
+	for (const struct reader *const *row = __start_readers; row < __stop_readers; row++)
+
+static const struct refusal {
+	const char *magic;
+	const char *why;
+} refusals[] = {
+	{ "PERFILE2", "this is a perf.data file; run 'perf script -i FILE | trace-histogram'" },
+	{ "2ELIFREP", "this is a perf.data file; run 'perf script -i FILE | trace-histogram'" },
+	{ "\xfd" "7zXZ", "this is xz data; pipe it through xzcat" },
+	{ "BZh91AY", "this is bzip2 data; pipe it through bzcat" },
+	{ "\x04\x22\x4d\x18", "this is lz4 data; pipe it through lz4cat" },
+	{ "PK\x03\x04", "this is a zip archive; unpack it first" },
+	{ "\177ELF", "this is a program, not a trace; to trace it, see 'trace-histogram record'" },
+};
+
+static void source_finish_model(struct source *src, struct model *model)
+{
+	if (!src->found && src->stackless)
+		model_merge(model, src->stackless);
+	model_add_loss(model, LOSS_UNPARSED, NULL, src->unparsed);
+}
+
+static void source_report_so_far(struct source *src)
+{
+	struct model *model = model_new(src->model->by);
+
+	model_merge(model, src->model);
+	if (src->pending)
+		src->pending(src, model);
+	source_finish_model(src, model);
+	src->load->so_far(model, src->load->data);
+	model_free(model);
+}
+
+static void source_progress(struct source *src)
+{
+	u64 now = now_ms();
+	char done[32] = "";
+	off_t at;
+
+	if (now < src->next_progress)
+		return;
+	src->next_progress = now + PROGRESS_PERIOD_MS;
+	at = src->size ? lseek(src->fd, 0, SEEK_CUR) : 0;
+	if (at > 0)
+		snprintf(done, sizeof(done), " (%.0f%%)", percent(at, src->size));
+	diag_progress("%.1f MB read%s, %zu distinct stacks: %s", src->in.bytes / 1e6, done,
+		      src->model->nr_paths, src->in.name);
+}
+
+void source_tick(struct source *src)
+{
+	if (src->load->so_far && signals_take_report_request())
+		source_report_so_far(src);
+	source_progress(src);
+}
+
+static void input_tick(struct input *in)
+{
+	source_tick(container_of(in, struct source, in));
+}
+
+static bool looks_binary(struct span head)
+{
+	size_t len = min(span_len(head), (size_t)4096), odd = 0;
+
+	for (size_t i = 0; i < len; i++) {
+		u8 c = head.ptr[i];
+
+		odd += c < '\a' || (c > '\r' && c < ' ' && c != '\033');
+	}
+	return odd >= 4 && odd * 20 > len;
+}
+
+static const struct reader *best_reader(struct span window)
+{
+	const struct reader *best = NULL;
+	u64 best_score = 0;
+
+	for_each_reader(row) {
+		u64 score = (*row)->probe ? (*row)->probe(window) : 0;
+
+		if (score > best_score) {
+			best_score = score;
+			best = *row;
+		}
+	}
+	return best;
+}
+
+static const struct reader *detect_text(struct source *src)
+{
+	struct input *in = &src->in;
+	struct span line;
+	bool more;
+
+	do {
+		const struct reader *reader;
+
+		/* A live pipe may be slow, and SIGUSR1 must not wait for it. */
+		do {
+			more = input_fill(in);
+		} while (more && span_len(in->window) < PROBE_SIZE &&
+			 !(src->load->so_far && signals_report_requested()));
+
+		reader = best_reader(in->window);
+		if (reader)
+			return reader;
+		source_tick(src);
+		while (span_len(in->window) > PROBE_OVERLAP && window_line(&in->window, &line))
+			source_skip(src, line);
+	} while (more);
+	return NULL;
+}
+
+static const struct reader *detect(struct source *src)
+{
+	struct span head = input_head(&src->in);
+	const char *format = src->load->format;
+
+	for_each_reader(row) {
+		if (format ? !strcmp((*row)->name, format) : (*row)->magic && (*row)->magic(head))
+			return *row;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
+		if (span_starts(head, refusals[i].magic)) {
+			input_fail(&src->in, -EINVAL, "%s", refusals[i].why);
+			return NULL;
+		}
+	}
+	if (looks_binary(head)) {
+		input_fail(&src->in, -EINVAL, "this is binary data, and not a trace.dat");
+		return NULL;
+	}
+	return detect_text(src);
+}
+
+static void source_conclude(struct source *src)
+{
+	struct input *in = &src->in;
+	const char *weight = src->load->weight;
+
+	if (src->found || src->stackless || src->load->format)
+		source_finish_model(src, src->model);
+	if (!src->found && src->stackless_note)
+		diag_note("%s: %s", in->name, src->stackless_note);
+	if (in->error || src->load->format)
+		return;
+
+	if (src->found || src->stackless) {
+		if (weight && !src->weighed)
+			input_fail(in, -ENODATA, "no hit has a number called '%s' for --weight to sum",
+				   weight);
+	} else if (!signals_stop_requested()) {
+		input_fail(in, -ENODATA, "%s", !in->bytes ? "the input is empty" : src->why_empty ?:
+			   "no stack traces found; 'trace-histogram --help' lists the formats");
+	}
+	if (signals_stop_requested() && src->size)
+		diag_note("%s: interrupted; the report is of what was read so far", in->name);
+}
+
+static int load_stream(const struct load *load, struct stream *stream, int fd, const char *name)
+{
+	struct source src = { .load = load, .model = load->model, .fd = fd };
+	const struct reader *reader;
+	struct stat st;
+
+	if (fd >= 0 && !fstat(fd, &st) && S_ISREG(st.st_mode))
+		src.size = st.st_size;
+	/* One spare, for a reader to put the traced function in front. */
+	src.frames = xmalloc((MAX_STACK_DEPTH + 1) * sizeof(*src.frames));
+	src.next_progress = load->format ? ~0ULL : now_ms() + PROGRESS_DELAY_MS;
+	input_open(&src.in, name, stream);
+	reader = detect(&src);
+	if (reader) {
+		src.in.tick = input_tick;
+		reader->read(&src);
+	}
+	diag_progress_end();
+	source_conclude(&src);
+	input_close(&src.in);
+	model_free(src.stackless);
+	free(src.frames);
+	return src.in.error;
+}
+
+int load_fd(const struct load *load, int fd, const char *name)
+{
+	return load_stream(load, stream_from_fd(fd, !load->format), fd, name);
+}
+
+int load_buffer(const struct load *load, const void *data, size_t size, const char *name)
+{
+	return load_stream(load, stream_from_memory(data, size), -1, name);
+}
+
+int load_file(const struct load *load, const char *path)
+{
+	int fd, err;
+
+	if (!strcmp(path, "-"))
+		return load_fd(load, STDIN_FILENO, "standard input");
+	do {
+		fd = open(path, O_RDONLY | O_CLOEXEC);
+	} while (fd < 0 && errno == EINTR && !signals_stop_requested());
+	if (fd < 0) {
+		err = errno;
+		if (err == ENOENT && span_all(span_of(path), is_alpha))
+			diag_error("%s: no such file or command; see 'trace-histogram --help'", path);
+		else
+			diag_error("%s: %s", path, strerror(err));
+		return -err;
+	}
+	err = load_fd(load, fd, path);
+	close(fd);
+	return err;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reading a trace of any format into a model.
+ *
+ * To drain callpath/paths_pipe:
+ *
+ *	struct load load = { .model = model, .format = "paths" };
+ *
+ *	err = load_fd(&load, fd, "paths_pipe");
+ */
+#ifndef READ_LOAD_H
+#define READ_LOAD_H
+
+#include "model/model.h"
+
+struct load {
+	struct model *model;
+	const char *weight;	/* the field to sum, or NULL */
+	/*
+	 * A reader's name, or NULL to find it from the content. With a name, the
+	 * input may be empty, is always read to its end, and shows no progress line.
+	 */
+	const char *format;
+
+	/*
+	 * "paths" only: called with each path before it is added. It may change
+	 * @hit, and point hit->frames at an array of its own; false drops the hit.
+	 * @fields is the "key=value ..." of the head, for span_field().
+	 */
+	bool (*filter)(struct hit *hit, struct span fields, void *data);
+	/* Called on SIGUSR1, with all that has been read. */
+	void (*so_far)(const struct model *model, void *data);
+	void *data;
+};
+
+/*
+ * These return 0, or print one message and return -errno. Either way, what
+ * could be read is in the model. @path may be "-". @name is for messages.
+ */
+int load_file(const struct load *load, const char *path);
+int load_fd(const struct load *load, int fd, const char *name);
+int load_buffer(const struct load *load, const void *data, size_t size, const char *name);
+
+/* Find "@key=value" among the words of @text. */
+bool span_field(struct span text, const char *key, struct span *value);
+
+#endif /* READ_LOAD_H */

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel's callpath/paths, our own text report, and other reports in that
+ * shape: a head, "N hits: SUBJECT key=value...", then frames after "<=".
+ */
+#include <limits.h>
+
+#include "base/intern.h"
+#include "model/noise.h"
+#include "read/cache.h"
+#include "read/reader.h"
+
+struct paths {
+	struct source *src;
+	struct cache frames;
+	struct hit hit;
+	char *fields;		/* of the head, kept for the filter */
+	bool has_head;
+	bool counted;		/* the head is "N hits:", which counts even without frames */
+	bool verbatim;		/* no frame is noise */
+	u32 space;
+	u64 listed;		/* hits since the last "# total:" */
+};
+
+struct known_frame {
+	const struct frame *frame;
+	bool noise;
+};
+
+static bool eat_count(struct span *line, u64 *count)
+{
+	struct span s = *line;
+
+	if (!span_eat_dec(&s, count) || !span_eat_blanks(&s) ||
+	    !(span_eat(&s, "hits:") || span_eat(&s, "hit:")))
+		return false;
+	*line = span_trim(s);
+	return true;
+}
+
+static u64 paths_probe(struct span window)
+{
+	struct span line;
+	u64 score = 0, count;
+
+	while (window_line(&window, &line)) {
+		if (eat_count(&line, &count) || span_starts(line, "# callpath: ") ||
+		    span_starts(line, "# after filtering: "))
+			score += 4 * PROBE_SURE;
+		else if (span_starts(line, "<= ") && score < PROBE_SURE / 2)
+			score += PROBE_LIKELY;
+	}
+	return score;
+}
+
+static void paths_push(struct paths *p, struct span text, bool is_subject)
+{
+	struct known_frame *known = cache_find(&p->frames, text);
+
+	if (!known) {
+		struct frame frame;
+
+		frame_parse(text, &frame);
+		/* The kernel prints a bare <address> only for user space. */
+		if (!frame.name && span_first(text) == '<')
+			frame.flags |= FRAME_USER;
+		known = cache_add(&p->frames, text, sizeof(*known));
+		known->frame = frame_get(&frame);
+		known->noise = frame_is_noise(&frame);
+	}
+	if (!known->noise || p->verbatim || is_subject)
+		source_push(p->src, frame_with(known->frame, p->space));
+}
+
+static void paths_close(struct paths *p)
+{
+	const struct load *load = p->src->load;
+	struct source *src = p->src;
+
+	if (!p->has_head) {
+		source_abandon(src);
+	} else if (load->filter && p->counted) {
+		p->hit.frames = src->frames;
+		p->hit.depth = src->depth;
+		src->depth = 0;
+		if (load->filter(&p->hit, span_of(p->fields), load->data))
+			model_add(src->model, &p->hit);
+	} else if (p->counted || src->depth) {
+		source_add(src, &p->hit);
+	} else {
+		src->unparsed++;
+	}
+	p->hit = (struct hit){ .task = TASK_UNKNOWN, .count = 1 };
+	p->has_head = false;
+	p->counted = false;
+	p->verbatim = false;
+	p->space = 0;
+}
+
+static bool is_share_char(char c)
+{
+	return is_digit(c) || c == '.';
+}
+
+/* Leave the subject in @head, and return the fields behind it. */
+static struct span split_head(struct span *head, bool *has_share)
+{
+	struct span rest = *head, fields = span_between(head->end, head->end);
+
+	for (;;) {
+		struct span word = span_take_last(&rest, is_not_blank);
+		const char *start = word.ptr;
+
+		if (!span_chop_blanks(&rest))
+			break;
+		*has_share = span_eat(&word, "(") && span_chop(&word, "%)") &&
+			     span_all(word, is_share_char);
+		if (*has_share) {
+			head->end = rest.end;
+			break;
+		}
+		if (word.ptr != start || span_empty(span_take(&word, is_word)) ||
+		    !span_eat(&word, "="))
+			break;
+		fields.ptr = start;
+		head->end = rest.end;
+	}
+	return fields;
+}
+
+static int id_field(struct span fields, const char *key)
+{
+	struct span value;
+	u64 id;
+
+	return span_field(fields, key, &value) && span_to_dec(value, &id) && id <= INT_MAX ?
+	       (int)id : -1;
+}
+
+static void paths_head(struct paths *p, struct span subject, u64 count)
+{
+	struct hit *hit = &p->hit;
+	bool ours = false, is_event;
+	struct span fields = split_head(&subject, &ours), value;
+
+	p->has_head = true;
+	p->counted = true;
+	p->listed = add_sat(p->listed, count);
+	free(p->fields);
+	p->fields = xasprintf("%.*s", (int)span_len(fields), fields.ptr);
+
+	hit->count = count;
+	hit->task.pid = id_field(fields, "pid");
+	hit->task.cpu = id_field(fields, "cpu");
+	if (span_field(fields, "comm", &value))
+		hit->task.comm = intern_unescaped(value);
+	if (span_field(fields, "weight", &value) && span_to_dec(value, &hit->weight))
+		p->src->weighed = true;
+	if (span_field(fields, "space", &value) && span_is(value, "user"))
+		p->space = FRAME_USER;
+	is_event = span_field(fields, "kind", &value) ? span_is(value, "event") :
+		   subject_is_event(subject);
+	/* The timer may well interrupt a tracer. */
+	p->verbatim = ours || span_is(subject, "timer");
+	hit->idle = !ours && span_is(subject, "timer") && !hit->task.pid;
+
+	if (is_event)
+		hit->event = intern_unescaped(subject);
+	else if (ours || (!span_empty(subject) && !span_find(subject, ": ")))
+		paths_push(p, subject, true);
+}
+
+/* "hits=853 dropped=0 missed=0": all but the first are losses. */
+static void read_kernel_counters(struct source *src, struct span line)
+{
+	static const char *const names[] = { LOSS_DROPPED, LOSS_MISSED, LOSS_TRUNCATED };
+	struct span value;
+	u64 count;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (span_field(line, names[i], &value) && span_to_dec(value, &count))
+			model_add_loss(src->model, names[i], NULL, count);
+	}
+	src->found = true;
+}
+
+/* "dropped=12 (what that means)" */
+static void read_loss(struct source *src, struct span line)
+{
+	const char *equals = span_chr(line, '='), *name;
+	u64 count;
+
+	if (!equals)
+		return;
+	name = intern_unescaped(span_between(line.ptr, equals));
+	line.ptr = equals + 1;
+	if (span_eat_dec(&line, &count))
+		model_add_loss(src->model, name, span_eat(&line, " (") && span_chop(&line, ")") ?
+			       intern_unescaped(line) : NULL, count);
+}
+
+static void paths_comment(struct paths *p, struct span line)
+{
+	struct model *model = p->src->model;
+	u64 count;
+
+	if (span_eat(&line, "# callpath:")) {
+		read_kernel_counters(p->src, line);
+	} else if (span_eat(&line, "# total: ") && span_eat_dec(&line, &count)) {
+		model_add_loss(model, LOSS_UNLISTED, NULL, count - min(count, p->listed));
+		p->listed = 0;
+		p->src->found = true;
+	} else if (span_eat(&line, "# idle: ") && span_eat_dec(&line, &count)) {
+		model->idle = add_sat(model->idle, count);
+	} else if (span_eat(&line, "# weight: ")) {
+		model->weight_name = model->weight_name ?: intern_unescaped(line);
+	} else if (span_eat(&line, "# loss: ")) {
+		read_loss(p->src, line);
+	}
+}
+
+static void paths_line(struct paths *p, struct span line)
+{
+	u64 count;
+
+	if (span_eat(&line, "<=")) {
+		span_eat_blanks(&line);
+		if (span_is(line, "..."))
+			p->hit.cut = true;
+		else
+			paths_push(p, line, false);
+	} else if (span_is(line, "--- user space ---")) {
+		p->space = FRAME_USER;
+	} else if (span_is(line, "--- kernel space ---")) {
+		p->space = 0;
+	} else if (!span_empty(line)) {
+		paths_close(p);
+		if (eat_count(&line, &count))
+			paths_head(p, line, count);
+		else if (*line.ptr == '#')
+			paths_comment(p, line);
+		else if (!span_starts(line, "====="))
+			p->has_head = true;
+	}
+}
+
+static void paths_read(struct source *src)
+{
+	struct paths p = { src, .hit = { .task = TASK_UNKNOWN, .count = 1 } };
+	struct span line;
+
+	while (input_line(&src->in, &line))
+		paths_line(&p, line);
+	paths_close(&p);
+	cache_release(&p.frames);
+	free(p.fields);
+}
+
+static const struct reader paths_reader = {
+	.name	= "paths",
+	.probe	= paths_probe,
+	.read	= paths_read,
+};
+READER(paths_reader);

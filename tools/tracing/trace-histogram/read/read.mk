@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0
+$(eval $(call use-library,ZLIB,zlib))
+$(eval $(call use-library,ZSTD,libzstd))
+$(eval $(call use-library,JANSSON,jansson))
+$(eval $(call use-library,LIBTRACECMD,libtracecmd libtraceevent))

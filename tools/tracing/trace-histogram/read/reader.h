@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An input format. Each is one file, which registers its row with READER(),
+ * takes lines from src->in and gives hits to source_add().
+ */
+#ifndef READ_READER_H
+#define READ_READER_H
+
+#include <errno.h>
+
+#include "read/input.h"
+#include "read/load.h"
+
+/* One input being read. */
+struct source {
+	struct input in;
+	const struct load *load;
+	struct model *model;
+	int fd;				/* of the file, or -1 */
+
+	/* The stack in hand, innermost first. */
+	const struct frame **frames;
+	u32 depth;
+
+	/* Hits that count only if the input turns out to have no stacks; see source_stackless(). */
+	struct model *stackless;
+	const char *stackless_note;
+	/* Optional: add to @model what the reader holds back, for a report in mid-input. */
+	void (*pending)(struct source *src, struct model *model);
+	void *state;			/* the reader's */
+
+	bool found;			/* a hit, or a sure sign of an empty report */
+	bool weighed;			/* some hit had the field that --weight names */
+	const char *why_empty;		/* what to say if nothing is found */
+
+	/* Private. */
+	u64 unparsed;
+	u64 size;
+	u64 next_progress;
+};
+
+/* What one line is worth to a probe. */
+#define PROBE_LIKELY	1		/* it could be something else */
+#define PROBE_SURE	100
+
+struct reader {
+	const char *name;
+	/* Optional: do the first bytes settle it? */
+	bool (*magic)(struct span head);
+	/* Optional: score some lines (see window_line()). The best score above 0 wins. */
+	u64 (*probe)(struct span window);
+	/* Read to the end. Errors go to input_fail(). */
+	void (*read)(struct source *src);
+};
+
+#define READER(row)	TABLE_ROW(readers, row)
+
+/* Append to the stack in hand. NULL is skipped. Too deep a stack fails the input. */
+static inline void source_push(struct source *src, const struct frame *frame)
+{
+	if (unlikely(src->depth == MAX_STACK_DEPTH))
+		input_fail(&src->in, -E2BIG, "a stack is deeper than the limit of %d frames",
+			   MAX_STACK_DEPTH);
+	else if (frame)
+		src->frames[src->depth++] = frame;
+}
+
+/* Count @hit with the stack in hand, which is then empty. */
+struct path *source_add(struct source *src, struct hit *hit);
+/* Drop the stack in hand, if any, and count it as incomplete. */
+void source_abandon(struct source *src);
+/* Count @line as not understood, unless it is empty or a comment. */
+void source_skip(struct source *src, struct span line);
+/* The model for hits without a stack. @note, if not NULL, is printed should they be used. */
+struct model *source_stackless(struct source *src, const char *note);
+/* The number that --weight names among the "key=value" words of @fields, or 0. */
+u64 source_weight(struct source *src, struct span fields);
+/* For readers that do not take their bytes from src->in: show progress, obey SIGUSR1. */
+void source_tick(struct source *src);
+
+#endif /* READ_READER_H */

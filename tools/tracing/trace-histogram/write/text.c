@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ranking in the shape of the kernel's "paths" file. read/paths.c reads it back. */
+#include "base/escape.h"
+#include "write/text.h"
+
+#define MAX_SUBJECTS_SHOWN	10
+
+/* Would a reader take part of this name for something else? */
+static bool name_is_ambiguous(const char *name)
+{
+	struct span text = span_of(name);
+	struct frame parsed;
+
+	if (is_alpha(*name) && span_all(text, is_symbol))
+		return false;
+	if (strchr(name, '\\'))
+		return !is_word(span_last(text)) || strpbrk(name, "+ ");
+	frame_parse(text, &parsed);
+	return parsed.name != name || span_is(text, "...");
+}
+
+static void write_name(const char *name, FILE *file)
+{
+	if (!strcmp(name, "..."))
+		escape_text(file, name, ".");
+	else
+		escape_text(file, name, name_is_ambiguous(name) ? " +<" : "");
+}
+
+void text_write_frame(const struct ranking *ranking, const struct frame *frame, FILE *file)
+{
+	const char *rest = ranking_name(ranking, frame);
+
+	if (frame->name) {
+		write_name(frame->name, file);
+		rest += strlen(frame->name);
+	}
+	escape_text(file, rest, ";");
+	if (frame->flags & FRAME_INLINED)
+		fputs(" (inlined)", file);
+}
+
+void text_write_subject(const struct ranking *ranking, const struct rank *rank,
+			const struct output *out)
+{
+	fputs(colour(out, COLOUR_CYAN), out->file);
+	if (rank->event)
+		escape_text(out->file, rank->event, " ");
+	else
+		text_write_frame(ranking, rank->frames[0], out->file);
+	fputs(colour(out, COLOUR_OFF), out->file);
+}
+
+static void write_fields(const struct ranking *ranking, const struct rank *rank, FILE *file)
+{
+	if (rank->weight || ranking->by_weight)
+		fprintf(file, " weight=%llu", rank->weight);
+	if (rank->task.comm) {
+		fputs(" comm=", file);
+		escape_text(file, rank->task.comm, " ");
+	}
+	if (rank->task.pid >= 0)
+		fprintf(file, " pid=%d", rank->task.pid);
+	if (rank->task.cpu >= 0)
+		fprintf(file, " cpu=%d", rank->task.cpu);
+	if (subject_is_event(span_of(ranking_subject(ranking, rank))) != !!rank->event)
+		fprintf(file, " kind=%s", rank->event ? "event" : "function");
+	if (!rank->event && (rank->frames[0]->flags & FRAME_USER))
+		fputs(" space=user", file);
+	fputc('\n', file);
+}
+
+void text_write_body(const struct ranking *ranking, const struct rank *rank,
+		     const struct output *out)
+{
+	u32 space = rank->event ? 0 : rank->frames[0]->flags & FRAME_USER;
+	FILE *file = out->file;
+
+	write_fields(ranking, rank, file);
+	for (u32 i = !rank->event; i < rank->depth; i++) {
+		if ((rank->frames[i]->flags & FRAME_USER) != space) {
+			space ^= FRAME_USER;
+			fprintf(file, " %s--- %s space ---%s\n", colour(out, COLOUR_DIM),
+				space ? "user" : "kernel", colour(out, COLOUR_OFF));
+		}
+		fputs(" <= ", file);
+		text_write_frame(ranking, rank->frames[i], file);
+		fputc('\n', file);
+	}
+	if (rank->cut)
+		fputs(" <= ...\n", file);
+	fprintf(file, " %s===========%s\n\n", colour(out, COLOUR_DIM), colour(out, COLOUR_OFF));
+}
+
+static void write_tally(const struct ranking *ranking, const char *title,
+			const struct tally *tally, FILE *file)
+{
+	fprintf(file, "# %s: %llu hit%s in %llu path%s", title, tally->hits, plural(tally->hits),
+		tally->paths, plural(tally->paths));
+	if (ranking->total.weight || ranking->by_weight)
+		fprintf(file, ", weight %llu", tally->weight);
+}
+
+void text_write_losses(const struct model *model, const char *prefix, const struct output *out)
+{
+	FILE *file = out->file;
+
+	if (!model->nr_losses)
+		fprintf(file, "# %sloss: none\n", prefix);
+	for (size_t i = 0; i < model->nr_losses; i++) {
+		const struct loss *loss = &model->losses[i];
+
+		fprintf(file, "%s# %sloss: ", colour(out, COLOUR_YELLOW), prefix);
+		escape_text(file, loss->name, " =");
+		fprintf(file, "=%llu", loss->count);
+		if (loss->what) {
+			fputs(" (", file);
+			escape_text(file, loss->what, "");
+			fputc(')', file);
+		}
+		fprintf(file, "%s\n", colour(out, COLOUR_OFF));
+	}
+}
+
+void text_write_totals(const struct ranking *ranking, const struct output *out)
+{
+	const struct model *model = ranking->model;
+	FILE *file = out->file;
+
+	write_tally(ranking, "total", &ranking->total, file);
+	fputc('\n', file);
+	write_tally(ranking, "after filtering", &ranking->kept, file);
+	fputc('\n', file);
+	if (ranking->nr_shown < ranking->nr_ranks) {
+		write_tally(ranking, "shown", &ranking->shown, file);
+		fputs(" (--top 0 shows all)\n", file);
+	}
+	if (model->weight_name) {
+		fputs("# weight: ", file);
+		escape_text(file, model->weight_name, "");
+		fputc('\n', file);
+	}
+	for (size_t i = 0; i < ranking->nr_subjects; i++) {
+		if (i == MAX_SUBJECTS_SHOWN && ranking->nr_shown < ranking->nr_ranks) {
+			fprintf(file, "# subjects not shown: %zu\n", ranking->nr_subjects - i);
+			break;
+		}
+		write_tally(ranking, "subject", &ranking->subjects[i].tally, file);
+		fputs(": ", file);
+		escape_text(file, ranking->subjects[i].name, "");
+		fputc('\n', file);
+	}
+	if (model->idle)
+		fprintf(file, "# idle: %llu sample%s (%.1f%% of all), not in the total\n",
+			model->idle, plural(model->idle),
+			percent(model->idle, add_sat(model->idle, ranking->total.hits)));
+	text_write_losses(model, "", out);
+}
+
+static void text_write(const struct ranking *ranking, const struct output *out)
+{
+	for (size_t i = 0; i < ranking->nr_shown && !ferror(out->file); i++) {
+		const struct rank *rank = ranking->ranks[i];
+
+		fprintf(out->file, "%s%llu hits:%s ", colour(out, COLOUR_BOLD), rank->hits,
+			colour(out, COLOUR_OFF));
+		text_write_subject(ranking, rank, out);
+		fprintf(out->file, " (%.1f%%)", ranking_share(ranking, rank));
+		text_write_body(ranking, rank, out);
+	}
+	text_write_totals(ranking, out);
+}
+
+static const struct writer text_writer = {
+	.name		= "text",
+	.default_top	= 50,
+	.write		= text_write,
+};
+WRITER(text_writer);

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The pieces of the text report, for other views to share. */
+#ifndef WRITE_TEXT_H
+#define WRITE_TEXT_H
+
+#include "write/writer.h"
+
+#define COLOUR_BOLD	"\033[1m"
+#define COLOUR_DIM	"\033[2m"
+#define COLOUR_RED	"\033[31m"
+#define COLOUR_GREEN	"\033[32m"
+#define COLOUR_YELLOW	"\033[33m"
+#define COLOUR_CYAN	"\033[36m"
+#define COLOUR_OFF	"\033[0m"
+
+static inline const char *colour(const struct output *out, const char *code)
+{
+	return out->colour ? code : "";
+}
+
+/* A frame, escaped so that frame_parse() reads it back. */
+void text_write_frame(const struct ranking *ranking, const struct frame *frame, FILE *file);
+void text_write_subject(const struct ranking *ranking, const struct rank *rank,
+			const struct output *out);
+/* The rest of a head, " key=value...", then the frames and the closing line. */
+void text_write_body(const struct ranking *ranking, const struct rank *rank,
+		     const struct output *out);
+/* The "# loss:" lines; @prefix goes after the "# ". */
+void text_write_losses(const struct model *model, const char *prefix, const struct output *out);
+/* The closing "#" lines: hits and paths, subjects, idle time, losses. */
+void text_write_totals(const struct ranking *ranking, const struct output *out);
+
+#endif /* WRITE_TEXT_H */

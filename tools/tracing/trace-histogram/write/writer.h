@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An output format. Each is one file, which registers its row with WRITER(). */
+#ifndef WRITE_WRITER_H
+#define WRITE_WRITER_H
+
+#include "base/output.h"
+#include "model/ranking.h"
+
+struct diff;
+
+struct writer {
+	const char *name;
+	u64 default_top;	/* paths shown where --top is not given; 0 for all */
+	bool binary;		/* not for a terminal */
+	const char *missing;	/* the library whose absence keeps this build from writing it */
+	/* Print ranks[0] to ranks[nr_shown - 1]. The caller looks for write errors. */
+	void (*write)(const struct ranking *ranking, const struct output *out);
+	/* Optional. */
+	void (*write_diff)(const struct diff *diff, const struct output *out);
+};
+
+#define WRITER(row)	TABLE_ROW(writers, row)
+
+extern const struct writer *const __start_writers[], *const __stop_writers[];
+
+/* NULL if there is none of that name. */
+const struct writer *writer_find(const char *name);
+
+#endif /* WRITE_WRITER_H */

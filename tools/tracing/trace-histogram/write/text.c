@@ -97,7 +97,7 @@ static void write_tally(const struct ranking *ranking, const char *title,
 {
 	fprintf(file, "# %s: %llu hit%s in %llu path%s", title, tally->hits, plural(tally->hits),
 		tally->paths, plural(tally->paths));
-	if (ranking->total.weight || ranking->by_weight)
+	if (ranking->model->weight_name || ranking->by_weight)
 		fprintf(file, ", weight %llu", tally->weight);
 }
 

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TOOL := tools/tracing/trace-histogram
+WORKLOADS := $(patsubst tests/workloads/%.c,build/workloads/%,$(wildcard tests/workloads/*.c))
+
+# The samples are read from another folder than this one.
+override CORPUS := $(if $(CORPUS),$(abspath $(CORPUS)))
+
+.PHONY: tool workloads demo lint check bench install clean
+
+tool:
+	$(MAKE) -C $(TOOL)
+
+workloads: $(WORKLOADS)
+
+# A workload names any flags of its own on a line "// build: FLAGS".
+build/workloads/%: tests/workloads/%.c $(wildcard tests/workloads/*.h)
+	@mkdir -p $(@D)
+	$(CC) -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -o $@ $< \
+		$(shell sed -n 's|^// build:||p' $<)
+
+demo:
+	@scripts/vm -- scripts/guest/demo
+
+lint:
+	@scripts/deps check
+	scripts/lint
+
+check:
+	@scripts/deps kernel source-6.12 vm tool check
+	scripts/kernel 6.12 >/dev/null
+	scripts/lint
+	$(MAKE) -C $(TOOL) check CORPUS=$(CORPUS)
+	scripts/guest-tests
+
+bench:
+	@scripts/bench
+
+install:
+	$(MAKE) -C $(TOOL) install
+
+clean:
+	$(MAKE) -C $(TOOL) clean
+	rm -rf build

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the scripts in this folder share.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${CALLPATH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/callpath}
+
+# The folders that go into a Linux tree to build the tracer.
+# shellcheck disable=SC2034
+kernel_files=(kernel include)
+
+say() {
+	echo "${0##*/}: $*" >&2
+}
+
+die() {
+	say "$@"
+	exit "${failure_status:-1}"
+}
+
+# Runs a command while no other holds the lock of that name.
+locked() {
+	local name=$1
+	shift
+	mkdir -p "$cache"
+	(
+		flock 9
+		"$@" 9>&-
+	) 9>"$cache/$name.lock"
+}
+
+unpack_source() {
+	local tarball=$1 tree=$2
+
+	[ ! -d "$tree" ] || return 0
+	say "unpacking $tarball"
+	rm -rf "$tree.new"
+	mkdir -p "$tree.new"
+	tar -I 'xz -T0' -xf "$tarball" --strip-components=1 --no-same-owner -C "$tree.new"
+	mv "$tree.new" "$tree"
+}
+
+# Prints the folder of Debian's unchanged source of that Linux version.
+pristine_source() {
+	local package=linux-source-$1 tree
+
+	"$top/scripts/deps" "source-$1" >&2 || return
+	tree=$cache/src/$(dpkg-query -W -f '${Version}' "$package" | tr '~+:' ---)
+	[ -d "$tree" ] || locked source unpack_source "/usr/src/$package.tar.xz" "$tree" >&2
+	echo "$tree"
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The traced command. It is forked early, and waits until all is set up. */
+#ifndef CAPTURE_CHILD_H
+#define CAPTURE_CHILD_H
+
+#include "base/util.h"
+
+/* Zeroed, there is none. */
+struct child {
+	int pid;
+	const char *name;
+	int channel;		/* tells it to go, and us why it could not; -1 once used */
+	bool reaped;
+	int status;
+};
+
+/* These print their errors, and return 0 or -errno. */
+int child_fork(struct child *child, char **argv);
+int child_exec(struct child *child);
+
+bool child_has_ended(struct child *child);
+/* Mention a failure of its own; or, if it still runs, end it and its descendants. */
+void child_finish(struct child *child);
+
+#endif /* CAPTURE_CHILD_H */

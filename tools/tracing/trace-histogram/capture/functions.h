@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a function's name in the source to the symbols that can be traced. */
+#ifndef CAPTURE_FUNCTIONS_H
+#define CAPTURE_FUNCTIONS_H
+
+#include "base/hash.h"
+
+/* There is one for each symbol, for the life of the process. Strings are interned. */
+struct function {
+	const char *symbol;	/* "__kmalloc_noprof", "ext4_foo.isra.0" */
+	const char *name;	/* as in the source: "__kmalloc", "ext4_foo" */
+	const char *module;	/* NULL for vmlinux */
+	const char *alias;	/* "kmalloc" for its entry points, if matched by that name */
+	u32 index;		/* its line in available_filter_functions, or 0 */
+	u32 twin;		/* how many before it have the same symbol and module */
+	bool selected;		/* it is in a source of the session */
+};
+
+struct function_list {
+	struct function **items;
+	size_t nr;
+	size_t max;
+};
+
+/*
+ * Append what @pattern matches: a glob on the name in the source or on the
+ * symbol, with an optional ":mod:MODULE". Returns 0 even if that is nothing;
+ * else prints why it could not look and returns -errno.
+ */
+int functions_match(const char *pattern, struct function_list *list);
+/* Say why @pattern matched nothing, and offer near names. */
+void functions_explain(const char *pattern);
+/* Both: no match is an error, -ENOENT. */
+int functions_resolve(const char *pattern, struct function_list *list);
+
+/* Its address, from kallsyms_load()'s table; 0 if it has gone. */
+u64 function_address(const struct function *function);
+
+/*
+ * Is a hit on the symbol @callee, called from @caller, a call that was counted
+ * already at another selected entry point? Both are interned.
+ */
+bool functions_same_call(const char *callee, const char *caller);
+/* Could that be so for any caller? */
+bool function_is_inner(const struct function *function);
+
+#endif /* CAPTURE_FUNCTIONS_H */

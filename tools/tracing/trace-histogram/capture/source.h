@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Event sources: what can fire. They are added to a session before it starts,
+ * and may be changed until then. The session owns them. Strings are interned.
+ */
+#ifndef CAPTURE_SOURCE_H
+#define CAPTURE_SOURCE_H
+
+#include "capture/functions.h"
+#include "capture/options.h"
+
+struct session;
+struct tep_event;
+struct tep_format_field;
+
+enum source_kind {
+	SOURCE_FUNCTIONS,	/* ftrace on the callpath backend, else one kprobe event */
+	SOURCE_TRACEPOINT,
+	SOURCE_MINOR_FAULT,
+	SOURCE_MAJOR_FAULT,
+	SOURCE_TIMER,
+};
+
+/* One place to probe. */
+struct probe {
+	const struct function *function;
+	/* 0 for the entry of @function; else that of a copy of it, inlined elsewhere. */
+	u64 address;
+	/*
+	 * Fetch arguments as kprobe_events takes them, "size=$arg1:u64 flags=%si:x32",
+	 * or NULL. All probes of a source must have the same names and types.
+	 */
+	const char *args;
+};
+
+struct event_source {
+	enum source_kind kind;
+	/* "system:event", "faults:minor", "faults:major", "timer"; NULL for functions. */
+	const char *name;
+	const char *filter;		/* starts as --filter, for tracepoints and functions */
+	bool stack;			/* take kernel call chains; starts true */
+	bool raw;			/* take the trace entry */
+	enum call_graph call_graph;	/* starts as --call-graph */
+	u64 user_regs;			/* CALL_GRAPH_DWARF: perf's sample_regs_user */
+	u32 user_stack_size;		/* and sample_stack_user */
+	u64 frequency;			/* SOURCE_TIMER, in Hz */
+	void *priv;			/* the consumer's */
+
+	/* SOURCE_TRACEPOINT */
+	const char *system;
+	const char *event;
+
+	/* SOURCE_FUNCTIONS */
+	struct probe *probes;
+	size_t nr_probes;
+
+	/* Parsed into session->tep: at once for a tracepoint, on starting for a kprobe. */
+	struct tep_event *format;
+	struct tep_format_field *weight;	/* the field that --weight names */
+
+	/* Private. */
+	size_t max_probes;
+	u64 sample_type;
+	u32 max_chain;
+	struct hash_table by_address;
+};
+
+struct event_source *source_new(struct session *session, enum source_kind kind);
+void source_free(struct event_source *source);
+void source_add_probe(struct event_source *source, struct probe probe);
+/* Which probe of a SOURCE_FUNCTIONS has fired at sample->ip? NULL if none has. */
+const struct probe *source_probe_at(const struct event_source *source, u64 ip);
+
+/*
+ * These return 0, or print why not and return -errno. What they add comes at
+ * the end of session->sources; a tracepoint or function is never added twice.
+ */
+/* "system:event", "system/event" or "event", with globs. None matching is an error. */
+int sources_add_tracepoints(struct session *session, const char *pattern);
+/* One argument of -l. Plugins are asked first. */
+int sources_add_functions(struct session *session, const char *spec);
+void sources_add_faults(struct session *session, unsigned int faults);
+/* All that -l, -e and -F name. */
+int sources_add_requested(struct session *session);
+
+/* Every tracepoint that @pattern matches, as interned "system:event". Says nothing of none. */
+int tracepoints_match(const char *pattern, struct str_list *names);
+
+/* For the backends: parse the event's format, and find the field to weigh by. */
+int source_load_format(struct session *session, struct event_source *source);
+int source_find_weight(struct session *session, struct event_source *source);
+
+#endif /* CAPTURE_SOURCE_H */

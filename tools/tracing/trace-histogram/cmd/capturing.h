@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The capture options, and the run that record and its like have in common. */
+#ifndef CMD_CAPTURING_H
+#define CMD_CAPTURING_H
+
+#include "capture/session.h"
+#include "cmd/command.h"
+#include "cmd/reporting.h"
+
+/* The context of these tables is a struct capture_opts. */
+extern const struct opt source_options[];	/* -l, -e, -F, --filter */
+extern const struct opt target_options[];	/* -p, -a, --cpu, -d, --call-graph, --backend... */
+extern const struct opt counting_options[];	/* --lines, --cost */
+
+/*
+ * After command_parse(): take @command, the operands, and what @report asks of
+ * the capture (it may be NULL), and check the whole. Returns an exit status.
+ */
+int capture_prepare(const struct command *cmd, struct capture_opts *opts,
+		    const struct report_opts *report, char **command);
+
+/*
+ * Count until the run is over, and write the report; SIGUSR1 gets one so far.
+ * @err is the result of adding the sources. Returns the exit status.
+ */
+int capture_and_report(struct session *session, const struct report_opts *report, int err);
+
+#endif /* CMD_CAPTURING_H */

@@ -130,21 +130,29 @@ u64 model_loss(const struct model *model, const char *name)
 	return 0;
 }
 
+static void model_add_path(struct model *model, struct path *path, const char *event)
+{
+	model_add(model, &(struct hit){
+		.event = event,
+		.frames = path->frames,
+		.depth = path->depth,
+		.cut = path->cut,
+		.task = path->task,
+		.count = path->hits,
+		.weight = path->weight,
+	});
+}
+
+void model_merge_as(struct model *model, const struct model *from, const char *event)
+{
+	for (size_t i = 0; i < from->nr_paths; i++)
+		model_add_path(model, from->paths[i], event);
+}
+
 void model_merge(struct model *model, const struct model *from)
 {
-	for (size_t i = 0; i < from->nr_paths; i++) {
-		struct path *path = from->paths[i];
-
-		model_add(model, &(struct hit){
-			.event = path->event,
-			.frames = path->frames,
-			.depth = path->depth,
-			.cut = path->cut,
-			.task = path->task,
-			.count = path->hits,
-			.weight = path->weight,
-		});
-	}
+	for (size_t i = 0; i < from->nr_paths; i++)
+		model_add_path(model, from->paths[i], from->paths[i]->event);
 	for (size_t i = 0; i < from->nr_losses; i++)
 		model_add_loss(model, from->losses[i].name, from->losses[i].what,
 			       from->losses[i].count);

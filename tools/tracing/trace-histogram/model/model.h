@@ -110,6 +110,8 @@ u64 model_loss(const struct model *model, const char *name);
 
 /* Add all of @from to @model. */
 void model_merge(struct model *model, const struct model *from);
+/* Add the paths of @from, giving each the subject @event, which may be NULL. */
+void model_merge_as(struct model *model, const struct model *from, const char *event);
 
 /* Does a head's subject, in text, name an event ("system:event" or "timer")? */
 bool subject_is_event(struct span subject);

@@ -72,3 +72,18 @@ bool frame_is_noise(const struct frame *frame)
 	return name_is_filler(frame->name) ||
 	       (!(frame->flags & FRAME_USER) && name_is_tracer(frame->name));
 }
+
+bool name_is_kernel_root(const char *name)
+{
+	static const char *const prefixes[] = {
+		"entry_SYSCALL", "entry_SYSENTER", "entry_INT80", "system_call", "tracesys",
+		"ret_from_fork", "child_rip", "secondary_startup_64", "common_startup_64",
+		"el0t_64_sync", "el0_sync", "el0_svc_naked",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (span_starts(span_of(name), prefixes[i]))
+			return true;
+	}
+	return false;
+}

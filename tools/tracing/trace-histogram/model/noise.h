@@ -5,13 +5,8 @@
 
 #include "model/frame.h"
 
-/* The kernel ends a stack that it cut with this address. */
-#define CUT_MARKER	(~1ULL)
-
-static inline bool is_cut_marker(u64 address)
-{
-	return address == CUT_MARKER || address == (u32)CUT_MARKER;
-}
+/* The callpath tracer ends a stack that it cut with this symbol. */
+#define CUT_MARKER	"__stack_truncated"
 
 /* Does the function belong to ftrace, perf, kprobes or BPF, on its way to take a stack? */
 bool name_is_tracer(const char *name);
@@ -19,5 +14,7 @@ bool name_is_tracer(const char *name);
 bool name_is_filler(const char *name);
 /* Either of them, or a frame with no name at such an address. */
 bool frame_is_noise(const struct frame *frame);
+/* Is this where the kernel is entered, or where a kernel thread starts? */
+bool name_is_kernel_root(const char *name);
 
 #endif /* MODEL_NOISE_H */

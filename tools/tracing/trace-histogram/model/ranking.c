@@ -128,28 +128,57 @@ static bool rank_matches(const void *item, const void *key)
 	return !ranking_compare_names(b->ranking, item, &b->key);
 }
 
+/* The rank like b->key, whose hash this fills in; or NULL. */
+static struct rank *builder_find(struct builder *b)
+{
+	struct rank *key = &b->key;
+	u64 hash = hash_mix(hash_pointer(hash_pointer(0, key->event), key->task.comm),
+			    (u64)key->task.pid << 32 | (u32)key->task.cpu);
+
+	for (u32 i = 0; i < key->depth; i++)
+		hash = hash_pointer(hash, ranking_name(b->ranking, key->frames[i]));
+	key->key = hash;
+	return hash_find(&b->ranks, hash, rank_matches, b);
+}
+
+/* Are there several events, or one whose path would read like that of a function? */
+static bool builder_must_name_events(struct builder *b)
+{
+	const struct ranking *ranking = b->ranking;
+	const char *event = NULL;
+
+	for (size_t i = 0; i < ranking->nr_ranks; i++) {
+		if (event && ranking->ranks[i]->event && ranking->ranks[i]->event != event)
+			return true;
+		event = event ?: ranking->ranks[i]->event;
+	}
+	for (size_t i = 0; event && i < ranking->nr_ranks; i++) {
+		if (ranking->ranks[i]->event)
+			continue;
+		b->key = *ranking->ranks[i];
+		b->key.event = event;
+		if (builder_find(b))
+			return true;
+	}
+	return false;
+}
+
 static struct rank *builder_rank(struct builder *b, const struct path *path, const char *event)
 {
 	struct ranking *ranking = b->ranking;
-	u32 depth = min((u64)path->depth, b->selection->max_stack ?: ~0ULL);
-	u64 hash = hash_mix(hash_pointer(hash_pointer(0, event), path->task.comm),
-			    (u64)path->task.pid << 32 | (u32)path->task.cpu);
 	struct rank *rank;
 
-	for (u32 i = 0; i < depth; i++)
-		hash = hash_pointer(hash, ranking_name(ranking, path->frames[i]));
 	b->key = (struct rank){
 		.event = event,
 		.task = path->task,
 		.frames = path->frames,
-		.depth = depth,
-		.key = hash,
+		.depth = min((u64)path->depth, b->selection->max_stack ?: ~0ULL),
 	};
-	rank = hash_find(&b->ranks, hash, rank_matches, b);
+	rank = builder_find(b);
 	if (!rank) {
 		rank = arena_alloc(&ranking->arena, sizeof(*rank));
 		*rank = b->key;
-		hash_add(&b->ranks, hash, rank);
+		hash_add(&b->ranks, rank->key, rank);
 		ranking->ranks[ranking->nr_ranks++] = rank;
 	}
 	return rank;
@@ -210,12 +239,12 @@ static void builder_merge(struct builder *b)
 			continue;
 		event = path->event ? builder_resolve_event(b, path->event) : &no_event;
 		rank = builder_rank(b, path, event->name);
-		ranking->name_events |= rank->event != ranking->ranks[0]->event;
 		tally_add(&ranking->total, path->hits, path->weight);
 		if (builder_passes(b, path, event->verdict))
 			rank_join(ranking, rank, path);
 	}
 	ranking->total.paths = ranking->nr_ranks;
+	ranking->name_events = builder_must_name_events(b);
 
 	ranking->nr_ranks = 0;
 	for (size_t i = 0; i < ranking->total.paths; i++) {

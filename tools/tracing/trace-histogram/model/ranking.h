@@ -65,7 +65,7 @@ struct ranking {
 	u32 max_depth;
 	bool offsets;
 	bool by_weight;
-	bool name_events;		/* the input has an event and some other subject */
+	bool name_events;		/* frames alone would not tell subjects apart */
 
 	struct arena arena;
 };

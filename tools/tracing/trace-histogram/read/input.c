@@ -165,3 +165,21 @@ bool input_fill(struct input *in)
 	}
 	return true;
 }
+
+bool joined_start(struct joined *joined, struct span line)
+{
+	joined->line = span_between(joined->text, joined->text);
+	return joined_append(joined, line);
+}
+
+bool joined_append(struct joined *joined, struct span line)
+{
+	char *end = joined->text + span_len(joined->line);
+
+	if (span_len(joined->line) + 1 + span_len(line) > sizeof(joined->text))
+		return false;
+	if (end > joined->text)
+		*end++ = ' ';
+	joined->line.end = mempcpy(end, line.ptr, span_len(line));
+	return true;
+}

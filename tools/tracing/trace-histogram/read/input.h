@@ -10,7 +10,7 @@
 
 struct input {
 	const char *name;	/* for messages */
-	/* Whole lines not yet taken, each with its newline. 32 more bytes may be read. */
+	/* Whole lines not yet taken, each with its newline. 64 more bytes may be read. */
 	struct span window;
 	bool indented;		/* the last line taken was */
 	bool ended;
@@ -70,5 +70,28 @@ static inline bool input_line(struct input *in, struct span *line)
 	in->indented = is_blank(*in->window.ptr);
 	return window_line(&in->window, line);
 }
+
+/* Look at the next line without taking it. It invalidates the last one all the same. */
+static inline bool input_peek(struct input *in, struct span *line)
+{
+	struct span window;
+
+	while (span_empty(in->window)) {
+		if (!input_fill(in))
+			return false;
+	}
+	window = in->window;
+	return window_line(&window, line);
+}
+
+/* A line that a mailer has wrapped, being put together again. */
+struct joined {
+	char text[4096];
+	struct span line;
+};
+
+/* Start with a copy of @line, or append it after a space. Returns false if it does not fit. */
+bool joined_start(struct joined *joined, struct span line);
+bool joined_append(struct joined *joined, struct span line);
 
 #endif /* READ_INPUT_H */

@@ -181,6 +181,8 @@ static void read_kernel_counters(struct source *src, struct span line)
 		if (span_field(line, names[i], &value) && span_to_dec(value, &count))
 			model_add_loss(src->model, names[i], NULL, count);
 	}
+	if (span_field(line, "taken", &value) && span_to_dec(value, &count))
+		model_add_loss(src->model, "taken", "hits that went to paths_pipe instead", count);
 	src->found = true;
 }
 

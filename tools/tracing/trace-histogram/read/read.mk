@@ -3,3 +3,7 @@ $(eval $(call use-library,ZLIB,zlib))
 $(eval $(call use-library,ZSTD,libzstd))
 $(eval $(call use-library,JANSSON,jansson))
 $(eval $(call use-library,LIBTRACECMD,libtracecmd libtraceevent))
+
+ifndef HAVE_LIBTRACECMD
+EXCLUDE += read/tracedat_print.c
+endif

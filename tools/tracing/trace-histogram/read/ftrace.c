@@ -1,0 +1,498 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The text of ftrace's trace and trace_pipe, and of "trace-cmd report". */
+#include "base/intern.h"
+#include "model/noise.h"
+#include "read/cache.h"
+#include "read/ftrace_line.h"
+#include "read/ids.h"
+
+#define UNKNOWN_COUNT		(~0ULL)
+#define MAX_ARROW_COLUMN	32
+/* No mailer wraps a line that is shorter than this with its next word. */
+#define MIN_WRAP_WIDTH		60
+
+enum open_stack {
+	OPEN_NONE,
+	OPEN_KERNEL,
+	OPEN_USER,
+	OPEN_HEADLESS,
+};
+
+enum last_line {
+	LAST_NONE,
+	LAST_ENTRY,
+	LAST_OTHER,
+};
+
+struct ftrace {
+	struct source *src;
+	struct pairing *pairing;
+	struct ids ids;
+	struct cache subjects;	/* struct known_subject, by the start of an entry's text */
+	struct cache frames;	/* const struct frame *, by line */
+	struct cache blocks;	/* struct stack, by all the lines of a stack */
+	const char *cut_marker;
+	struct context ctx;	/* of the last entry */
+	enum open_stack open;
+	enum last_line last;
+	bool cut;
+	/* Where the last entry had these, from the start of its line. */
+	size_t dash_column;
+	size_t colon_column;
+	struct joined joined;
+};
+
+struct known_subject {
+	struct traced *traced;
+	const struct frame *parent;
+	struct path *stackless;
+};
+
+static const char note_one_caller[] =
+	"there are no stacks, so each path is a function and its caller; for whole stacks, record with --func-stack or set options/func_stack_trace";
+static const char note_no_caller[] =
+	"there are no stacks or callers in this text; read the trace.dat itself for callers, and record with --func-stack for whole stacks";
+
+static bool is_stack_head(struct span body)
+{
+	return span_starts(body, "<stack") || span_starts(body, "kernel_stack:");
+}
+
+static u64 ftrace_probe(struct span window)
+{
+	struct ftrace_head head;
+	struct span line;
+	u64 score = 0;
+
+	while (window_line(&window, &line)) {
+		if (ftrace_parse_head(line, &head) || span_ends(line, "<stack trace>") ||
+		    span_starts(line, "# tracer: "))
+			score += PROBE_SURE;
+	}
+	return score;
+}
+
+static const struct frame *ftrace_frame(struct span text)
+{
+	struct frame frame;
+
+	ftrace_parse_frame(text, &frame);
+	return frame_get(&frame);
+}
+
+static void ftrace_push(struct ftrace *f, struct span text)
+{
+	const struct frame **known = cache_find(&f->frames, text);
+
+	if (!known) {
+		const struct frame *frame = ftrace_frame(text);
+
+		known = cache_add(&f->frames, text, sizeof(*known));
+		*known = frame_is_noise(frame) ? NULL : frame;
+	}
+	if (*known && (*known)->name == f->cut_marker)
+		f->cut = true;
+	else
+		source_push(f->src, *known);
+}
+
+static void ftrace_close(struct ftrace *f)
+{
+	struct stack stack = { f->src->frames, f->src->depth, f->cut };
+
+	if (f->open == OPEN_HEADLESS || stack.depth == MAX_STACK_DEPTH)
+		source_abandon(f->src);
+	else if (f->open == OPEN_KERNEL)
+		pairing_kernel_stack(f->pairing, &f->ctx, &stack);
+	else if (f->open == OPEN_USER)
+		pairing_user_stack(f->pairing, &f->ctx, &stack);
+	f->src->depth = 0;
+	f->open = OPEN_NONE;
+	f->cut = false;
+}
+
+/* Entries are printed in columns, so a glance tells that a line is another one. */
+static bool looks_like_entry(const struct ftrace *f, const char *line, const char *end)
+{
+	return (size_t)(end - line) > f->colon_column && line[f->dash_column] == '-' &&
+	       line[f->colon_column] == ':';
+}
+
+static struct stack *ftrace_learn_block(struct ftrace *f, struct span block)
+{
+	struct source *src = f->src;
+	struct span rest = block, line;
+	struct stack *stack = NULL;
+	bool good = true;
+
+	while (good && window_line(&rest, &line)) {
+		good = ftrace_eat_arrow(&line) && src->depth < MAX_STACK_DEPTH - 1;
+		if (good)
+			ftrace_push(f, line);
+	}
+	if (good) {
+		size_t size = src->depth * sizeof(*src->frames);
+
+		stack = cache_add(&f->blocks, block, sizeof(*stack) + size);
+		*stack = (struct stack){ memcpy(stack + 1, src->frames, size), src->depth, f->cut };
+	}
+	src->depth = 0;
+	f->cut = false;
+	return stack;
+}
+
+/* The fast path: take all the lines of a kernel stack as one key. */
+static bool ftrace_take_block(struct ftrace *f)
+{
+	struct span *window = &f->src->in.window, block = *window;
+	struct stack *stack;
+	size_t column = 0;
+
+	if (span_empty(block))
+		return false;
+	while (block.ptr[column] != '=') {
+		if (block.ptr[column] == '\n' || ++column > MAX_ARROW_COLUMN)
+			return false;
+	}
+	block.end = ftrace_block_end(block.ptr, window->end, column);
+	if (!block.end || !looks_like_entry(f, block.end, window->end))
+		return false;
+	stack = cache_find(&f->blocks, block) ?: ftrace_learn_block(f, block);
+	if (!stack)
+		return false;
+	pairing_kernel_stack(f->pairing, &f->ctx, stack);
+	window->ptr = block.end;
+	return true;
+}
+
+static struct span without_arguments(struct span text)
+{
+	return span_trim(span_between(text.ptr, span_chr(text, '(') ?: text.end));
+}
+
+/* "name <-parent", trace-cmd's "name <-- parent", or a bare name. */
+static void learn_function(struct ftrace *f, struct span text, struct known_subject *known)
+{
+	const char *arrow = span_find(text, "<-");
+	const struct frame *function;
+
+	if (arrow) {
+		struct span parent = span_between(arrow + 2, text.end);
+
+		span_eat(&parent, "-");
+		known->parent = ftrace_frame(span_trim(parent));
+		if (frame_is_noise(known->parent))
+			known->parent = NULL;
+		text.end = arrow;
+	}
+	function = ftrace_frame(without_arguments(text));
+	if (!frame_is_noise(function) &&
+	    (arrow || !function->name || span_all(span_of(function->name), is_symbol)))
+		known->traced = pairing_subject(f->pairing, NULL, function, false);
+}
+
+/* "name:", or a kprobe's "name: (function+0x0/0x40)". */
+static void learn_event(struct ftrace *f, struct span text, struct known_subject *known)
+{
+	struct span name = span_between(text.ptr, span_chr(text, ':'));
+	struct span place = span_trim(span_between(name.end + 1, text.end));
+
+	if (span_eat(&place, "(") && span_chop(&place, ")") && span_find(place, "+0x"))
+		known->traced = pairing_subject(f->pairing, NULL, ftrace_frame(place), true);
+	else
+		known->traced = pairing_subject(f->pairing, intern_unescaped(name), NULL, false);
+}
+
+/* "sys_read(" or "sys_read ->" */
+static void learn_syscall(struct ftrace *f, struct span text, struct known_subject *known)
+{
+	const char *kind = span_last(text) == '(' ? "enter" : "exit";
+	struct span name;
+
+	span_eat(&text, "sys_");
+	name = span_take(&text, is_word);
+	known->traced = pairing_subject(f->pairing, intern_printf("sys_%s_%.*s", kind,
+								  (int)span_len(name), name.ptr),
+					NULL, false);
+}
+
+static bool is_name_char(char c)
+{
+	return is_symbol(c) || c == '-' || c == '\\';
+}
+
+/* Behind "(function+0x0/0x40)" if @fields starts so, as a kprobe's do; else NULL. */
+static const char *probe_place_end(struct span fields)
+{
+	const char *close = span_first(fields) == '(' ? span_chr(fields, ')') : NULL;
+
+	fields.end = close ?: fields.ptr;
+	return span_find(fields, "+0x") && !span_find(fields, "<-") ? close + 1 : NULL;
+}
+
+static void count_stackless(struct ftrace *f, struct known_subject *known)
+{
+	const struct frame *frames[] = { known->traced->function, known->parent };
+	struct model *model = source_stackless(f->src, frames[1] ? note_one_caller : note_no_caller);
+
+	if (known->stackless && !model->by)
+		path_count(known->stackless, 1, 0);
+	else
+		known->stackless = model_add(model, &(struct hit){
+			.frames = frames,
+			.depth = frames[1] ? 2 : 1,
+			.task = f->ctx.task,
+			.count = 1,
+		});
+}
+
+/* An entry that a stack may follow. @name is the first word of @body, and @rest the others. */
+static void ftrace_event(struct ftrace *f, struct span body, struct span name, struct span rest)
+{
+	void (*learn)(struct ftrace *f, struct span text, struct known_subject *known);
+	struct known_subject *known, nothing = {};
+	struct span key = body;
+
+	learn = learn_function;
+	if (!span_empty(name) && span_eat(&rest, ":") && span_first(rest) != ':') {
+		key.end = rest.ptr;
+		span_eat_blanks(&rest);
+		if (span_is(name, "function")) {
+			key = rest;
+		} else if (is_digit(*name.ptr) && span_all(name, is_digit)) {
+			learn = NULL;
+		} else {
+			learn = learn_event;
+			key.end = probe_place_end(rest) ?: key.end;
+		}
+	} else if (span_starts(name, "sys_") && !span_find(rest, "<-") &&
+		   (span_eat(&rest, "(") || span_eat(&rest, " ->"))) {
+		learn = learn_syscall;
+		key.end = rest.ptr;
+	}
+
+	known = learn ? cache_find(&f->subjects, key) : &nothing;
+	if (!known) {
+		known = cache_add(&f->subjects, key, sizeof(*known));
+		learn(f, key, known);
+	}
+	pairing_event(f->pairing, &f->ctx, known->traced, known->parent,
+		      f->src->load->weight ? source_weight(f->src, rest) : 0);
+	if (unlikely(!f->src->found) && known->traced && known->traced->function &&
+	    !known->traced->is_probe)
+		count_stackless(f, known);
+	if (span_ends(body, "STACK:"))
+		f->open = OPEN_KERNEL;
+}
+
+static void ftrace_entry(struct ftrace *f, struct span body)
+{
+	struct span rest = body, name;
+	bool good = true;
+
+	f->last = LAST_ENTRY;
+	if (is_stack_head(body)) {
+		if (!ftrace_take_block(f))
+			f->open = OPEN_KERNEL;
+		return;
+	}
+	if (span_starts(body, "<user") || span_eat(&rest, "user_stack:")) {
+		f->open = OPEN_USER;
+		span_eat_blanks(&rest);
+		if (ftrace_eat_arrow(&rest))
+			ftrace_push(f, rest);
+		return;
+	}
+
+	if (span_eat(&rest, "callpath:")) {
+		good = ids_hit(&f->ids, f->src, span_trim(rest), &f->ctx.task);
+	} else if (span_eat(&rest, "callpath_def:")) {
+		good = ids_define(&f->ids, span_trim(rest));
+	} else {
+		name = span_take(&rest, is_name_char);
+		ftrace_event(f, body, name, rest);
+	}
+	if (!good)
+		source_skip(f->src, body);
+}
+
+/* "CPU:2 [LOST 11745 EVENTS]", or trace-cmd's "CPU:2 [11745 EVENTS DROPPED]". */
+static bool parse_gap(struct span line, u64 *cpu, u64 *count)
+{
+	if (!span_chop(&line, "EVENTS]") && !span_chop(&line, "EVENTS DROPPED]"))
+		return false;
+	span_chop_blanks(&line);
+	*count = UNKNOWN_COUNT;
+	span_chop_dec(&line, count);
+	line.ptr = span_find(line, "CPU:") ?: line.end;
+	if (!span_eat(&line, "CPU:") || !span_eat_dec(&line, cpu))
+		*cpu = 0;
+	return true;
+}
+
+/* Is @next the rest of an entry that a mailer broke after @width columns? */
+static bool continues_entry(struct span body, size_t width, struct span next)
+{
+	struct span rest = next;
+	struct ftrace_head head;
+	u64 cpu, count;
+
+	if (span_empty(next) || span_starts(next, "=>") || *next.ptr == '#' ||
+	    ftrace_parse_head(next, &head) || parse_gap(next, &cpu, &count))
+		return false;
+	if (span_starts(body, "callpath_def:"))
+		return true;
+	if (span_starts(next, "<="))
+		return false;
+	if (span_empty(body) || span_starts(next, "<-") || span_ends(body, "<--"))
+		return true;
+	/* Prose is no part of a function entry, which needs no more words. */
+	if (span_find(body, "<-") || !span_chr(body, ':'))
+		return span_first(body) == '<' ? span_last(body) != '>' :
+		       span_first(next) == '<' || span_first(next) == '[';
+	return width + 1 + span_len(span_token(&rest)) > MIN_WRAP_WIDTH || span_last(body) == ':';
+}
+
+static struct span ftrace_unwrap(struct ftrace *f, struct span body, size_t width)
+{
+	struct input *in = &f->src->in;
+	struct span next;
+
+	if (!joined_start(&f->joined, body))
+		return body;
+	while (input_peek(in, &next) && continues_entry(f->joined.line, width, next) &&
+	       joined_append(&f->joined, next))
+		input_line(in, &next);
+	return f->joined.line;
+}
+
+static void ftrace_head_line(struct ftrace *f, const struct ftrace_head *head, const char *start)
+{
+	struct span window = f->src->in.window, body = head->body;
+
+	f->ctx.instance = span_empty(head->instance) ? NULL : intern_span(head->instance);
+	f->ctx.task.comm = f->src->model->by & BY_COMM ? intern_unescaped(head->comm) : NULL;
+	f->ctx.task.pid = head->tgid;
+	f->ctx.task.cpu = head->cpu;
+	f->ctx.tid = head->tid;
+	f->ctx.level = head->level;
+	f->dash_column = head->dash - start;
+	f->colon_column = head->colon - start;
+
+	/* On a live pipe, do not wait for a line that a whole entry cannot need. */
+	if (span_empty(window) ? !span_starts(body, "callpath: id=") :
+	    span_last(body) != '>' && !looks_like_entry(f, window.ptr, window.end))
+		body = ftrace_unwrap(f, body, body.end - start);
+	ftrace_entry(f, body);
+}
+
+static void ftrace_comment(struct ftrace *f, struct span line)
+{
+	static const char entries[] = "entries-in-buffer/entries-written:";
+	const char *at = span_find(line, entries);
+	u64 kept, written;
+
+	if (at)
+		line.ptr = at + strlen(entries);
+	else if (span_starts(line, "# latency:") && (at = span_find(line, ", #")))
+		line.ptr = at + strlen(", #");
+	span_eat_blanks(&line);
+	if (span_eat_dec(&line, &kept) && span_eat(&line, "/") && span_eat_dec(&line, &written) &&
+	    written > kept)
+		model_add_loss(f->src->model, LOSS_LOST, NULL, written - kept);
+}
+
+static void ftrace_other_line(struct ftrace *f, struct span line)
+{
+	struct span rest = line;
+	u64 cpu, count;
+
+	f->last = LAST_NONE;
+	if (*line.ptr == '#') {
+		ftrace_comment(f, line);
+	} else if (parse_gap(line, &cpu, &count)) {
+		pairing_gap(f->pairing, cpu);
+		if (count == UNKNOWN_COUNT)
+			model_add_loss(f->src->model, "gaps", "losses of unknown size", 1);
+		else
+			model_add_loss(f->src->model, LOSS_LOST, NULL, count);
+	} else if (span_ends(line, "<stack trace>") || span_ends(line, "<user stack trace>") ||
+		   (!span_empty(span_take(&rest, is_symbol)) && span_starts(rest, " <-"))) {
+		/* The graph tracer's layout, or none. */
+		f->ctx = (struct context){ .task = TASK_UNKNOWN };
+		if (span_ends(line, "trace>"))
+			line.ptr = span_rchr(line, '<');
+		ftrace_entry(f, line);
+	} else if (!span_starts(line, "cpus=") && !span_starts(line, "version = ") &&
+		   !(span_starts(line, "CPU ") && span_ends(line, " is empty"))) {
+		source_skip(f->src, line);
+		f->last = LAST_OTHER;
+	}
+}
+
+static void ftrace_frame_line(struct ftrace *f, struct span text, bool of_2009)
+{
+	/* In 2009 a stack had no head of its own. */
+	if (!f->open && of_2009 && f->last == LAST_OTHER) {
+		f->ctx = (struct context){ .task = TASK_UNKNOWN };
+		f->src->unparsed--;
+	}
+	if (!f->open)
+		f->open = of_2009 && f->last ? OPEN_KERNEL : OPEN_HEADLESS;
+	f->last = LAST_NONE;
+	ftrace_push(f, text);
+}
+
+static void ftrace_pending(struct source *src, struct model *model)
+{
+	struct ftrace *f = src->state;
+	struct stack stack = { src->frames, src->depth, f->cut };
+
+	pairing_preview(f->pairing, model, &f->ctx,
+			f->open == OPEN_KERNEL && src->depth ? &stack : NULL);
+	ids_settle(&f->ids, model);
+}
+
+void ftrace_read(struct source *src)
+{
+	struct ftrace f = { src, pairing_new(src), .cut_marker = intern(CUT_MARKER) };
+	struct input *in = &src->in;
+
+	src->state = &f;
+	src->pending = ftrace_pending;
+	src->why_empty = "an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T'";
+	while (!span_empty(in->window) || input_fill(in)) {
+		const char *start = in->window.ptr;
+		struct ftrace_head head;
+		struct span line;
+		bool of_2009;
+
+		if (!window_line(&in->window, &line) || span_empty(line))
+			continue;
+		of_2009 = *line.ptr == '<';
+		if (ftrace_eat_arrow(&line)) {
+			ftrace_frame_line(&f, line, of_2009);
+			continue;
+		}
+		if (f.open)
+			ftrace_close(&f);
+		if (likely(ftrace_parse_head(line, &head)))
+			ftrace_head_line(&f, &head, start);
+		else
+			ftrace_other_line(&f, line);
+	}
+	ftrace_close(&f);
+	pairing_free(f.pairing);
+	ids_settle(&f.ids, src->model);
+	ids_release(&f.ids);
+	cache_release(&f.subjects);
+	cache_release(&f.frames);
+	cache_release(&f.blocks);
+}
+
+static const struct reader ftrace_reader = {
+	.name	= "ftrace",
+	.probe	= ftrace_probe,
+	.read	= ftrace_read,
+};
+READER(ftrace_reader);

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "base/intern.h"
+#include "read/ftrace_line.h"
+
+/* The kernel pads task names to this width. */
+#define COMM_WIDTH	16
+
+static inline bool eat_int(struct span *s, int *value)
+{
+	struct span digits = span_take(s, is_digit);
+
+	if (span_empty(digits) || span_len(digits) > 9)
+		return false;
+	for (*value = 0; !span_empty(digits); digits.ptr++)
+		*value = *value * 10 + *digits.ptr - '0';
+	return true;
+}
+
+static bool is_dash(char c)
+{
+	return c == '-';
+}
+
+static bool is_time_char(char c)
+{
+	return is_digit(c) || c == '.';
+}
+
+static enum irq_level level_of(struct span flags)
+{
+	/* PREEMPT_RT has a column for lazy preemption before this one. */
+	for (const char *p = flags.ptr + 2; p < flags.end && p < flags.ptr + 4; p++) {
+		if ((*p | 0x20) == 'z')
+			return LEVEL_NMI;
+		if ((*p | 0x20) == 'h')
+			return LEVEL_HARDIRQ;
+		if (*p == 's')
+			return LEVEL_SOFTIRQ;
+	}
+	return LEVEL_TASK;
+}
+
+/* @s is behind the dash. */
+static inline bool parse_columns(struct span s, struct ftrace_head *head)
+{
+	bool bracketed;
+
+	if (!eat_int(&s, &head->tid) || !span_eat_blanks(&s))
+		return false;
+	head->tgid = head->tid;
+	if (unlikely(span_eat(&s, "("))) {
+		span_eat_blanks(&s);
+		if (span_empty(span_take(&s, is_dash)) && !eat_int(&s, &head->tgid))
+			return false;
+		if (!span_eat(&s, ")"))
+			return false;
+		span_eat_blanks(&s);
+	}
+	bracketed = span_eat(&s, "[");
+	if (!eat_int(&s, &head->cpu) || (bracketed && !span_eat(&s, "]")))
+		return false;
+	span_eat_blanks(&s);
+
+	head->level = LEVEL_UNKNOWN;
+	if (!is_digit(span_first(s))) {
+		struct span flags = span_take(&s, is_not_blank);
+
+		if (span_len(flags) < 4 || span_len(flags) > 8)
+			return false;
+		head->level = level_of(flags);
+		span_eat_blanks(&s);
+	} else if (!bracketed) {
+		return false;
+	}
+
+	if (span_empty(span_take(&s, is_time_char)))
+		return false;
+	if (unlikely(span_eat(&s, "us")) && !span_empty(s) && *s.ptr != ':')
+		s.ptr++;
+	head->colon = s.ptr;
+	if (!span_eat(&s, ":"))
+		return false;
+	span_eat_blanks(&s);
+	head->body = s;
+	return true;
+}
+
+static void split_instance(struct ftrace_head *head)
+{
+	const char *colon = span_find(head->comm, ": ");
+	const char *next;
+
+	if (!colon || (span_len(head->comm) < COMM_WIDTH && colon[2] != ' '))
+		return;
+	/* With several files, trace-cmd prints the file's name and then the instance's. */
+	while ((next = span_find(span_between(colon + 1, head->comm.end), ": ")) &&
+	       head->comm.end - next > COMM_WIDTH)
+		colon = next;
+	head->instance = span_between(head->comm.ptr, colon);
+	head->comm = span_trim(span_between(colon + 1, head->comm.end));
+}
+
+bool ftrace_parse_head(struct span line, struct ftrace_head *head)
+{
+	bool has_colon = false;
+
+	/* Anything can be in a task's name, so try each dash. */
+	for (const char *p = line.ptr; p < line.end; p++) {
+		has_colon |= *p == ':';
+		if (*p != '-' || !parse_columns(span_between(p + 1, line.end), head))
+			continue;
+		head->dash = p;
+		head->comm = span_between(line.ptr, p);
+		head->instance = span_between(line.ptr, line.ptr);
+		if (unlikely(has_colon))
+			split_instance(head);
+		return true;
+	}
+	return false;
+}
+
+void ftrace_parse_frame(struct span text, struct frame *frame)
+{
+	struct span rest = text;
+	u64 address = 0, offset;
+	const char *open;
+
+	if (span_chop(&rest, ")")) {
+		struct span digits = span_take_last(&rest, is_hex);
+
+		if (span_chop(&rest, "(") && span_chop_blanks(&rest) && span_to_hex(digits, &address))
+			text = rest;
+	}
+	if (span_len(text) >= 8 && span_to_hex(text, &offset)) {
+		*frame = (struct frame){ .address = offset };
+		return;
+	}
+	frame_parse(text, frame);
+	frame->address = frame->address ?: address;
+
+	open = span_first(text) == '/' ? span_find(text, "[+0x") : NULL;
+	rest = span_between(open ? open + 2 : text.end, text.end);
+	if (open && span_eat_hex(&rest, &offset)) {
+		*frame = (struct frame){
+			.module = intern_span(span_between(text.ptr, open)),
+			.address = frame->address,
+			.image_offset = offset,
+			.flags = FRAME_HAS_IMAGE_OFFSET,
+		};
+	}
+}
+
+#ifdef __SSE2__
+static inline __m128i bytes_equal(const char *p, char c)
+{
+	return _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)p), _mm_set1_epi8(c));
+}
+
+const char *ftrace_block_end(const char *start, const char *end, size_t column)
+{
+	for (const char *p = start; p < end; p += sizeof(__m128i)) {
+		__m128i arrow = _mm_and_si128(bytes_equal(p + column + 1, '='),
+					      bytes_equal(p + column + 2, '>'));
+		int last = _mm_movemask_epi8(_mm_andnot_si128(arrow, bytes_equal(p, '\n')));
+
+		if (last) {
+			p += __builtin_ctz(last) + 1;
+			return p < end ? p : NULL;
+		}
+	}
+	return NULL;
+}
+#else
+const char *ftrace_block_end(const char *start, const char *end, size_t column)
+{
+	const char *p = start;
+
+	while (p < end && p[column] == '=' && p[column + 1] == '>')
+		p = (const char *)memchr(p, '\n', end - p) + 1;
+	return p < end ? p : NULL;
+}
+#endif

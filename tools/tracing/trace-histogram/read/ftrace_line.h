@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The pieces of a line of ftrace or "trace-cmd report" text. */
+#ifndef READ_FTRACE_LINE_H
+#define READ_FTRACE_LINE_H
+
+#include "read/pairing.h"
+
+/* "[INSTANCE: ]TASK-PID [(TGID)] [CPU] [FLAGS] TIME: BODY", or the latency layout. */
+struct ftrace_head {
+	struct span instance;
+	struct span comm;
+	struct span body;
+	const char *dash;	/* before the pid */
+	const char *colon;	/* behind the time */
+	int tid;
+	int tgid;		/* the tid, where there is no such column */
+	int cpu;
+	enum irq_level level;
+};
+
+bool ftrace_parse_head(struct span line, struct ftrace_head *head);
+/* A frame without its arrow: as frame_parse(), or "name (address)", or "/file[+0x12]". */
+void ftrace_parse_frame(struct span text, struct frame *frame);
+
+/* Take "=>", or the "<=" of 2009, off a frame's line. */
+static inline bool ftrace_eat_arrow(struct span *line)
+{
+	if (!span_eat(line, "=>") && !span_eat(line, "<="))
+		return false;
+	span_eat_blanks(line);
+	return true;
+}
+
+/*
+ * Behind the last of the lines from @start on that have "=>" at @column, which
+ * is at most 32. NULL if that is not before @end.
+ */
+const char *ftrace_block_end(const char *start, const char *end, size_t column);
+
+/* The whole reader, for read/tracedat.c. */
+void ftrace_read(struct source *src);
+
+#endif /* READ_FTRACE_LINE_H */

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/noise.h"
+#include "read/ids.h"
+
+#define FLAG_CUT	1
+/* The tracer keeps at most 256 frames. */
+#define MAX_ID_DEPTH	1024
+
+struct id_path {
+	u64 id;
+	const struct frame **frames;	/* NULL where no definition has reached */
+	u32 depth;
+	u32 known;
+	bool cut;
+	struct path *path;		/* in the model, unless tasks are kept apart */
+};
+
+/* Hits on a path that is not whole yet. */
+struct id_held {
+	struct id_path *path;
+	struct task task;
+	u64 count;
+};
+
+static bool id_matches(const void *item, const void *key)
+{
+	return ((const struct id_path *)item)->id == *(const u64 *)key;
+}
+
+static struct id_path *ids_eat_id(struct ids *ids, struct span *text)
+{
+	struct id_path *path;
+	u64 id, hash;
+
+	if (!span_eat(text, "id=") || !span_eat_hex(text, &id))
+		return NULL;
+	hash = hash_mix(id, 0);
+	path = hash_find(&ids->paths, hash, id_matches, &id);
+	if (!path) {
+		path = arena_alloc(&ids->arena, sizeof(*path));
+		path->id = id;
+		hash_add(&ids->paths, hash, path);
+	}
+	return path;
+}
+
+static bool id_is_whole(const struct id_path *path)
+{
+	return path->depth && path->known == path->depth;
+}
+
+static struct path *id_count(const struct id_path *path, struct model *model,
+			     const struct task *task, u64 count)
+{
+	return model_add(model, &(struct hit){
+		.frames = path->frames,
+		.depth = path->depth,
+		.cut = path->cut,
+		.task = *task,
+		.count = count,
+	});
+}
+
+static bool held_matches(const void *item, const void *key)
+{
+	const struct id_held *a = item, *b = key;
+
+	return a->path == b->path && a->task.comm == b->task.comm &&
+	       a->task.pid == b->task.pid && a->task.cpu == b->task.cpu;
+}
+
+static void ids_hold(struct ids *ids, struct id_path *path, struct task task)
+{
+	struct id_held key = { path, task };
+	u64 hash = hash_mix(hash_pointer(path->id, task.comm), (u64)task.pid << 32 ^ task.cpu);
+	struct id_held *held = hash_find(&ids->held, hash, held_matches, &key);
+
+	if (!held) {
+		held = arena_alloc(&ids->arena, sizeof(*held));
+		*held = key;
+		hash_add(&ids->held, hash, held);
+	}
+	held->count++;
+}
+
+bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct task *task)
+{
+	struct id_path *path = ids_eat_id(ids, &text);
+
+	if (!path)
+		return false;
+	src->found = true;
+	if (path->path && !src->model->by)
+		path_count(path->path, 1, 0);
+	else if (id_is_whole(path))
+		path->path = id_count(path, src->model, task, 1);
+	else
+		ids_hold(ids, path, src->model->by ? *task : TASK_UNKNOWN);
+	return true;
+}
+
+static bool eat_field(struct span *text, const char *name, u64 *value)
+{
+	return span_eat_blanks(text) && span_eat(text, name) && span_eat_number(text, value);
+}
+
+bool ids_define(struct ids *ids, struct span text)
+{
+	struct id_path *path = ids_eat_id(ids, &text);
+	u64 depth, index, flags;
+
+	if (!path || !eat_field(&text, "depth=", &depth) || !eat_field(&text, "first=", &index) ||
+	    !eat_field(&text, "flags=", &flags) || !depth || depth > MAX_ID_DEPTH ||
+	    (path->depth && path->depth != depth))
+		return false;
+	if (!path->depth) {
+		path->frames = arena_alloc(&ids->arena, depth * sizeof(*path->frames));
+		path->depth = depth;
+		path->cut = flags & FLAG_CUT;
+	}
+	span_eat_blanks(&text);
+	for (; !id_is_whole(path) && index < depth && span_eat(&text, "<="); index++) {
+		const char *end = span_find(text, "<=") ?: text.end;
+		struct frame frame;
+
+		if (!path->frames[index]) {
+			frame_parse(span_between(text.ptr, end), &frame);
+			path->frames[index] = frame_get(&frame);
+			path->known++;
+		}
+		text.ptr = end;
+	}
+	return true;
+}
+
+void ids_settle(const struct ids *ids, struct model *model)
+{
+	for (size_t i = 0; i < ids->held.size; i++) {
+		const struct id_held *held = ids->held.slots[i].item;
+
+		if (held && id_is_whole(held->path))
+			id_count(held->path, model, &held->task, held->count);
+		else if (held)
+			model_add_loss(model, LOSS_UNRESOLVED, NULL, held->count);
+	}
+}
+
+void ids_release(struct ids *ids)
+{
+	hash_release(&ids->paths);
+	hash_release(&ids->held);
+	arena_release(&ids->arena);
+}

@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "read/pairing.h"
+
+/* An entry in each context, and some that never get a stack. */
+#define MAX_WAITING		8
+/* How many frames of its own the function tracer may leave above the function. */
+#define MAX_TRACER_FRAMES	6
+/* How far into a function the call to the tracer returns. */
+#define MAX_ENTRY_OFFSET	16
+
+struct waiting {
+	struct traced *traced;
+	const struct frame *parent;
+	u64 weight;
+	int tid;
+	enum irq_level level;
+	struct path *path;		/* where it was counted, once it has a kernel stack */
+	bool has_user_stack;
+};
+
+struct lane {
+	const char *instance;
+	int cpu;
+	int nr;
+	struct waiting waiting[MAX_WAITING];	/* oldest first */
+};
+
+struct pairing {
+	struct source *src;
+	struct hash_table lanes;
+	struct hash_table subjects;
+	struct arena arena;
+	struct model *orphans;		/* stacks whose event is missing */
+	const struct frame **frames;
+};
+
+struct pairing *pairing_new(struct source *src)
+{
+	struct pairing *p = xcalloc(1, sizeof(*p));
+
+	p->src = src;
+	p->orphans = model_new(src->model->by);
+	p->frames = xmalloc(2 * (MAX_STACK_DEPTH + 1) * sizeof(*p->frames));
+	return p;
+}
+
+static bool traced_matches(const void *item, const void *key)
+{
+	const struct traced *a = item, *b = key;
+
+	return a->event == b->event && a->function == b->function && a->is_probe == b->is_probe;
+}
+
+struct traced *pairing_subject(struct pairing *p, const char *event, const struct frame *function,
+			       bool is_probe)
+{
+	struct traced key = { event, function, is_probe };
+	u64 hash = hash_pointer(hash_pointer(0, event), function);
+	struct traced *traced = hash_find(&p->subjects, hash, traced_matches, &key);
+
+	if (!traced) {
+		traced = arena_alloc(&p->arena, sizeof(*traced));
+		*traced = key;
+		hash_add(&p->subjects, hash, traced);
+	}
+	return traced;
+}
+
+static bool lane_matches(const void *item, const void *key)
+{
+	const struct context *ctx = key;
+	const struct lane *lane = item;
+
+	return lane->cpu == ctx->task.cpu && lane->instance == ctx->instance;
+}
+
+static struct lane *pairing_lane(struct pairing *p, const struct context *ctx)
+{
+	u64 hash = hash_pointer(ctx->task.cpu, ctx->instance);
+	struct lane *lane = hash_find(&p->lanes, hash, lane_matches, ctx);
+
+	if (unlikely(!lane)) {
+		lane = arena_alloc(&p->arena, sizeof(*lane));
+		lane->instance = ctx->instance;
+		lane->cpu = ctx->task.cpu;
+		hash_add(&p->lanes, hash, lane);
+	}
+	return lane;
+}
+
+/* Can an entry in @ctx have come between @entry and a stack of it? */
+static bool may_interrupt(const struct context *ctx, const struct waiting *entry)
+{
+	if (entry->tid != ctx->tid)
+		return false;
+	if (!ctx->level || entry->level != ctx->level)
+		return entry->level <= ctx->level;
+	/* The first functions of an interrupt still have the flags of what it interrupted. */
+	return !entry->path && entry->traced && entry->traced->paired;
+}
+
+static struct waiting *lane_push(struct lane *lane, const struct context *ctx)
+{
+	while (lane->nr && !may_interrupt(ctx, &lane->waiting[lane->nr - 1]))
+		lane->nr--;
+	if (lane->nr == MAX_WAITING) {
+		lane->nr = MAX_WAITING / 2;
+		memcpy(lane->waiting, lane->waiting + lane->nr, lane->nr * sizeof(struct waiting));
+	}
+	lane->waiting[lane->nr] = (struct waiting){ .tid = ctx->tid, .level = ctx->level };
+	return &lane->waiting[lane->nr++];
+}
+
+void pairing_event(struct pairing *p, const struct context *ctx, struct traced *traced,
+		   const struct frame *parent, u64 weight)
+{
+	struct waiting *entry = lane_push(pairing_lane(p, ctx), ctx);
+
+	entry->traced = traced;
+	entry->parent = parent;
+	entry->weight = weight;
+	if (traced)
+		traced->seen++;
+}
+
+void pairing_gap(struct pairing *p, int cpu)
+{
+	for (size_t i = 0; i < p->lanes.size; i++) {
+		struct lane *lane = p->lanes.slots[i].item;
+
+		if (lane && lane->cpu == cpu)
+			lane->nr = 0;
+	}
+}
+
+static bool is_function(const struct frame *frame, const struct frame *function)
+{
+	if (!frame->name && !function->name)
+		return frame->address - function->address <= MAX_ENTRY_OFFSET;
+	return frame->name == function->name;
+}
+
+/* Where in @stack the traced function is; or, if it was left out, where its caller is. */
+static u32 find_function(const struct waiting *entry, const struct stack *stack, bool *present)
+{
+	const struct frame *function = entry->traced->function;
+	u32 limit = min(stack->depth, (u32)MAX_TRACER_FRAMES), unnamed = 0;
+
+	for (u32 i = 0; i < limit; i++) {
+		const struct frame *frame = stack->frames[i];
+
+		*present = is_function(frame, function);
+		if (*present || (entry->parent && is_function(frame, entry->parent)))
+			return i;
+		if (frame->name && entry->traced->is_probe)
+			break;
+	}
+	/* A trampoline has no name. */
+	*present = false;
+	while (function->name && unnamed < limit && !stack->frames[unnamed]->name)
+		unnamed++;
+	return unnamed < limit ? unnamed : 0;
+}
+
+static bool starts_with_function(const struct waiting *entry, const struct stack *stack)
+{
+	bool present = false;
+
+	if (entry->traced && entry->traced->function)
+		find_function(entry, stack, &present);
+	return present;
+}
+
+/*
+ * Without the flags column, an interrupt's entry that has no stack of its own
+ * hides the one that it interrupted. What has had stacks so far tells them apart.
+ */
+static bool fits_better(const struct waiting *below, const struct waiting *top,
+			const struct stack *stack)
+{
+	if (!below->traced || !below->traced->paired)
+		return false;
+	if (below->traced->function)
+		return starts_with_function(below, stack) && !starts_with_function(top, stack);
+	return top->traced && !top->traced->paired && top->traced->seen > MAX_WAITING &&
+	       below->traced->seen == below->traced->paired + 1;
+}
+
+static struct waiting *lane_find(struct lane *lane, const struct context *ctx,
+				 const struct stack *kernel_stack)
+{
+	struct waiting *found = NULL;
+
+	for (int i = lane->nr - 1; i >= 0; i--) {
+		struct waiting *entry = &lane->waiting[i];
+
+		if (entry->tid != ctx->tid || entry->level != ctx->level || entry->has_user_stack ||
+		    (kernel_stack && entry->path))
+			continue;
+		if (!found || fits_better(entry, found, kernel_stack))
+			found = entry;
+		if (ctx->level || !kernel_stack)
+			break;
+	}
+	return found;
+}
+
+/* Put the path of @entry, up to the end of its kernel stack, in p->frames and @hit. */
+static void pairing_build(struct pairing *p, const struct context *ctx,
+			  const struct waiting *entry, const struct stack *stack, struct hit *hit)
+{
+	const struct traced *traced = entry ? entry->traced : NULL;
+	bool present = true;
+	u32 first = 0;
+
+	*hit = (struct hit){
+		.event = traced ? traced->event : NULL,
+		.frames = p->frames,
+		.cut = stack->cut,
+		.task = ctx->task,
+		.count = 1,
+		.weight = entry ? entry->weight : 0,
+	};
+	if (traced && traced->function)
+		first = find_function(entry, stack, &present);
+	else if (!traced && stack->depth > 1 && !stack->frames[0]->name && stack->frames[1]->name)
+		first = 1;	/* the trampoline of a function whose entry is missing */
+	if (!present) {
+		p->frames[hit->depth++] = traced->function;
+	} else if (traced && traced->is_probe && first + 1 < stack->depth) {
+		const struct frame *next = stack->frames[first + 1];
+
+		/* A kprobe may show its function twice. An offset well into it is recursion. */
+		first += is_function(next, traced->function) &&
+			 next->offset <= traced->function->offset + MAX_ENTRY_OFFSET / 2;
+	}
+	for (u32 i = first; i < stack->depth; i++)
+		p->frames[hit->depth++] = stack->frames[i];
+}
+
+static struct model *pairing_model(struct pairing *p, const struct waiting *entry)
+{
+	return entry->traced ? p->src->model : p->orphans;
+}
+
+static struct waiting *pairing_claim(struct pairing *p, const struct context *ctx,
+				     const struct stack *kernel_stack)
+{
+	struct lane *lane = pairing_lane(p, ctx);
+	struct waiting *entry = lane_find(lane, ctx, kernel_stack) ?: lane_push(lane, ctx);
+
+	/* Whatever interrupted it has ended. */
+	lane->nr = entry - lane->waiting + 1;
+	if (entry->traced && !entry->path)
+		entry->traced->paired++;
+	p->src->found = true;
+	return entry;
+}
+
+void pairing_kernel_stack(struct pairing *p, const struct context *ctx, struct stack *stack)
+{
+	struct waiting *entry = pairing_claim(p, ctx, stack);
+	struct hit hit;
+
+	if (stack->last_path && stack->last_traced == entry->traced && !p->src->model->by) {
+		path_count(stack->last_path, 1, entry->weight);
+	} else {
+		pairing_build(p, ctx, entry, stack, &hit);
+		stack->last_path = model_add(pairing_model(p, entry), &hit);
+		stack->last_traced = entry->traced;
+	}
+	entry->path = stack->last_path;
+}
+
+void pairing_user_stack(struct pairing *p, const struct context *ctx, const struct stack *stack)
+{
+	struct waiting *entry = pairing_claim(p, ctx, NULL);
+	struct path *kernel = entry->path;
+	struct hit hit;
+
+	entry->has_user_stack = true;
+	if (kernel && !stack->depth)
+		return;
+	pairing_build(p, ctx, entry, &(struct stack){}, &hit);
+	if (kernel) {
+		/* The hit was counted with its kernel stack alone: move it. */
+		kernel->hits--;
+		kernel->weight -= min(kernel->weight, entry->weight);
+		hit.cut = kernel->cut;
+		hit.depth = kernel->frames[0] == frame_named(FRAME_NO_STACK) ? 0 : kernel->depth;
+		memcpy(p->frames, kernel->frames, hit.depth * sizeof(*p->frames));
+	}
+	for (u32 i = 0; i < stack->depth; i++)
+		p->frames[hit.depth++] = frame_with(stack->frames[i], FRAME_USER);
+	model_add(pairing_model(p, entry), &hit);
+}
+
+/* Orphans belong to the one event that has stacks, if there is just one. */
+static void pairing_adopt(struct pairing *p, struct model *model)
+{
+	const char *event = NULL;
+	int nr = 0;
+
+	for (size_t i = 0; i < p->subjects.size; i++) {
+		const struct traced *traced = p->subjects.slots[i].item;
+
+		if (traced && traced->paired) {
+			event = traced->event;
+			nr++;
+		}
+	}
+	model_merge_as(model, p->orphans, nr == 1 ? event : NULL);
+}
+
+void pairing_preview(struct pairing *p, struct model *model, const struct context *ctx,
+		     const struct stack *stack)
+{
+	struct hit hit;
+
+	pairing_adopt(p, model);
+	if (stack) {
+		pairing_build(p, ctx, lane_find(pairing_lane(p, ctx), ctx, stack), stack, &hit);
+		model_add(model, &hit);
+		p->src->found = true;
+	}
+}
+
+void pairing_free(struct pairing *p)
+{
+	pairing_adopt(p, p->src->model);
+	for (size_t i = 0; i < p->subjects.size; i++) {
+		const struct traced *traced = p->subjects.slots[i].item;
+
+		if (traced && traced->function && !traced->is_probe && traced->paired)
+			model_add_loss(p->src->model, "stackless",
+				       "function entries whose stack is missing",
+				       traced->seen - traced->paired);
+	}
+	hash_release(&p->lanes);
+	hash_release(&p->subjects);
+	arena_release(&p->arena);
+	model_free(p->orphans);
+	free(p->frames);
+	free(p);
+}

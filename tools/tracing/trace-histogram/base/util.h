@@ -32,6 +32,11 @@ typedef __s64 s64;
 #define TABLE_ROW(table, row) \
 	static const typeof(row) *const table##_##row ATTRIBUTE(used, section(#table)) = &(row)
 
+/* Define the string @name as the contents of the file at @path, from the top of the tool. */
+#define EMBED_FILE(name, path) \
+	extern const char name[] ATTRIBUTE(visibility("hidden")); \
+	asm(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection")
+
 /* Exit statuses, beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE	2
 

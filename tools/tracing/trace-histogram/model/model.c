@@ -9,6 +9,7 @@ static const struct loss stock_losses[] = {
 	{ LOSS_LOST,		"events that the ring buffer did not keep" },
 	{ LOSS_UNRESOLVED,	"hits on a path id that the input never defines" },
 	{ LOSS_INCOMPLETE,	"stacks that lack their head or their count" },
+	{ LOSS_STACKLESS,	"events that came without a stack" },
 	{ LOSS_UNLISTED,	"hits that the input counts but does not list" },
 	{ LOSS_UNPARSED,	"lines not understood" },
 };

@@ -60,6 +60,7 @@ struct path {
 #define LOSS_LOST	"lost"		/* events that a ring buffer overwrote or refused */
 #define LOSS_UNRESOLVED	"unresolved"	/* hits on an id that was never defined */
 #define LOSS_INCOMPLETE	"incomplete"	/* stacks that lack their head or their count */
+#define LOSS_STACKLESS	"stackless"	/* events without a stack, among others that have one */
 #define LOSS_UNLISTED	"unlisted"	/* hits in the input's total, but not in its list */
 #define LOSS_UNPARSED	"unparsed"	/* lines not understood */
 

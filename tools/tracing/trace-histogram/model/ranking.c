@@ -128,17 +128,21 @@ static bool rank_matches(const void *item, const void *key)
 	return !ranking_compare_names(b->ranking, item, &b->key);
 }
 
+u64 ranking_hash(const struct ranking *ranking, const struct rank *rank)
+{
+	u64 hash = hash_mix(hash_pointer(hash_pointer(0, rank->event), rank->task.comm),
+			    (u64)rank->task.pid << 32 | (u32)rank->task.cpu);
+
+	for (u32 i = 0; i < rank->depth; i++)
+		hash = hash_pointer(hash, ranking_name(ranking, rank->frames[i]));
+	return hash;
+}
+
 /* The rank like b->key, whose hash this fills in; or NULL. */
 static struct rank *builder_find(struct builder *b)
 {
-	struct rank *key = &b->key;
-	u64 hash = hash_mix(hash_pointer(hash_pointer(0, key->event), key->task.comm),
-			    (u64)key->task.pid << 32 | (u32)key->task.cpu);
-
-	for (u32 i = 0; i < key->depth; i++)
-		hash = hash_pointer(hash, ranking_name(b->ranking, key->frames[i]));
-	key->key = hash;
-	return hash_find(&b->ranks, hash, rank_matches, b);
+	b->key.key = ranking_hash(b->ranking, &b->key);
+	return hash_find(&b->ranks, b->key.key, rank_matches, b);
 }
 
 /* Are there several events, or one whose path would read like that of a function? */
@@ -346,7 +350,7 @@ void ranking_limit(struct ranking *ranking, u64 top)
 		tally_add(&ranking->shown, ranking->ranks[i]->hits, ranking->ranks[i]->weight);
 }
 
-u32 ranking_stack(const struct ranking *ranking, const struct rank *rank, const char **names)
+u32 ranking_task_names(const struct rank *rank, const char **names)
 {
 	u32 nr = 0;
 
@@ -356,6 +360,13 @@ u32 ranking_stack(const struct ranking *ranking, const struct rank *rank, const 
 		names[nr++] = rank->task.comm;
 	if (rank->task.pid >= 0)
 		names[nr++] = intern_printf("pid %d", rank->task.pid);
+	return nr;
+}
+
+u32 ranking_stack(const struct ranking *ranking, const struct rank *rank, const char **names)
+{
+	u32 nr = ranking_task_names(rank, names);
+
 	for (u32 i = rank->depth; i--;)
 		names[nr++] = ranking_name(ranking, rank->frames[i]);
 	if (rank->event && ranking->name_events)

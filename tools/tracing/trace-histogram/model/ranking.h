@@ -108,6 +108,12 @@ static inline double ranking_share(const struct ranking *ranking, const struct r
 int ranking_compare_names(const struct ranking *ranking, const struct rank *a,
 			  const struct rank *b);
 
+/* Equal for paths that ranking_compare_names() finds equal. */
+u64 ranking_hash(const struct ranking *ranking, const struct rank *rank);
+
+/* What --by keeps of a path's task, as up to three interned names. Returns how many. */
+u32 ranking_task_names(const struct rank *rank, const char **names);
+
 /* ranking_stack() adds at most this many names to a path's frames. */
 #define RANK_EXTRA_NAMES	4
 

@@ -3,7 +3,7 @@
 #ifndef READ_INPUT_H
 #define READ_INPUT_H
 
-#include "read/clean.h"
+#include "base/clean.h"
 #include "read/stream.h"
 
 #define MAX_LINE_LENGTH	(16UL << 20)

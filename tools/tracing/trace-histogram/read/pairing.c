@@ -332,8 +332,7 @@ void pairing_free(struct pairing *p)
 		const struct traced *traced = p->subjects.slots[i].item;
 
 		if (traced && traced->function && !traced->is_probe && traced->paired)
-			model_add_loss(p->src->model, "stackless",
-				       "function entries whose stack is missing",
+			model_add_loss(p->src->model, LOSS_STACKLESS, NULL,
 				       traced->seen - traced->paired);
 	}
 	hash_release(&p->lanes);

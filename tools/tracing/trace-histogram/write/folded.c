@@ -1,23 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One line per path, root first: "a;b;c COUNT". */
+#include "base/clean.h"
 #include "base/diag.h"
 #include "base/escape.h"
+#include "model/folded.h"
+#include "model/noise.h"
 #include "write/writer.h"
 
-/* Escape whatever a reader of folded stacks would take for syntax. */
-static void write_name(const char *name, bool first, FILE *file)
+/* Would a reader take the start of this name for syntax, or drop the frame as noise? */
+static bool starts_badly(const char *name, bool first)
 {
 	struct span text = span_of(name);
 
-	if (is_blank(*name) || span_is(text, "-") || span_is(text, "--") ||
-	    (first && (*name == '#' || *name == '>' || *name == '^' || *name == '{')))
+	return is_blank(*name) || span_is(text, "-") || span_is(text, "--") ||
+	       name_is_filler(name) || name_is_tracer(name) ||
+	       (first && (strchr("#{@$%", *name) || clean_line(text).ptr != text.ptr));
+}
+
+/* Escape what would not read back as this one frame. */
+static void write_name(const struct ranking *ranking, const char *name, bool first, bool only,
+		       FILE *file)
+{
+	struct span text = span_of(name);
+	char also[8] = ";";
+	struct frame frame;
+
+	if (!span_all(text, is_symbol)) {
+		if (folded_parse_frame(text, &frame))
+			strcat(also, "[");
+		if (!ranking->offsets && frame.name != name)
+			strcat(also, "+> ");
+		else if (is_blank(span_last(text)) || (only && folded_is_prose(text)))
+			strcat(also, " ");
+	}
+	if (*name && (u8)*name < 0x80 && starts_badly(name, first))
 		fprintf(file, "\\x%02x", *name++);
-	if (is_blank(span_last(text)))
-		escape_text(file, name, "; ");
-	else if (span_len(text) > 4 && span_last(text) == ']' && text.end[-4] == '_')
-		escape_text(file, name, ";[");
-	else
-		escape_text(file, name, ";");
+	escape_text(file, name, also);
 }
 
 static void folded_write(const struct ranking *ranking, const struct output *out)
@@ -30,7 +48,7 @@ static void folded_write(const struct ranking *ranking, const struct output *out
 		for (u32 j = 0; j < nr; j++) {
 			if (j)
 				putc_unlocked(';', out->file);
-			write_name(names[j], !j, out->file);
+			write_name(ranking, names[j], !j, nr == 1, out->file);
 		}
 		fprintf(out->file, " %llu\n", ranking_value(ranking, ranking->ranks[i]));
 	}

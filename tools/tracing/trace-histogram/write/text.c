@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The ranking in the shape of the kernel's "paths" file. read/paths.c reads it back. */
 #include "base/escape.h"
+#include "model/diff.h"
 #include "write/text.h"
 
 #define MAX_SUBJECTS_SHOWN	10
@@ -16,13 +17,15 @@ static bool name_is_ambiguous(const char *name)
 	if (strchr(name, '\\'))
 		return !is_word(span_last(text)) || strpbrk(name, "+ ");
 	frame_parse(text, &parsed);
-	return parsed.name != name || span_is(text, "...");
+	return parsed.name != name;
 }
 
 static void write_name(const char *name, FILE *file)
 {
 	if (!strcmp(name, "..."))
 		escape_text(file, name, ".");
+	else if (span_ends(span_of(name), "^C"))
+		escape_text(file, name, " +<^");
 	else
 		escape_text(file, name, name_is_ambiguous(name) ? " +<" : "");
 }
@@ -157,6 +160,51 @@ void text_write_totals(const struct ranking *ranking, const struct output *out)
 	text_write_losses(model, "", out);
 }
 
+static void write_change(const struct diff *diff, const struct change *change,
+			 const struct output *out)
+{
+	bool less = change->after < change->before;
+	const char *tint = (diff->by_share ? change->points < 0 : less) ? COLOUR_GREEN : COLOUR_RED;
+
+	fprintf(out->file, "%s%c%llu %s:%s ", colour(out, tint), less ? '-' : '+',
+		change_size(change), diff->after->by_weight ? "weight" : "hits",
+		colour(out, COLOUR_OFF));
+	text_write_subject(diff->after, change->rank, out);
+	fprintf(out->file, " (%llu -> %llu, %.1f%% -> %.1f%%, %+.1f points)", change->before,
+		change->after, percent(change->before, ranking_whole(diff->before)),
+		percent(change->after, ranking_whole(diff->after)), change->points);
+	if (change->status == CHANGE_NEW || change->status == CHANGE_VANISHED)
+		fprintf(out->file, " %s[%s]%s", colour(out, COLOUR_BOLD),
+			change_status_names[change->status], colour(out, COLOUR_OFF));
+}
+
+static void text_write_diff(const struct diff *diff, const struct output *out)
+{
+	size_t shown = 0;
+
+	for (; shown < diff->nr_shown && !ferror(out->file); shown++) {
+		const struct change *change = &diff->changes[shown];
+		struct rank rank = *change->rank;
+
+		if (!change_size(change) && !change->points)
+			break;
+		rank.weight = diff->after->by_weight ? change->after : 0;
+		write_change(diff, change, out);
+		text_write_body(diff->after, &rank, out);
+	}
+	write_tally(diff->before, "before", &diff->before->total, out->file);
+	fprintf(out->file, "; %llu in %llu after filtering\n", diff->before->kept.hits,
+		diff->before->kept.paths);
+	write_tally(diff->after, "after", &diff->after->total, out->file);
+	fprintf(out->file, "; %llu in %llu after filtering\n# paths:", diff->after->kept.hits,
+		diff->after->kept.paths);
+	for (int i = 0; i < NR_CHANGE_STATUSES; i++)
+		fprintf(out->file, " %zu %s,", diff->nr_by_status[i], change_status_names[i]);
+	fprintf(out->file, " %zu shown\n", shown);
+	text_write_losses(diff->before->model, "before, ", out);
+	text_write_losses(diff->after->model, "after, ", out);
+}
+
 static void text_write(const struct ranking *ranking, const struct output *out)
 {
 	for (size_t i = 0; i < ranking->nr_shown && !ferror(out->file); i++) {
@@ -175,5 +223,6 @@ static const struct writer text_writer = {
 	.name		= "text",
 	.default_top	= 50,
 	.write		= text_write,
+	.write_diff	= text_write_diff,
 };
 WRITER(text_writer);

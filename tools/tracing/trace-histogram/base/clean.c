@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "read/clean.h"
+#include "base/clean.h"
 
 #define ESC	'\033'
 

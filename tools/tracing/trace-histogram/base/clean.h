@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Undoing what terminals, mailers and loggers do to text. */
-#ifndef READ_CLEAN_H
-#define READ_CLEAN_H
+#ifndef BASE_CLEAN_H
+#define BASE_CLEAN_H
 
 #include "base/span.h"
 
@@ -30,4 +30,4 @@ static inline struct span clean_line(struct span line)
 	return line;
 }
 
-#endif /* READ_CLEAN_H */
+#endif /* BASE_CLEAN_H */

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/diag.h"
+#include "base/signals.h"
+#include "cmd/command.h"
+#include "cmd/reporting.h"
+#include "model/diff.h"
+#include "read/load.h"
+
+#define SORT_KEYS	"count|share"
+#define DIFF_FORMATS	"text|json|svg"
+
+struct diff_opts {
+	struct report_opts report;
+	bool by_share;
+};
+
+static int set_sort(void *ctx, const char *arg)
+{
+	int key = opt_choice("--sort", arg, SORT_KEYS);
+
+	((struct diff_opts *)ctx)->by_share = key == 1;
+	return min(key, 0);
+}
+
+static int set_format(void *ctx, const char *arg)
+{
+	((struct diff_opts *)ctx)->report.writer = writer_find(arg);
+	return min(opt_choice("--format", arg, DIFF_FORMATS), 0);
+}
+
+static const struct opt diff_options[] = {
+	{ "sort", 0, SORT_KEYS, "rank by the change in count (default), or in share", set_sort },
+	{ "format", 0, DIFF_FORMATS, "what to write (default: text)", set_format },
+	{}
+};
+
+static int diff_write(const struct diff_opts *opts, struct model *const *models)
+{
+	const struct report_opts *report = &opts->report;
+	struct output out;
+	struct diff *diff;
+
+	if (output_open(&out, report->output))
+		return EXIT_FAILURE;
+	diff = diff_new(models[0], models[1], &report->selection, opts->by_share,
+			report_top(report));
+	signals_hold();
+	report->writer->write_diff(diff, &out);
+	fflush(out.file);
+	signals_resume();
+	diff_free(diff);
+	return output_close(&out, true) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int diff_files(struct diff_opts *opts, char **paths)
+{
+	int status = report_prepare(&opts->report);
+	struct model *models[2];
+
+	if (status)
+		return status;
+	signals_catch();
+	for (int i = 0; i < 2; i++) {
+		struct load load = { report_new_model(&opts->report), opts->report.weight };
+
+		models[i] = load.model;
+		if (!status && !signals_stop_requested() && load_file(&load, paths[i]))
+			status = EXIT_FAILURE;
+	}
+	/* Half an input would show changes that never happened. */
+	if (!status && signals_stop_requested() && !models[1]->nr_paths)
+		diag_note("interrupted before there was anything to compare");
+	else if (!status)
+		status = diff_write(opts, models);
+	model_free(models[0]);
+	model_free(models[1]);
+	return status;
+}
+
+static int diff_run(const struct command *cmd, int argc, char **argv)
+{
+	struct diff_opts opts = {};
+	int first = command_parse(cmd, argc, argv, (void *[]){ &opts, &opts.report });
+	int status;
+
+	if (argc - first != 2)
+		status = command_usage_error(cmd, "diff takes two files, the earlier one first");
+	else if (!strcmp(argv[first], "-") && !strcmp(argv[first + 1], "-"))
+		status = command_usage_error(cmd, "only one of the two can be standard input");
+	else
+		status = diff_files(&opts, argv + first);
+	report_release(&opts.report);
+	return status;
+}
+
+static const struct command diff_command = {
+	.name		= "diff",
+	.order		= 60,
+	.summary	= "which paths grew, shrank, appeared or went",
+	.usage		= "[OPTION...] A B",
+	.description	=
+		"Rank the call paths by how much they changed from A to B. Each may be in any\n"
+		"format that 'report' reads, or '-' for standard input.\n",
+	.examples	=
+		"  trace-histogram diff before.json after.json\n"
+		"  trace-histogram diff --sort share --top 10 short.dat long.dat\n"
+		"  trace-histogram diff --format svg -o change.svg before.txt after.txt\n",
+	.options	= { diff_options, report_options },
+	.run		= diff_run,
+};
+COMMAND(diff_command);

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/calltree.h"
+
+static bool node_matches(const void *item, const void *key)
+{
+	const struct calltree_node *a = item, *b = key;
+
+	return a->parent == b->parent && a->name == b->name;
+}
+
+static struct calltree_node *calltree_child(struct calltree *tree, struct calltree_node *parent,
+					    const char *name)
+{
+	struct calltree_node key = { name, parent, .next = parent->children };
+	u64 hash = hash_pointer(hash_pointer(0, parent), name);
+	struct calltree_node *node = hash_find(&tree->nodes, hash, node_matches, &key);
+
+	if (!node) {
+		node = arena_alloc(&tree->arena, sizeof(*node));
+		*node = key;
+		node->level = parent->level + 1;
+		parent->children = node;
+		hash_add(&tree->nodes, hash, node);
+	}
+	return node;
+}
+
+struct calltree_node *calltree_add(struct calltree *tree, const char *const *names, u32 nr,
+				   u64 value, u64 before)
+{
+	struct calltree_node *node = &tree->root;
+
+	for (u32 i = 0; ; i++) {
+		node->value = add_sat(node->value, value);
+		node->before = add_sat(node->before, before);
+		if (i == nr)
+			return node;
+		node = calltree_child(tree, node, names[i]);
+	}
+}
+
+struct calltree_node *calltree_next(const struct calltree_node *node, bool descend)
+{
+	if (descend && node->children)
+		return node->children;
+	while (node && !node->next)
+		node = node->parent;
+	return node ? node->next : NULL;
+}
+
+static int compare_nodes(const void *left, const void *right, void *by_value)
+{
+	const struct calltree_node *a = *(void *const *)left, *b = *(void *const *)right;
+
+	if (*(bool *)by_value && a->value != b->value)
+		return a->value < b->value ? 1 : -1;
+	return strcmp(a->name, b->name);
+}
+
+void calltree_sort(struct calltree *tree, bool by_value)
+{
+	struct calltree_node **children = NULL;
+	size_t capacity = 0;
+
+	for (struct calltree_node *node = &tree->root; node; node = calltree_next(node, true)) {
+		size_t nr = 0;
+
+		if (!node->children || !node->children->next)
+			continue;
+		for (; node->children; node->children = node->children->next) {
+			array_reserve(children, capacity, nr + 1);
+			children[nr++] = node->children;
+		}
+		qsort_r(children, nr, sizeof(*children), compare_nodes, &by_value);
+		while (nr--) {
+			children[nr]->next = node->children;
+			node->children = children[nr];
+		}
+	}
+	free(children);
+}
+
+void calltree_release(struct calltree *tree)
+{
+	hash_release(&tree->nodes);
+	arena_release(&tree->arena);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Paths merged where they start alike, for trees and flame graphs. Zeroed, it is empty. */
+#ifndef MODEL_CALLTREE_H
+#define MODEL_CALLTREE_H
+
+#include "base/arena.h"
+#include "base/hash.h"
+
+struct calltree_node {
+	const char *name;		/* interned; NULL in the root */
+	struct calltree_node *parent;
+	struct calltree_node *children;
+	struct calltree_node *next;	/* sibling */
+	u64 value;			/* its own and all below it */
+	u64 before;			/* the same, on the earlier side of a diff */
+	u32 level;			/* 0 in the root */
+	bool marked;			/* for the caller's use */
+};
+
+struct calltree {
+	struct calltree_node root;
+	struct hash_table nodes;
+	struct arena arena;
+};
+
+/* Add a path of @nr interned names. Returns its last node. */
+struct calltree_node *calltree_add(struct calltree *tree, const char *const *names, u32 nr,
+				   u64 value, u64 before);
+/* Order all children by name, or by value first. */
+void calltree_sort(struct calltree *tree, bool by_value);
+/* The node after @node, parents first; NULL at the end. With @descend false, skip its children. */
+struct calltree_node *calltree_next(const struct calltree_node *node, bool descend);
+void calltree_release(struct calltree *tree);
+
+#endif /* MODEL_CALLTREE_H */

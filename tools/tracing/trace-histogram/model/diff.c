@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "base/intern.h"
+#include "model/diff.h"
+
+const char *const change_status_names[NR_CHANGE_STATUSES] = {
+	[CHANGE_NEW]		= "new",
+	[CHANGE_VANISHED]	= "vanished",
+	[CHANGE_GREW]		= "grew",
+	[CHANGE_SHRANK]		= "shrank",
+	[CHANGE_SAME]		= "same",
+};
+
+struct change_key {
+	const struct ranking *ranking;
+	struct rank rank;
+};
+
+static bool has_event(const struct ranking *ranking, const char *event)
+{
+	for (size_t i = 0; i < ranking->nr_subjects; i++) {
+		if (ranking->subjects[i].is_event && ranking->subjects[i].name == event)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The name under which an event's paths meet those of the other side. The two
+ * may come from different tools: one without systems, or without events at all.
+ */
+static const char *diff_event(const struct diff *diff, const char *event)
+{
+	const char *bare = event ? strchr(event, ':') : NULL;
+
+	if (!diff->before->name_events && !diff->after->name_events)
+		return NULL;
+	bare = bare ? intern(bare + 1) : NULL;
+	return bare && (has_event(diff->before, bare) || has_event(diff->after, bare)) ? bare : event;
+}
+
+static bool change_matches(const void *item, const void *data)
+{
+	const struct change *change = item;
+	const struct change_key *key = data;
+	struct rank rank = *change->rank;
+
+	rank.event = change->event;
+	return !ranking_compare_names(key->ranking, &rank, &key->rank);
+}
+
+static void diff_add_side(struct diff *diff, struct hash_table *table, const struct ranking *side)
+{
+	for (size_t i = 0; i < side->nr_ranks; i++) {
+		const struct rank *rank = side->ranks[i];
+		struct change_key key = { side, *rank };
+		struct change *change;
+		u64 hash;
+
+		key.rank.event = diff_event(diff, rank->event);
+		hash = ranking_hash(side, &key.rank);
+		change = hash_find(table, hash, change_matches, &key);
+		if (!change) {
+			change = &diff->changes[diff->nr_changes++];
+			change->event = key.rank.event;
+			change->status = side == diff->before ? CHANGE_VANISHED : CHANGE_NEW;
+			hash_add(table, hash, change);
+		} else if (side == diff->after && change->status == CHANGE_VANISHED) {
+			change->status = CHANGE_SAME;
+		}
+		change->rank = rank;
+		change->most_hits = max(change->most_hits, rank->hits);
+		if (side == diff->before)
+			change->before = add_sat(change->before, ranking_value(side, rank));
+		else
+			change->after = add_sat(change->after, ranking_value(side, rank));
+	}
+}
+
+static int compare_changes(const void *left, const void *right, void *data)
+{
+	const struct change *a = left, *b = right;
+	int by_size = (change_size(a) < change_size(b)) - (change_size(a) > change_size(b));
+	int by_share = (fabs(a->points) < fabs(b->points)) - (fabs(a->points) > fabs(b->points));
+	const struct diff *diff = data;
+
+	return (diff->by_share ? by_share ?: by_size : by_size ?: by_share) ?:
+	       ranking_compare_names(diff->after, a->rank, b->rank);
+}
+
+struct diff *diff_new(const struct model *before, const struct model *after,
+		      const struct selection *selection, bool by_share, u64 top)
+{
+	struct diff *diff = xcalloc(1, sizeof(*diff));
+	struct selection each = *selection;
+	struct hash_table table = {};
+	size_t nr = 0;
+
+	each.min_count = 0;
+	diff->by_share = by_share;
+	diff->before = ranking_new(before, &each);
+	diff->after = ranking_new(after, &each);
+	diff->changes = xcalloc(diff->before->nr_ranks + diff->after->nr_ranks,
+				sizeof(*diff->changes));
+	diff_add_side(diff, &table, diff->before);
+	diff_add_side(diff, &table, diff->after);
+	hash_release(&table);
+
+	for (size_t i = 0; i < diff->nr_changes; i++) {
+		struct change change = diff->changes[i];
+
+		if (change.most_hits < selection->min_count)
+			continue;
+		if (change.status == CHANGE_SAME && change.after != change.before)
+			change.status = change.after > change.before ? CHANGE_GREW : CHANGE_SHRANK;
+		change.points = percent(change.after, ranking_whole(diff->after)) -
+				percent(change.before, ranking_whole(diff->before));
+		diff->nr_by_status[change.status]++;
+		diff->changes[nr++] = change;
+	}
+	diff->nr_changes = nr;
+	diff->nr_shown = top ? min((u64)nr, top) : nr;
+	qsort_r(diff->changes, nr, sizeof(*diff->changes), compare_changes, diff);
+	return diff;
+}
+
+void diff_free(struct diff *diff)
+{
+	ranking_free(diff->before);
+	ranking_free(diff->after);
+	free(diff->changes);
+	free(diff);
+}

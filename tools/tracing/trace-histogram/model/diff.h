@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Two rankings side by side, with their paths ranked by change. */
+#ifndef MODEL_DIFF_H
+#define MODEL_DIFF_H
+
+#include "model/ranking.h"
+
+enum change_status {
+	CHANGE_NEW,
+	CHANGE_VANISHED,
+	CHANGE_GREW,
+	CHANGE_SHRANK,
+	CHANGE_SAME,
+	NR_CHANGE_STATUSES,
+};
+
+extern const char *const change_status_names[NR_CHANGE_STATUSES];
+
+struct change {
+	const struct rank *rank;	/* from the later ranking, if it is in both */
+	u64 before;			/* as ranking_value() */
+	u64 after;
+	double points;			/* the share after, less the share before */
+	enum change_status status;	/* by value, not by share */
+
+	/* Private. */
+	const char *event;
+	u64 most_hits;
+};
+
+struct diff {
+	struct ranking *before;
+	struct ranking *after;
+	struct change *changes;		/* the greatest first, up or down */
+	size_t nr_changes;
+	size_t nr_shown;
+	size_t nr_by_status[NR_CHANGE_STATUSES];
+	bool by_share;
+};
+
+/* A path passes selection->min_count if it does on either side. @top is 0 for all. */
+struct diff *diff_new(const struct model *before, const struct model *after,
+		      const struct selection *selection, bool by_share, u64 top);
+void diff_free(struct diff *diff);
+
+static inline u64 change_size(const struct change *change)
+{
+	return max(change->before, change->after) - min(change->before, change->after);
+}
+
+#endif /* MODEL_DIFF_H */

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An event's "hist" file, with a stack trace among the keys. */
+#include <limits.h>
+
+#include "base/intern.h"
+#include "model/noise.h"
+#include "read/reader.h"
+
+struct hist {
+	struct source *src;
+	struct task task;
+	bool open;
+	bool hex_weight;
+	u64 listed;		/* hits since the last "Totals:" */
+};
+
+/* Behind "stacktrace:", "common_stacktrace:" or "FIELD.stacktrace" in an entry's first line. */
+static const char *after_stack_key(struct span line)
+{
+	const char *key = span_first(line) == '{' ? span_find(line, "stacktrace") : NULL;
+
+	if (!key)
+		return NULL;
+	line.ptr = key + strlen("stacktrace");
+	return span_eat(&line, ":") || key[-1] == '.' ? line.ptr : NULL;
+}
+
+static u64 hist_probe(struct span window)
+{
+	struct span line;
+	u64 score = 0;
+
+	while (window_line(&window, &line)) {
+		if (after_stack_key(line) || span_starts(line, "# trigger info: hist:") ||
+		    span_find(line, "} hitcount:"))
+			score += PROBE_SURE;
+	}
+	return score;
+}
+
+/* Leave in @text what follows "@name:". */
+static bool find_value(struct span *text, const char *name)
+{
+	struct span rest = *text, word;
+
+	while (!span_empty(word = span_token(&rest))) {
+		if (span_eat(&word, name) && span_eat(&word, ":")) {
+			*text = span_trim(span_between(word.ptr, text->end));
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool find_number(struct span text, const char *name, u64 *value)
+{
+	return find_value(&text, name) && span_eat_dec(&text, value);
+}
+
+/* "common_pid: 412", "common_pid: bash [ 412]", "comm: bash", "common_cpu: 2" */
+static void hist_keys(struct hist *h, struct span keys)
+{
+	struct span value = keys;
+	const char *open;
+	u64 id;
+
+	if ((find_number(keys, "common_cpu", &id) || find_number(keys, "cpu", &id)) && id <= INT_MAX)
+		h->task.cpu = id;
+	if (find_value(&value, "common_pid") || find_value(&value, "pid")) {
+		value.end = span_chr(value, ',') ?: value.end;
+		open = span_rchr(value, '[');
+		if (open) {
+			h->task.comm = intern_span(span_trim(span_between(value.ptr, open)));
+			value = span_trim(span_between(open + 1, value.end));
+		}
+		if (span_eat_dec(&value, &id) && id <= INT_MAX)
+			h->task.pid = id;
+	}
+	if (find_value(&keys, "comm") || find_value(&keys, "common_comm")) {
+		keys.end = span_chr(keys, ',') ?: keys.end;
+		h->task.comm = intern_span(span_trim(keys));
+	}
+}
+
+static bool hist_frame(struct hist *h, struct span text)
+{
+	struct frame frame;
+
+	frame_parse(text, &frame);
+	if (frame.name && !frame_is_noise(&frame) && !span_all(span_of(frame.name), is_symbol))
+		return false;
+	if (!h->open && !frame.size)
+		return false;
+	if (!frame_is_noise(&frame))
+		source_push(h->src, frame_get(&frame));
+	return true;
+}
+
+static void hist_close(struct hist *h, struct span values)
+{
+	struct hit hit = { .task = h->task, .count = 1 };
+	const char *weight = h->src->load->weight;
+
+	/* With "nohitcount", or a percentage, the file does not say how many there were. */
+	if (!find_number(values, "hitcount", &hit.count)) {
+		h->src->why_empty = "this histogram shows no hitcount; make it without nohitcount, .percent and .graph";
+		h->open = false;
+	} else {
+		h->listed = add_sat(h->listed, hit.count);
+	}
+	if (weight && find_value(&values, weight))
+		h->src->weighed |= h->hex_weight ? span_eat_hex(&values, &hit.weight) :
+				   span_eat_dec(&values, &hit.weight);
+	if (h->open)
+		source_add(h->src, &hit);
+	source_abandon(h->src);
+	h->open = false;
+}
+
+static void hist_totals(struct hist *h, struct span line)
+{
+	const char *weight = h->src->load->weight;
+	u64 count;
+
+	if (span_starts(line, "# trigger info:")) {
+		h->hex_weight = weight && span_find(line, intern_printf("%s.hex", weight));
+		h->src->found |= !!span_find(line, "stacktrace") && !span_find(line, "nohitcount");
+	} else if (span_starts(line, "Hits:") && find_number(line, "Hits", &count)) {
+		model_add_loss(h->src->model, LOSS_UNLISTED, NULL, count - min(count, h->listed));
+		h->listed = 0;
+	} else if (span_starts(line, "Dropped:") && find_number(line, "Dropped", &count)) {
+		model_add_loss(h->src->model, LOSS_DROPPED, NULL, count);
+	} else if (!span_is(line, "Totals:") && !span_starts(line, "Entries:")) {
+		source_skip(h->src, line);
+	}
+}
+
+static void hist_line(struct hist *h, struct span line)
+{
+	const char *stack = after_stack_key(line), *brace;
+
+	if (span_first(line) == '{') {
+		source_abandon(h->src);
+		h->task = TASK_UNKNOWN;
+		h->open = stack;
+	}
+	if (stack) {
+		hist_keys(h, span_between(line.ptr + 1, stack));
+		line = span_trim(span_between(stack, line.end));
+	}
+	brace = span_rchr(line, '}');
+	if (brace || (h->open && span_first(line) == ',')) {
+		hist_keys(h, span_between(line.ptr, brace ?: line.end));
+		if (brace)
+			hist_close(h, span_between(brace + 1, line.end));
+	} else if (!span_empty(line) && !hist_frame(h, line)) {
+		hist_totals(h, line);
+	}
+}
+
+static void hist_read(struct source *src)
+{
+	struct hist h = { src };
+	struct span line;
+
+	src->why_empty = "a histogram, but not of stacks; add common_stacktrace to its keys";
+	while (input_line(&src->in, &line))
+		hist_line(&h, line);
+	source_abandon(src);
+}
+
+static const struct reader hist_reader = {
+	.name	= "hist",
+	.probe	= hist_probe,
+	.read	= hist_read,
+};
+READER(hist_reader);

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "perf trace" and our own "trace": a line for each event, and perhaps frames under it. */
+#include <limits.h>
+
+#include "base/intern.h"
+#include "read/cache.h"
+#include "read/perf_frame.h"
+
+/* "TIME [(DURATION ms):] [COMM/TID] CALL" */
+struct trace_head {
+	struct span comm;
+	struct span name;
+	struct span rest;
+	int tid;
+	bool continued;
+};
+
+struct perf_trace {
+	struct source *src;
+	struct cache frames;
+	struct hit hit;
+	const struct frame *function;
+	u64 stackless;
+	bool continued;
+	bool open;
+	bool has_stack;
+};
+
+static bool is_name_char(char c)
+{
+	return is_symbol(c) || c == '-';
+}
+
+/* "openat(", "sched:sched_switch(", "sched:sched_switch:", "minfault [", "... [continued]: poll(" */
+static bool parse_call(struct span s, struct trace_head *head)
+{
+	head->continued = span_eat(&s, "... [continued]:");
+	span_eat_blanks(&s);
+	head->name = span_take(&s, is_name_char);
+	if (!is_word(span_first(head->name)))
+		return false;
+	if (span_eat(&s, ":")) {
+		if (span_empty(span_take(&s, is_name_char)))
+			return false;
+		head->name.end = s.ptr;
+		head->rest = s;
+		return span_empty(s) || *s.ptr == '(' || *s.ptr == ':' || *s.ptr == ' ';
+	}
+	head->rest = s;
+	return span_starts(s, "(") || (span_ends(head->name, "fault") && span_starts(s, " ["));
+}
+
+static bool parse_head(struct span s, struct trace_head *head)
+{
+	u64 tid;
+
+	if (!span_eat(&s, "?") && (span_empty(span_take(&s, is_digit)) || !span_eat(&s, ".") ||
+				   span_empty(span_take(&s, is_digit))))
+		return false;
+	if (!span_eat_blanks(&s))
+		return false;
+	if (span_eat(&s, "(")) {
+		s.ptr = span_find(s, "):") ?: s.end;
+		if (!span_eat(&s, "):"))
+			return false;
+		span_eat_blanks(&s);
+	}
+
+	/* The task's name may hold slashes and spaces; with one task it is left out. */
+	for (const char *p = s.ptr; p < s.end && p - s.ptr <= 64; p++) {
+		struct span rest = span_between(p + 1, s.end);
+
+		if (*p == '/' && span_eat_dec(&rest, &tid) && tid <= INT_MAX &&
+		    span_eat_blanks(&rest) && parse_call(rest, head)) {
+			head->comm = span_between(s.ptr, p);
+			head->tid = tid;
+			return true;
+		}
+	}
+	head->comm = span_between(s.ptr, s.ptr);
+	head->tid = -1;
+	return parse_call(s, head);
+}
+
+static bool split_frame(struct span *line, struct span *object)
+{
+	return perf_chop_object(line, object) && !span_empty(*line) &&
+	       (span_first(*object) == '/' || span_first(*object) == '[' ||
+		span_is(*object, "inlined") || span_all(*object, is_name_char));
+}
+
+static u64 perf_trace_probe(struct span window)
+{
+	struct trace_head head;
+	struct span line;
+	u64 score = 0;
+
+	while (window_line(&window, &line))
+		score += parse_head(line, &head) ? PROBE_SURE : 0;
+	return score;
+}
+
+/* A traced function is the innermost frame, whether or not its stack shows it. */
+static void perf_trace_add_function(struct perf_trace *t)
+{
+	struct source *src = t->src;
+
+	if (!t->function || (src->depth && src->frames[0]->name == t->function->name))
+		return;
+	memmove(src->frames + 1, src->frames, src->depth++ * sizeof(*src->frames));
+	src->frames[0] = t->function;
+}
+
+static void perf_trace_count_stackless(struct perf_trace *t, struct model *model)
+{
+	struct hit hit = t->hit;
+
+	hit.frames = &t->function;
+	hit.depth = !!t->function;
+	model_add(model, &hit);
+}
+
+/* A call on two lines is one hit. We print its stack under the first, perf under the second. */
+static void perf_trace_close(struct perf_trace *t)
+{
+	struct source *src = t->src;
+
+	if (!t->open || src->depth == MAX_STACK_DEPTH) {
+		source_abandon(src);
+	} else if (t->has_stack) {
+		t->stackless -= t->continued && t->stackless;
+		perf_trace_add_function(t);
+		perf_add(src, &t->hit);
+	} else if (!t->continued) {
+		t->stackless++;
+		if (!src->found)
+			perf_trace_count_stackless(t, source_stackless(src, NULL));
+	}
+	t->open = false;
+	t->has_stack = false;
+	t->function = NULL;
+}
+
+/* Arguments are "name: 12", "name=12" or "name 12". */
+static u64 perf_trace_weight(struct source *src, struct span args)
+{
+	while (src->load->weight && !span_empty(args)) {
+		struct span name = span_take(&args, is_word);
+		u64 weight;
+
+		if (span_is(name, src->load->weight) &&
+		    (span_eat(&args, ": ") || span_eat(&args, "=") || span_eat(&args, " ")) &&
+		    span_eat_number(&args, &weight)) {
+			src->weighed = true;
+			return weight;
+		}
+		args.ptr += span_empty(name);
+	}
+	return 0;
+}
+
+/* Events get the names that "record" gives them. */
+static void perf_trace_subject(struct perf_trace *t, struct span name)
+{
+	if (span_eat(&name, "probe:"))
+		t->function = frame_named(intern_span(name));
+	else if (span_chr(name, ':'))
+		t->hit.event = intern_span(name);
+	else if (span_is(name, "minfault") || span_is(name, "majfault"))
+		t->hit.event = name.ptr[1] == 'i' ? "minor-faults" : "major-faults";
+	else
+		t->hit.event = intern_printf("syscalls:sys_enter_%.*s", (int)span_len(name), name.ptr);
+}
+
+static void perf_trace_head(struct perf_trace *t, struct trace_head *head)
+{
+	perf_trace_close(t);
+	t->open = true;
+	t->continued = head->continued;
+	t->hit = (struct hit){
+		.task = { .pid = head->tid, .cpu = -1 },
+		.count = 1,
+		.weight = perf_trace_weight(t->src, head->rest),
+	};
+	perf_trace_subject(t, head->name);
+	if ((t->src->model->by & BY_COMM) && !span_empty(head->comm))
+		t->hit.task.comm = intern_unescaped(head->comm);
+}
+
+static void perf_trace_line(struct perf_trace *t, struct span line)
+{
+	const struct frame **known = cache_find(&t->frames, line);
+	struct span symbol = line, object;
+	struct trace_head head;
+	u64 lost;
+
+	if (!known && parse_head(line, &head)) {
+		perf_trace_head(t, &head);
+		return;
+	}
+	if (!known && split_frame(&symbol, &object)) {
+		known = cache_add(&t->frames, line, sizeof(*known));
+		*known = perf_frame(0, symbol, object);
+	}
+	if (known) {
+		t->has_stack = true;
+		source_push(t->src, *known);
+	} else if (span_is(line, "...")) {
+		t->hit.cut = true;
+	} else if (span_eat(&symbol, "LOST ") && span_eat_dec(&symbol, &lost)) {
+		model_add_loss(t->src->model, LOSS_LOST, NULL, lost);
+	} else if (!span_starts(line, "--")) {
+		source_skip(t->src, line);
+	}
+}
+
+static void perf_trace_pending(struct source *src, struct model *model)
+{
+	struct perf_trace *t = src->state;
+	struct hit hit = t->hit;
+
+	if (t->open && t->has_stack && src->depth < MAX_STACK_DEPTH - 1) {
+		perf_trace_add_function(t);
+		hit.frames = src->frames;
+		hit.depth = src->depth;
+		model_add(model, &hit);
+	} else if (t->open && !t->continued && !src->found) {
+		perf_trace_count_stackless(t, model);
+	}
+}
+
+static void perf_trace_read(struct source *src)
+{
+	struct perf_trace t = { src };
+	struct span line;
+
+	src->state = &t;
+	src->pending = perf_trace_pending;
+	while (input_line(&src->in, &line))
+		perf_trace_line(&t, line);
+	perf_trace_close(&t);
+	if (src->found)
+		model_add_loss(src->model, LOSS_STACKLESS, NULL, t.stackless);
+	cache_release(&t.frames);
+}
+
+static const struct reader perf_trace_reader = {
+	.name	= "perf-trace",
+	.probe	= perf_trace_probe,
+	.read	= perf_trace_read,
+};
+READER(perf_trace_reader);

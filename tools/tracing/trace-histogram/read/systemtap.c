@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/* SystemTap's backtraces, " 0xADDRESS : name+0x8/0x80 [module]", counted or bare. */
+#include "model/noise.h"
+#include "read/reader.h"
+
+#define COUNT_HEAD	"This path seen "
+
+struct systemtap {
+	struct source *src;
+	struct hit hit;
+	bool counted;
+	bool has_frames;
+	size_t address_width;	/* of the last whole frame */
+};
+
+/* Where "0xADDRESS : " starts. Other output may come before it. */
+static const char *find_frame(struct span line)
+{
+	const char *colon = span_find(line, " : ");
+	struct span before;
+
+	for (; colon; colon = span_find(span_between(colon + 1, line.end), " : ")) {
+		before = span_between(line.ptr, colon);
+		if (span_len(span_take_last(&before, is_hex)) >= 4 && span_chop(&before, "0x"))
+			return before.end;
+	}
+	return NULL;
+}
+
+static u64 systemtap_probe(struct span window)
+{
+	struct span line;
+	u64 score = 0;
+
+	while (window_line(&window, &line)) {
+		if (span_find(line, COUNT_HEAD) || (find_frame(line) && span_find(line, "+0x")))
+			score += PROBE_SURE;
+	}
+	return score;
+}
+
+static void systemtap_close(struct systemtap *s)
+{
+	if (s->counted || s->has_frames)
+		source_add(s->src, &s->hit);
+	s->hit = (struct hit){ .task = TASK_UNKNOWN, .count = 1 };
+	s->counted = false;
+	s->has_frames = false;
+}
+
+/* Bare stacks may follow one another with nothing in between. */
+static bool starts_another(const struct systemtap *s, const struct frame *frame)
+{
+	const struct source *src = s->src;
+
+	if (s->counted || !src->depth || (frame->flags & FRAME_USER) || !frame->name)
+		return false;
+	if (frame->address == src->frames[0]->address && !frame->offset)
+		return true;
+	return !name_is_kernel_root(frame->name) &&
+	       ((src->frames[src->depth - 1]->flags & FRAME_USER) ||
+		name_is_kernel_root(src->frames[src->depth - 1]->label));
+}
+
+static void systemtap_push(struct systemtap *s, struct frame *frame)
+{
+	if (frame->module && !strcmp(frame->module, "kernel"))
+		frame->module = NULL;
+	if (frame->module && strchr(frame->module, '/'))
+		frame->flags |= FRAME_USER;
+	if (starts_another(s, frame))
+		systemtap_close(s);
+	s->has_frames = true;
+	if (!frame_is_noise(frame))
+		source_push(s->src, frame_get(frame));
+}
+
+static void systemtap_frame(struct systemtap *s, struct span text)
+{
+	const char *start = text.ptr, *end;
+	struct span rest;
+	struct frame frame;
+	u64 address = 0;
+
+	span_eat_hex(&text, &address);
+	s->address_width = text.ptr - start;
+	span_eat(&text, " : ");
+
+	/* A name is whole once its offset has begun. Anything may follow the module. */
+	rest = span_between(span_find(text, "+0x") ?: text.end, text.end);
+	if (!span_eat(&rest, "+0x")) {
+		s->has_frames = true;
+		s->hit.cut = true;
+		return;
+	}
+	span_take(&rest, is_hex);
+	end = rest.ptr;
+	if (!span_eat(&rest, "/0x") || span_empty(span_take(&rest, is_hex)))
+		s->hit.cut = true;
+	else
+		end = span_starts(rest, " [") && span_chr(rest, ']') ? span_chr(rest, ']') + 1 :
+		      rest.ptr;
+	text.end = end;
+	span_chop(&text, "+0x");
+	frame_parse(text, &frame);
+	frame.address = address;
+	systemtap_push(s, &frame);
+}
+
+/* An address that has no name; or, if it is short, the stump of a frame. */
+static bool systemtap_address(struct systemtap *s, struct span line)
+{
+	struct frame frame = {};
+	struct span rest = line;
+
+	if (!span_eat(&rest, "0") || (!span_empty(rest) && !span_eat(&rest, "x")))
+		return false;
+	span_take(&rest, is_hex);
+	span_to_hex(span_between(line.ptr, rest.ptr), &frame.address);
+	if (span_starts(rest, " [") || span_starts(rest, " (inexact)") ||
+	    (span_empty(rest) && (span_len(line) >= s->address_width || !frame.address ||
+				  !span_starts(line, "0xf"))))
+		systemtap_push(s, &frame);
+	else
+		s->hit.cut = true;
+	return true;
+}
+
+static void systemtap_line(struct systemtap *s, struct span line)
+{
+	const char *frame = find_frame(line), *skipped;
+	u64 count;
+
+	if (frame) {
+		systemtap_frame(s, span_between(frame, line.end));
+	} else if (span_empty(line)) {
+		if (s->has_frames)
+			systemtap_close(s);
+	} else if (span_starts(line, "WARNING:") || span_starts(line, "ERROR:")) {
+		skipped = span_find(line, "skipped probes: ");
+		if (skipped && span_chop_dec(&line, &count))
+			model_add_loss(s->src->model, "skipped", "probe hits that SystemTap skipped",
+				       count);
+	} else if (!systemtap_address(s, line)) {
+		if (!s->counted)
+			systemtap_close(s);
+		if (*line.ptr != '-' && *line.ptr != '=')
+			source_skip(s->src, line);
+	}
+}
+
+static void systemtap_read(struct source *src)
+{
+	struct systemtap s = { src };
+	struct span line;
+	u64 count;
+
+	systemtap_close(&s);
+	while (input_line(&src->in, &line)) {
+		const char *head = span_find(line, COUNT_HEAD);
+
+		if (!head) {
+			systemtap_line(&s, line);
+			continue;
+		}
+		/* A stack that was cut has no newline before the next head. */
+		if (head > line.ptr && s.has_frames)
+			systemtap_line(&s, span_trim(span_between(line.ptr, head)));
+		if (!s.counted && !src->found) {
+			source_abandon(src);
+			s.has_frames = false;
+		}
+		systemtap_close(&s);
+		line.ptr = head + strlen(COUNT_HEAD);
+		s.counted = span_eat_dec(&line, &count);
+		s.hit.count = s.counted ? count : 1;
+		if (find_frame(line))
+			systemtap_line(&s, line);
+	}
+	systemtap_close(&s);
+}
+
+static const struct reader systemtap_reader = {
+	.name	= "systemtap",
+	.probe	= systemtap_probe,
+	.read	= systemtap_read,
+};
+READER(systemtap_reader);

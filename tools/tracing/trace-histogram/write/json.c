@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* JSON, one path a line. It is printed as it goes, so that size costs no memory. */
+#include "base/escape.h"
+#include "model/diff.h"
+#include "write/json.h"
+
+static void write_string(const char *key, const char *value, FILE *file)
+{
+	if (!value)
+		return;
+	fprintf(file, ", \"%s\": ", key);
+	escape_json(file, value);
+}
+
+static void write_frame(const struct frame *frame, FILE *file)
+{
+	fputs("{\"name\": ", file);
+	escape_json(file, frame->name ?: frame->label);
+	if (!frame->name)
+		fputs(", \"unnamed\": true", file);
+	write_string("module", frame->module, file);
+	/* A string, as most readers of JSON keep only 53 bits of a number. */
+	if (frame->address)
+		fprintf(file, ", \"address\": \"0x%llx\"", frame->address);
+	if (frame->flags & FRAME_HAS_OFFSET)
+		fprintf(file, ", \"offset\": \"0x%llx\"", frame->offset);
+	if (frame->size)
+		fprintf(file, ", \"size\": \"0x%llx\"", frame->size);
+	if (frame->flags & FRAME_HAS_IMAGE_OFFSET)
+		fprintf(file, ", \"image_offset\": \"0x%llx\"", frame->image_offset);
+	write_string("file", frame->file, file);
+	if (frame->file)
+		fprintf(file, ", \"line\": %u", frame->line);
+	if (frame->flags & FRAME_USER)
+		fputs(", \"user\": true", file);
+	if (frame->flags & FRAME_INLINED)
+		fputs(", \"inlined\": true", file);
+	fputc('}', file);
+}
+
+static void write_frames(const struct frame *const *frames, u32 depth, bool cut, FILE *file)
+{
+	fprintf(file, ", \"cut\": %s, \"frames\": [", cut ? "true" : "false");
+	for (u32 i = 0; i < depth; i++) {
+		fputs(i ? ", " : "", file);
+		write_frame(frames[i], file);
+	}
+	fputc(']', file);
+}
+
+/* Readers that hold 64 bits hold them signed. */
+static u64 clamp_count(u64 count)
+{
+	return min(count, ~0ULL >> 1);
+}
+
+static void write_counts(u64 hits, u64 weight, FILE *file)
+{
+	fprintf(file, "\"hits\": %llu, \"weight\": %llu", clamp_count(hits), clamp_count(weight));
+}
+
+static void write_path(const struct ranking *ranking, const struct rank *rank, FILE *file)
+{
+	write_string("subject", rank->event ?: rank->frames[0]->label, file);
+	write_string("kind", rank->event ? "event" : "function", file);
+	write_string("comm", rank->task.comm, file);
+	if (rank->task.pid >= 0)
+		fprintf(file, ", \"pid\": %d", rank->task.pid);
+	if (rank->task.cpu >= 0)
+		fprintf(file, ", \"cpu\": %d", rank->task.cpu);
+	write_frames(rank->frames, rank->depth, rank->cut, file);
+}
+
+/* What merging hid: the distinct call sites, in the order in which they were first seen. */
+static void write_sites(const struct rank *rank, FILE *file)
+{
+	struct model *sites = model_new(0);
+
+	for (const struct rank_member *member = rank->members; member; member = member->next) {
+		const struct path *path = member->path;
+
+		model_add(sites, &(struct hit){
+			.frames = (const struct frame **)path->frames,
+			.depth = rank->depth,
+			.cut = path->cut || path->depth > rank->depth,
+			.count = path->hits,
+			.weight = path->weight,
+		});
+	}
+	for (size_t i = sites->nr_paths; sites->nr_paths > 1 && i--;) {
+		const struct path *site = sites->paths[i];
+
+		fputs(i == sites->nr_paths - 1 ? ", \"sites\": [\n      {" : ",\n      {", file);
+		write_counts(site->hits, site->weight, file);
+		write_frames(site->frames, site->depth, site->cut, file);
+		fputs(i ? "}" : "}]", file);
+	}
+	model_free(sites);
+}
+
+static void write_tally(const struct tally *tally, FILE *file)
+{
+	write_counts(tally->hits, tally->weight, file);
+	fprintf(file, ", \"paths\": %llu", tally->paths);
+}
+
+void json_write_summary(const struct ranking *ranking, const char *indent, FILE *file)
+{
+	const struct model *model = ranking->model;
+
+	fprintf(file, "%s\"ranked_by\": \"%s\"", indent, ranking->by_weight ? "weight" : "hits");
+	write_string("weight_field", model->weight_name, file);
+	fprintf(file, ",\n%s\"total\": {", indent);
+	write_tally(&ranking->total, file);
+	fprintf(file, "},\n%s\"after_filtering\": {", indent);
+	write_tally(&ranking->kept, file);
+	fprintf(file, "},\n%s\"idle\": %llu,\n%s\"subjects\": [", indent, clamp_count(model->idle),
+		indent);
+	for (size_t i = 0; i < ranking->nr_subjects; i++) {
+		fprintf(file, "%s\n%s  {", i ? "," : "", indent);
+		write_tally(&ranking->subjects[i].tally, file);
+		write_string("name", ranking->subjects[i].name, file);
+		write_string("kind", ranking->subjects[i].is_event ? "event" : "function", file);
+		fputc('}', file);
+	}
+	fprintf(file, "],\n%s\"losses\": [", indent);
+	for (size_t i = 0; i < model->nr_losses; i++) {
+		fprintf(file, "%s\n%s  {\"count\": %llu", i ? "," : "", indent,
+			clamp_count(model->losses[i].count));
+		write_string("name", model->losses[i].name, file);
+		write_string("description", model->losses[i].what, file);
+		fputc('}', file);
+	}
+	fputc(']', file);
+}
+
+static void json_write(const struct ranking *ranking, const struct output *out)
+{
+	FILE *file = out->file;
+
+	fputs("{\n  \"version\": 1,\n  \"generator\": \"trace-histogram\",\n", file);
+	json_write_summary(ranking, "  ", file);
+	fputs(",\n  \"paths\": [", file);
+	for (size_t i = 0; i < ranking->nr_shown && !ferror(file); i++) {
+		const struct rank *rank = ranking->ranks[i];
+
+		fputs(i ? ",\n    {" : "\n    {", file);
+		write_counts(rank->hits, rank->weight, file);
+		fprintf(file, ", \"share\": %.4f", ranking_share(ranking, rank));
+		write_path(ranking, rank, file);
+		if (rank->members->next)
+			write_sites(rank, file);
+		fputc('}', file);
+	}
+	fputs("\n  ]\n}\n", file);
+}
+
+static void json_write_diff(const struct diff *diff, const struct output *out)
+{
+	FILE *file = out->file;
+
+	fputs("{\n  \"version\": 1,\n  \"generator\": \"trace-histogram diff\",\n", file);
+	fprintf(file, "  \"sorted_by\": \"%s\",\n  \"before\": {\n",
+		diff->by_share ? "share" : "count");
+	json_write_summary(diff->before, "    ", file);
+	fputs("\n  },\n  \"after\": {\n", file);
+	json_write_summary(diff->after, "    ", file);
+	fputs("\n  },\n  \"changes\": [", file);
+	for (size_t i = 0; i < diff->nr_shown && !ferror(file); i++) {
+		const struct change *change = &diff->changes[i];
+
+		fprintf(file, "%s\n    {\"before\": %llu, \"after\": %llu, \"change\": %s%llu",
+			i ? "," : "", clamp_count(change->before), clamp_count(change->after),
+			change->after < change->before ? "-" : "", clamp_count(change_size(change)));
+		fprintf(file, ", \"share_before\": %.4f, \"share_after\": %.4f, \"share_change\": %.4f",
+			percent(change->before, ranking_whole(diff->before)),
+			percent(change->after, ranking_whole(diff->after)), change->points);
+		write_string("status", change_status_names[change->status], file);
+		write_path(diff->after, change->rank, file);
+		fputc('}', file);
+	}
+	fputs("\n  ]\n}\n", file);
+}
+
+static const struct writer json_writer = {
+	.name		= "json",
+	.write		= json_write,
+	.write_diff	= json_write_diff,
+};
+WRITER(json_writer);

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A profile for Go's pprof. Protocol buffers may be concatenated, so each
+ * sample, location and string is packed as a profile of its own.
+ */
+#ifdef HAVE_ZLIB
+#define ZLIB_CONST
+#include <zlib.h>
+#endif
+
+#include "base/escape.h"
+#include "base/intern.h"
+#include "write/names.h"
+#include "write/writer.h"
+
+#ifdef HAVE_PROTOBUF_C
+#include "write/pprof.pb-c.h"
+
+#define MAPPING_ID	1
+#define MAX_LABELS	4
+
+struct pprof {
+	ProtobufCBuffer buffer;
+	FILE *file;
+#ifdef HAVE_ZLIB
+	z_stream gzip;
+#endif
+	bool compress;
+	struct names strings;
+	struct names locations;		/* a location's id, and its function's, is 1 more */
+};
+
+#ifdef HAVE_ZLIB
+static void gzip_begin(struct pprof *p)
+{
+	p->compress = deflateInit2(&p->gzip, Z_BEST_SPEED, Z_DEFLATED, 16 + MAX_WBITS,
+				   MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+}
+
+/* With no @data, finish. */
+static void gzip_write(struct pprof *p, const u8 *data, size_t len)
+{
+	u8 packed[4096];
+
+	p->gzip.next_in = data;
+	p->gzip.avail_in = len;
+	do {
+		p->gzip.next_out = packed;
+		p->gzip.avail_out = sizeof(packed);
+		deflate(&p->gzip, data ? Z_NO_FLUSH : Z_FINISH);
+		fwrite(packed, 1, sizeof(packed) - p->gzip.avail_out, p->file);
+	} while (!p->gzip.avail_out);
+	if (!data)
+		deflateEnd(&p->gzip);
+}
+#else
+/* pprof reads a profile that is not compressed, too. */
+static void gzip_begin(struct pprof *p) { }
+static void gzip_write(struct pprof *p, const u8 *data, size_t len) { }
+#endif
+
+static void pprof_append(ProtobufCBuffer *buffer, size_t len, const u8 *data)
+{
+	struct pprof *p = container_of(buffer, struct pprof, buffer);
+
+	if (len && p->compress)
+		gzip_write(p, data, len);
+	else if (len)
+		fwrite(data, 1, len, p->file);
+}
+
+/* The index of @text in the string table, to which it is added if new. */
+static s64 pprof_string(struct pprof *p, const char *text)
+{
+	size_t known = p->strings.nr, index = names_index(&p->strings, intern(text));
+	Pprof__Profile profile = PPROF__PROFILE__INIT;
+	size_t size = 4 * strlen(text) + 1;
+	char *safe;
+
+	if (index == known) {
+		safe = escape_copy(xmalloc(size), size, text);
+		profile.strings = &safe;
+		profile.n_strings = 1;
+		pprof__profile__pack_to_buffer(&profile, &p->buffer);
+		free(safe);
+	}
+	return index;
+}
+
+/* @frame is NULL for an event's name. */
+static u64 pprof_location(struct pprof *p, const char *name, const struct frame *frame)
+{
+	size_t known = p->locations.nr, index = names_index(&p->locations, name);
+	Pprof__Location location = PPROF__LOCATION__INIT;
+	Pprof__Function function = PPROF__FUNCTION__INIT;
+	Pprof__Profile profile = PPROF__PROFILE__INIT;
+	Pprof__Line line = PPROF__LINE__INIT;
+
+	if (index < known)
+		return index + 1;
+	function.id = index + 1;
+	function.name_index = pprof_string(p, frame && frame->file ? frame->name ?: name : name);
+	function.file_index = pprof_string(p, frame && frame->file ? frame->file : "");
+	line.function = function.id;
+	line.line = frame ? frame->line : 0;
+	location.id = index + 1;
+	location.mapping = MAPPING_ID;
+	location.lines = (Pprof__Line *[]){ &line };
+	location.n_lines = 1;
+	profile.functions = (Pprof__Function *[]){ &function };
+	profile.n_functions = 1;
+	profile.locations = (Pprof__Location *[]){ &location };
+	profile.n_locations = 1;
+	pprof__profile__pack_to_buffer(&profile, &p->buffer);
+	return index + 1;
+}
+
+static void pprof_label(struct pprof *p, Pprof__Sample *sample, Pprof__Label *room, const char *key,
+			const char *text)
+{
+	Pprof__Label *label = &room[sample->n_labels];
+
+	if (!text || !*text)
+		return;
+	pprof__label__init(label);
+	label->key_index = pprof_string(p, key);
+	label->text_index = pprof_string(p, text);
+	sample->labels[sample->n_labels++] = label;
+}
+
+static const char *id_text(int id)
+{
+	return id < 0 ? NULL : intern_printf("%d", id);
+}
+
+static void pprof_sample(struct pprof *p, const struct ranking *ranking, const struct rank *rank,
+			 void *locations, size_t nr_columns)
+{
+	Pprof__Label labels[MAX_LABELS], *label_list[MAX_LABELS];
+	Pprof__Profile profile = PPROF__PROFILE__INIT;
+	Pprof__Sample sample = PPROF__SAMPLE__INIT;
+	typeof(*sample.values) values[] = { min(rank->hits, ~0ULL >> 1),
+					    min(rank->weight, ~0ULL >> 1) };
+
+	sample.locations = locations;
+	if (rank->event && ranking->name_events)
+		sample.locations[sample.n_locations++] = pprof_location(p, rank->event, NULL);
+	for (u32 i = 0; i < rank->depth; i++)
+		sample.locations[sample.n_locations++] =
+			pprof_location(p, ranking_name(ranking, rank->frames[i]), rank->frames[i]);
+	sample.values = values;
+	sample.n_values = nr_columns;
+	sample.labels = label_list;
+	pprof_label(p, &sample, labels, "event", rank->event);
+	pprof_label(p, &sample, labels, "comm", rank->task.comm);
+	pprof_label(p, &sample, labels, "pid", id_text(rank->task.pid));
+	pprof_label(p, &sample, labels, "cpu", id_text(rank->task.cpu));
+	profile.samples = (Pprof__Sample *[]){ &sample };
+	profile.n_samples = 1;
+	pprof__profile__pack_to_buffer(&profile, &p->buffer);
+}
+
+/* Returns the number of columns. */
+static size_t pprof_header(struct pprof *p, const struct ranking *ranking)
+{
+	const char *field = ranking->model->weight_name ?: "weight";
+	Pprof__Column hits = PPROF__COLUMN__INIT, weight = PPROF__COLUMN__INIT;
+	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+	Pprof__Profile profile = PPROF__PROFILE__INIT;
+
+	pprof_string(p, "");
+	hits.name_index = pprof_string(p, "hits");
+	hits.unit_index = pprof_string(p, "count");
+	weight.name_index = pprof_string(p, field);
+	weight.unit_index = pprof_string(p, strstr(field, "bytes") ? "bytes" : "count");
+	profile.columns = (Pprof__Column *[]){ &hits, &weight };
+	profile.n_columns = ranking->by_weight || ranking->total.weight ? 2 : 1;
+	profile.default_column_index = ranking->by_weight ? weight.name_index : hits.name_index;
+	/* So that pprof does not go looking for a binary. */
+	mapping.id = MAPPING_ID;
+	mapping.has_functions = true;
+	profile.mappings = (Pprof__Mapping *[]){ &mapping };
+	profile.n_mappings = 1;
+	pprof__profile__pack_to_buffer(&profile, &p->buffer);
+	return profile.n_columns;
+}
+
+static void pprof_comment(struct pprof *p, const char *name, u64 count)
+{
+	Pprof__Profile profile = PPROF__PROFILE__INIT;
+	typeof(*profile.comment_index) index = pprof_string(p, intern_printf("%s=%llu", name, count));
+
+	profile.comment_index = &index;
+	profile.n_comment_index = 1;
+	pprof__profile__pack_to_buffer(&profile, &p->buffer);
+}
+
+static void pprof_write(const struct ranking *ranking, const struct output *out)
+{
+	u64 *locations = xcalloc(ranking->max_depth + 1, sizeof(*locations));
+	struct pprof p = { { pprof_append }, out->file };
+	const struct model *model = ranking->model;
+	size_t nr_columns;
+
+	gzip_begin(&p);
+	nr_columns = pprof_header(&p, ranking);
+	for (size_t i = 0; i < ranking->nr_shown; i++)
+		pprof_sample(&p, ranking, ranking->ranks[i], locations, nr_columns);
+	for (size_t i = 0; i < model->nr_losses; i++)
+		pprof_comment(&p, model->losses[i].name, model->losses[i].count);
+	if (model->idle)
+		pprof_comment(&p, "idle", model->idle);
+	if (p.compress)
+		gzip_write(&p, NULL, 0);
+	names_release(&p.strings);
+	names_release(&p.locations);
+	free(locations);
+}
+#endif
+
+static const struct writer pprof_writer = {
+	.name		= "pprof",
+	.binary		= true,
+#ifdef HAVE_PROTOBUF_C
+	.write		= pprof_write,
+#else
+	.missing	= "protobuf-c",
+#endif
+};
+WRITER(pprof_writer);

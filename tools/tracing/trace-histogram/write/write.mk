@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+PROTOC_C ?= protoc-c
+
+ifneq ($(shell command -v $(PROTOC_C)),)
+$(eval $(call use-library,PROTOBUF_C,libprotobuf-c))
+endif
+
+ifdef HAVE_PROTOBUF_C
+GENERATED += $(O)/write/pprof.pb-c.h
+EXTRA_OBJS += $(O)/write/pprof.pb-c.o
+
+$(O)/write/pprof.pb-c.h: write/pprof.proto
+	$(call say,PROTOC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(PROTOC_C) --c_out=$(O) $<
+
+$(O)/write/pprof.pb-c.o: $(O)/write/pprof.pb-c.h $(O)/flags
+	$(Q)$(COMPILE) -w -c -o $@ $(@:.o=.c)
+endif
+
+$(O)/write/html.o: write/page.html write/page.js

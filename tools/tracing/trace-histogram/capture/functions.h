@@ -14,6 +14,7 @@ struct function {
 	u32 index;		/* its line in available_filter_functions, or 0 */
 	u32 twin;		/* how many before it have the same symbol and module */
 	bool selected;		/* it is in a source of the session */
+	struct function *namesake;	/* the next with the same symbol */
 };
 
 struct function_list {

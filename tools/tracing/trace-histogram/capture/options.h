@@ -5,6 +5,8 @@
 
 #include "base/util.h"
 
+#define MAX_CPUS	16384
+
 struct str_list {
 	const char **items;
 	size_t nr;
@@ -62,6 +64,7 @@ struct capture_opts {
 };
 
 void str_list_add(struct str_list *list, const char *item);
+void int_list_append(struct int_list *list, int item);
 /* Adds nothing if @item is there already. */
 void int_list_add(struct int_list *list, int item);
 bool int_list_has(const struct int_list *list, int item);

@@ -11,6 +11,11 @@
 
 struct event_source;
 
+/* Losses beside those of model/model.h. */
+#define LOSS_KPROBE	"kprobe_missed"
+#define LOSS_THROTTLED	"throttled"
+#define LOSS_SIDEBAND	"sideband"
+
 struct sample {
 	struct event_source *source;
 	u64 time;

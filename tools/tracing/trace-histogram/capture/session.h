@@ -94,16 +94,19 @@ struct session {
 	struct consumer *consumer;
 	struct child child;		/* its pid is 0 without a command */
 	struct tasks tasks;
-	struct int_list cpus;		/* the online CPUs that are traced */
+	struct int_list online;		/* CPUs */
+	struct int_list cpus;		/* those of them that are traced */
 	u64 start_ms;
 	u64 nr_events;			/* taken by session_take_event() */
 
 	/* Private. */
 	size_t max_sources;
+	struct event_source *plain_functions;
 	struct counter *counter;
 	struct perf *perf;
 	struct callpath *callpath;
-	struct int_list pid_fds;
+	int child_fd;
+	u64 checked_ms;
 	bool running;
 	bool ended;
 	int error;
@@ -149,6 +152,11 @@ static inline bool session_take_event(struct session *session)
 
 /* Are only the command and its children traced? */
 bool session_follows_command(const struct session *session);
+/* Add the threads to trace from the start. Returns false if no pid limits the run. */
+bool session_target_threads(const struct session *session, struct int_list *tids);
+/* Pass a loss to the consumer, unless @count is 0. */
+void session_tell_loss(struct session *session, const char *name, const char *what, int cpu,
+		       u64 count);
 int session_exit_status(int err);
 
 #endif /* CAPTURE_SESSION_H */

@@ -9,6 +9,7 @@
 #include "capture/functions.h"
 #include "capture/options.h"
 
+struct frame;
 struct session;
 struct tep_event;
 struct tep_format_field;
@@ -16,6 +17,7 @@ struct tep_format_field;
 enum source_kind {
 	SOURCE_FUNCTIONS,	/* ftrace on the callpath backend, else one kprobe event */
 	SOURCE_TRACEPOINT,
+	SOURCE_KPROBE,		/* one probe, spelled out; perf only */
 	SOURCE_MINOR_FAULT,
 	SOURCE_MAJOR_FAULT,
 	SOURCE_TIMER,
@@ -31,6 +33,9 @@ struct probe {
 	 * or NULL. All probes of a source must have the same names and types.
 	 */
 	const char *args;
+	u64 at;		/* where it was placed; starting sorts the probes by this */
+	const struct frame *frame;	/* private */
+	bool inner;	/* set on starting: function_is_inner() */
 };
 
 struct event_source {
@@ -40,13 +45,19 @@ struct event_source {
 	const char *filter;		/* starts as --filter, for tracepoints and functions */
 	bool stack;			/* take kernel call chains; starts true */
 	bool raw;			/* take the trace entry */
+	bool all_cpus;			/* fire on the CPUs that --cpu leaves out, too */
+	bool optional;			/* SOURCE_KPROBE: if refused, @format stays NULL */
 	enum call_graph call_graph;	/* starts as --call-graph */
 	u64 user_regs;			/* CALL_GRAPH_DWARF: perf's sample_regs_user */
 	u32 user_stack_size;		/* and sample_stack_user */
 	u64 frequency;			/* SOURCE_TIMER, in Hz */
 	void *priv;			/* the consumer's */
 
-	/* SOURCE_TRACEPOINT */
+	/* SOURCE_KPROBE: the words before and after the event's name in kprobe_events. */
+	const char *probe_type;		/* "p", "r1024" */
+	const char *probe_spec;		/* "fd_install fd=$arg1:u32" */
+
+	/* SOURCE_TRACEPOINT; for kprobes, set on starting. */
 	const char *system;
 	const char *event;
 
@@ -60,9 +71,10 @@ struct event_source {
 
 	/* Private. */
 	size_t max_probes;
+	bool has_inner;			/* some probe may see a call for the second time */
+	bool defined;			/* its kprobe event exists */
 	u64 sample_type;
 	u32 max_chain;
-	struct hash_table by_address;
 };
 
 struct event_source *source_new(struct session *session, enum source_kind kind);
@@ -85,6 +97,12 @@ int sources_add_requested(struct session *session);
 
 /* Every tracepoint that @pattern matches, as interned "system:event". Says nothing of none. */
 int tracepoints_match(const char *pattern, struct str_list *names);
+
+/* For messages: what it is called, and a clause that lists its fields or its numbers. */
+const char *source_title(const struct event_source *source);
+const char *source_fields(const struct event_source *source, bool numbers);
+/* Say that the kernel refused its filter. Returns -EUSAGE. */
+int source_explain_filter(const struct event_source *source);
 
 /* For the backends: parse the event's format, and find the field to weigh by. */
 int source_load_format(struct session *session, struct event_source *source);

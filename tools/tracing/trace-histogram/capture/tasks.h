@@ -27,6 +27,7 @@ bool tasks_excluded(const struct tasks *tasks, int tid);
 
 /* Add the threads of @pid to @tids. Returns false if there is no such process. */
 bool process_threads(int pid, struct int_list *tids);
+bool process_has_ended(int pid);
 /* Add the children of the processes in @pids, and theirs. */
 void process_descendants(struct int_list *pids);
 bool in_initial_pid_namespace(void);

@@ -11,6 +11,8 @@ struct tracefs_instance;
 int tracing_open(void);
 /* The same in silence. */
 bool tracing_available(void);
+/* The full name of @file in the top directory, interned. */
+const char *tracing_path(const char *file);
 
 /* Below, @instance is NULL for the top directory. Returns a descriptor or -errno. */
 int tracing_open_file(struct tracefs_instance *instance, const char *file, int flags);
@@ -23,7 +25,9 @@ __printf(3, 4) int tracing_try_write(struct tracefs_instance *instance, const ch
 __printf(3, 4) int tracing_write(struct tracefs_instance *instance, const char *file,
 				 const char *fmt, ...);
 
-/* Any file, as tracing_read(). A request to stop ends a long read with EINTR. */
+/* Any file, as tracing_read(). */
 char *read_text_file(const char *path);
+/* The same, but a request to stop makes it fail with EINTR. */
+char *read_long_file(const char *path);
 
 #endif /* CAPTURE_TRACING_H */

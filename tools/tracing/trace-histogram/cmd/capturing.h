@@ -18,6 +18,10 @@ extern const struct opt counting_options[];	/* --lines, --cost */
  */
 int capture_prepare(const struct command *cmd, struct capture_opts *opts,
 		    const struct report_opts *report, char **command);
+/* For commands with no default source: is there any -l, -e or -F? Returns an exit status. */
+int capture_needs_source(const struct command *cmd, const struct capture_opts *opts);
+/* As opt_number(), for seconds with a fraction. */
+int opt_seconds(const char *option, const char *arg, u64 *ms);
 
 /*
  * Count until the run is over, and write the report; SIGUSR1 gets one so far.

@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: GPL-2.0
+$(eval $(call use-library,LIBTRACEFS,libtracefs libtraceevent))
+
+# Sources that are built only if capturing is. Other fragments add theirs.
+NEEDS_CAPTURE += $(wildcard capture/*.c) cmd/capturing.c cmd/record.c cmd/top.c cmd/list.c \
+	cmd/reset.c
+EXCLUDE += $(if $(HAVE_LIBTRACEFS),cmd/unavailable.c,$(NEEDS_CAPTURE))

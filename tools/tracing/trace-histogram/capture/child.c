@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/signals.h"
+#include "capture/child.h"
+#include "capture/tasks.h"
+
+#define GRACE_MS	1000
+#define PAUSE_US	5000
+
+/* Until exec(), the tool's handlers are in place: a signal is the parent's to act on. */
+static void child_main(int channel, char **argv)
+{
+	ssize_t got;
+	int err;
+	char go;
+
+	do
+		got = read(channel, &go, 1);
+	while (got < 0 && errno == EINTR);
+	if (got == 1) {
+		execvp(argv[0], argv);
+		err = errno;
+		send(channel, &err, sizeof(err), MSG_NOSIGNAL);
+	}
+	_exit(127);
+}
+
+int child_fork(struct child *child, char **argv)
+{
+	int ends[2], pid = -1, err;
+
+	/* If it was ignored, the command's status would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+	if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		pid = fork();
+	if (pid < 0) {
+		err = errno;
+		diag_error("cannot start '%s': %s", argv[0], strerror(err));
+		return -err;
+	}
+	if (!pid) {
+		close(ends[0]);
+		child_main(ends[1], argv);
+	}
+	close(ends[1]);
+	*child = (struct child){ .pid = pid, .name = argv[0], .channel = ends[0] };
+	return 0;
+}
+
+static bool child_reap(struct child *child, int flags)
+{
+	while (!child->reaped) {
+		int pid = waitpid(child->pid, &child->status, flags);
+
+		if (!pid)
+			break;
+		child->reaped = pid > 0 || errno != EINTR;
+	}
+	return child->reaped;
+}
+
+static void child_hang_up(struct child *child)
+{
+	close(child->channel);
+	child->channel = -1;
+}
+
+int child_exec(struct child *child)
+{
+	ssize_t got;
+	int err;
+
+	send(child->channel, "", 1, MSG_NOSIGNAL);
+	do
+		got = read(child->channel, &err, sizeof(err));
+	while (got < 0 && errno == EINTR && !signals_stop_requested());
+	child_hang_up(child);
+	if (got != sizeof(err))
+		return 0;
+	diag_error("cannot run '%s': %s", child->name, strerror(err));
+	child_reap(child, 0);
+	child->pid = 0;
+	return -ENOEXEC;
+}
+
+bool child_has_ended(struct child *child)
+{
+	return child->pid && child_reap(child, WNOHANG);
+}
+
+static void signal_family(const struct child *child, int sig)
+{
+	struct int_list family = {};
+
+	int_list_add(&family, child->pid);
+	process_descendants(&family);
+	for (size_t i = 0; i < family.nr; i++)
+		kill(family.items[i], sig);
+	free(family.items);
+}
+
+static void child_terminate(struct child *child)
+{
+	u64 deadline = now_ms() + GRACE_MS;
+
+	signal_family(child, SIGTERM);
+	while (!child_reap(child, WNOHANG) && now_ms() < deadline)
+		usleep(PAUSE_US);
+	if (child->reaped)
+		return;
+	diag_note("'%s' did not end on SIGTERM, and was killed", child->name);
+	signal_family(child, SIGKILL);
+	for (deadline += GRACE_MS; !child_reap(child, WNOHANG) && now_ms() < deadline;)
+		usleep(PAUSE_US);
+}
+
+void child_finish(struct child *child)
+{
+	if (!child->pid)
+		return;
+	if (child->channel >= 0) {
+		child_hang_up(child);
+		kill(child->pid, SIGKILL);
+		child_reap(child, 0);
+	} else if (!child_has_ended(child)) {
+		child_terminate(child);
+	} else if (WIFEXITED(child->status) && WEXITSTATUS(child->status)) {
+		diag_warning("'%s' exited with status %d", child->name, WEXITSTATUS(child->status));
+	} else if (WIFSIGNALED(child->status) && !signals_stop_requested()) {
+		diag_warning("'%s' was killed by signal %d (%s)", child->name,
+			     WTERMSIG(child->status), strsignal(WTERMSIG(child->status)));
+	}
+	child->pid = 0;
+}

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <event-parse.h>
+
+#include "capture/counter.h"
+
+/* All that decides a sample's path, where no resolver is involved. */
+struct chain {
+	const struct event_source *source;
+	struct task task;
+	const u64 *ips;
+	u32 nr;
+	struct path *path;
+};
+
+static bool chain_matches(const void *item, const void *key)
+{
+	const struct chain *a = item, *b = key;
+
+	return a->source == b->source && a->nr == b->nr && a->task.comm == b->task.comm &&
+	       a->task.pid == b->task.pid && a->task.cpu == b->task.cpu &&
+	       !memcmp(a->ips, b->ips, a->nr * sizeof(*a->ips));
+}
+
+static u64 chain_hash(const struct chain *chain)
+{
+	u64 task = (u64)chain->task.pid << 32 | (u32)chain->task.cpu;
+
+	return hash_mix(hash_bytes(chain->ips, chain->nr * sizeof(*chain->ips)) ^ task,
+			(unsigned long)chain->source ^ (unsigned long)chain->task.comm);
+}
+
+static void chain_remember(struct counter *counter, const struct chain *key, u64 hash)
+{
+	size_t size = key->nr * sizeof(*key->ips);
+	struct chain *chain = arena_alloc(&counter->arena, sizeof(*chain) + size);
+
+	*chain = *key;
+	chain->ips = memcpy(chain + 1, key->ips, size);
+	hash_add(&counter->chains, hash, chain);
+}
+
+/* A negative value weighs nothing. */
+static u64 sample_weight(const struct counter *counter, const struct sample *sample)
+{
+	struct tep_format_field *field = sample->source->weight;
+	unsigned long long value;
+
+	if (!field)
+		return counter->session->opts->weight ? sample->period : 0;
+	if ((u32)(field->offset + field->size) > sample->raw_size ||
+	    tep_read_number_field(field, sample->raw, &value))
+		return 0;
+	return (field->flags & TEP_FIELD_IS_SIGNED) && value >> (8 * field->size - 1) ? 0 : value;
+}
+
+/* A system call's ip says nothing of the kernel, and nothing that its name does not. */
+static bool is_user_place(const struct sample *sample)
+{
+	return sample->user_mode && !sample->source->format;
+}
+
+static struct path *count_slowly(struct counter *counter, const struct sample *sample,
+				 struct task task, u64 weight)
+{
+	struct resolver *resolver = counter->session->resolver;
+	const struct frame *frames[SAMPLE_MAX_FRAMES];
+	struct hit hit = {
+		.event	= sample->source->name,
+		.frames	= frames,
+		.depth	= sample_kernel_frames(sample, frames),
+		.cut	= sample->cut,
+		.task	= task,
+		.count	= 1,
+		.weight	= weight,
+	};
+
+	if (resolver && resolver->resolve)
+		resolver->resolve(resolver, sample, &hit);
+	if (!hit.depth && is_user_place(sample))
+		frames[hit.depth++] = frame_get(&(struct frame){ .address = sample->ip,
+								 .flags = FRAME_USER });
+	if (hit.cut)
+		model_add_loss(counter->session->model, LOSS_TRUNCATED, NULL, 1);
+	return model_add(counter->session->model, &hit);
+}
+
+static void counter_sample(struct consumer *consumer, const struct sample *sample)
+{
+	struct counter *counter = container_of(consumer, struct counter, consumer);
+	struct session *session = counter->session;
+	unsigned int by = session->model->by;
+	u64 weight = sample_weight(counter, sample), hash;
+	struct chain *known, key = {
+		.source	= sample->source,
+		.task	= {
+			.comm	= by & BY_COMM ? sample->comm : NULL,
+			.pid	= by & BY_PID ? sample->pid : -1,
+			.cpu	= by & BY_CPU ? sample->cpu : -1,
+		},
+		.ips	= sample->nr_kernel ? sample->kernel_ips : &sample->ip,
+		.nr	= sample->nr_kernel ?: is_user_place(sample),
+	};
+
+	if (sample->source->kind == SOURCE_TIMER && !sample->tid && counter->idle_is_known) {
+		session->model->idle++;
+		return;
+	}
+	if (!session_take_event(session))
+		return;
+	if (session->resolver || sample->cut) {
+		count_slowly(counter, sample, key.task, weight);
+		return;
+	}
+	hash = chain_hash(&key);
+	known = hash_find(&counter->chains, hash, chain_matches, &key);
+	if (likely(known)) {
+		path_count(known->path, 1, weight);
+		return;
+	}
+	key.path = count_slowly(counter, sample, key.task, weight);
+	chain_remember(counter, &key, hash);
+}
+
+static void counter_sideband(struct consumer *consumer, const struct sideband *record)
+{
+	struct counter *counter = container_of(consumer, struct counter, consumer);
+	struct resolver *resolver = counter->session->resolver;
+
+	if (resolver && resolver->sideband)
+		resolver->sideband(resolver, record);
+}
+
+static void counter_loss(struct consumer *consumer, const char *name, const char *what, int cpu,
+			 u64 count)
+{
+	struct counter *counter = container_of(consumer, struct counter, consumer);
+
+	model_add_loss(counter->session->model, name, what, count);
+}
+
+struct counter *counter_new(struct session *session)
+{
+	struct counter *counter = xcalloc(1, sizeof(*counter));
+
+	counter->session = session;
+	counter->idle_is_known = in_initial_pid_namespace();
+	counter->consumer = (struct consumer){
+		.ordered	= session->opts->max_events,
+		.names		= session->model->by & BY_COMM,
+		.sample		= counter_sample,
+		.sideband	= counter_sideband,
+		.loss		= counter_loss,
+	};
+	return counter;
+}
+
+void counter_forget(struct counter *counter)
+{
+	hash_release(&counter->chains);
+	arena_release(&counter->arena);
+}
+
+void counter_free(struct counter *counter)
+{
+	if (counter)
+		counter_forget(counter);
+	free(counter);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The consumer that counts samples into the session's model. */
+#ifndef CAPTURE_COUNTER_H
+#define CAPTURE_COUNTER_H
+
+#include "capture/session.h"
+
+struct counter {
+	struct consumer consumer;
+	struct session *session;
+	struct hash_table chains;	/* from raw addresses to the model's paths */
+	struct arena arena;
+	bool idle_is_known;		/* tid 0 is the idle task, not one outside our namespace */
+};
+
+struct counter *counter_new(struct session *session);
+void counter_free(struct counter *counter);
+/* The model was cleared, or addresses have new names. */
+void counter_forget(struct counter *counter);
+
+#endif /* CAPTURE_COUNTER_H */

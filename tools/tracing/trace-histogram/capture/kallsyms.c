@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "base/hash.h"
+#include "base/intern.h"
+#include "capture/access.h"
+#include "capture/kallsyms.h"
+#include "capture/tracing.h"
+
+/* Beyond this, an address is not taken to belong to the symbol before it. */
+#define MAX_FUNCTION_SIZE	(1 << 20)
+
+struct module_range {
+	const char *name;
+	u64 start;
+	u64 size;
+};
+
+struct known_address {
+	u64 address;
+	const struct frame *frames[2];	/* by is_return */
+};
+
+static struct {
+	char *text;			/* holds the names */
+	struct ksym *syms;
+	size_t nr;
+	bool hidden;
+	struct module_range *modules;
+	size_t nr_modules;
+	struct hash_table by_name;	/* the lowest symbol of each name and module */
+	struct hash_table known;
+	struct arena arena;
+} table;
+
+static size_t read_modules(struct module_range **modules)
+{
+	char *text = read_text_file("/proc/modules"), *rest = text;
+	size_t nr = 0, room = 0;
+
+	*modules = NULL;
+	while (rest) {
+		struct span line = span_of(strsep(&rest, "\n")), name = span_token(&line);
+		const char *address = span_find(line, " 0x");
+		struct module_range range;
+
+		if (!address || !span_to_dec(span_token(&line), &range.size))
+			continue;
+		line.ptr = address;
+		if (!span_to_hex(span_token(&line), &range.start))
+			continue;
+		range.name = intern_span(name);
+		array_reserve(*modules, room, nr + 1);
+		(*modules)[nr++] = range;
+	}
+	free(text);
+	return nr;
+}
+
+/* Among aliases the first listed comes first, as it does when the kernel prints one. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct ksym *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return (a->name > b->name) - (a->name < b->name);
+}
+
+/* "ffffffffc0123450 t name\t[module]" */
+static void parse_symbols(char *text)
+{
+	const char *module = NULL;
+	size_t room = 0, sorted = 0;
+	char *end, *tab;
+
+	table.hidden = true;
+	for (char *line = text; (end = strchr(line, '\n')); line = end + 1) {
+		struct span rest = span_between(line, end);
+		struct ksym sym = {};
+
+		if (!span_eat_hex(&rest, &sym.address) || span_len(rest) < 4)
+			continue;
+		*end = '\0';
+		sym.text = strchr("tTwW", rest.ptr[1]);
+		sym.name = rest.ptr + 3;
+		tab = strchr(sym.name, '\t');
+		if (tab && end - tab > 3) {
+			*tab = '\0';
+			end[-1] = '\0';
+			if (!module || strcmp(module, tab + 2))
+				module = intern(tab + 2);
+			sym.module = module;
+		}
+		table.hidden &= !sym.address;
+		if (table.nr == room)
+			array_reserve(table.syms, room, table.nr + 1);
+		if (sorted == table.nr && (!sorted || table.syms[sorted - 1].address <= sym.address))
+			sorted++;
+		table.syms[table.nr++] = sym;
+	}
+	if (sorted == table.nr)
+		return;
+	/* vmlinux comes in order: sort only from where the rest begins to overlap it. */
+	for (size_t i = sorted; i < table.nr; i++) {
+		while (sorted && table.syms[sorted - 1].address > table.syms[i].address)
+			sorted--;
+	}
+	qsort(table.syms + sorted, table.nr - sorted, sizeof(*table.syms), compare_symbols);
+}
+
+static void table_fill(char *text)
+{
+	free(table.text);
+	free(table.syms);
+	free(table.modules);
+	hash_release(&table.by_name);
+	hash_release(&table.known);
+	arena_release(&table.arena);
+	memset(&table, 0, sizeof(table));
+	table.text = text;
+	table.nr_modules = read_modules(&table.modules);
+	parse_symbols(text);
+}
+
+int kallsyms_load_names(void)
+{
+	char *text;
+
+	if (table.text)
+		return 0;
+	text = read_long_file("/proc/kallsyms");
+	if (!text)
+		return -errno;
+	table_fill(text);
+	return 0;
+}
+
+int kallsyms_load(void)
+{
+	int err = kallsyms_load_names();
+
+	if (err && err != -EINTR)
+		diag_error("cannot read /proc/kallsyms: %s; kernel frames need /proc and CONFIG_KALLSYMS",
+			   strerror(-err));
+	return err ?: table.hidden ? access_explain_kallsyms() : 0;
+}
+
+bool kallsyms_refresh(void)
+{
+	struct module_range *modules;
+	char *text = NULL;
+	size_t nr;
+
+	if (!table.text)
+		return false;
+	nr = read_modules(&modules);
+	if (nr != table.nr_modules || (nr && memcmp(modules, table.modules, nr * sizeof(*modules))))
+		text = read_text_file("/proc/kallsyms");
+	free(modules);
+	if (text)
+		table_fill(text);
+	return text;
+}
+
+const struct ksym *kallsyms_all(size_t *nr)
+{
+	*nr = table.nr;
+	return table.syms;
+}
+
+static bool same_name(const void *item, const void *key)
+{
+	const struct ksym *a = item, *b = key;
+
+	return a->module == b->module && !strcmp(a->name, b->name);
+}
+
+static u64 name_hash(const char *name)
+{
+	return hash_bytes(name, strlen(name));
+}
+
+static void index_names(void)
+{
+	for (struct ksym *sym = table.syms; sym < table.syms + table.nr; sym++) {
+		u64 hash = sym->text ? name_hash(sym->name) : 0;
+
+		if (sym->text && !hash_find(&table.by_name, hash, same_name, sym))
+			hash_add(&table.by_name, hash, sym);
+	}
+}
+
+u64 kallsyms_address(const char *name, const char *module, u32 skip)
+{
+	const struct ksym key = { .name = name, .module = intern(module) }, *sym;
+
+	if (!table.by_name.nr)
+		index_names();
+	sym = hash_find(&table.by_name, name_hash(name), same_name, &key);
+	for (; sym && sym < table.syms + table.nr; sym++) {
+		if (sym->text && same_name(sym, &key) && !skip--)
+			return sym->address;
+	}
+	return 0;
+}
+
+/* How many symbols start at or before @address. */
+static size_t symbols_up_to(u64 address)
+{
+	size_t low = 0, high = table.nr;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (table.syms[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void name_frame(struct frame *frame, u64 inside)
+{
+	size_t after = symbols_up_to(inside);
+	const struct ksym *sym, *next;
+
+	if (!after)
+		return;
+	next = after < table.nr ? &table.syms[after] : NULL;
+	sym = &table.syms[after - 1];
+	while (sym > table.syms && sym[-1].address == sym->address)
+		sym--;
+	if (!sym->text || inside - sym->address >= MAX_FUNCTION_SIZE || !strcmp(sym->name, "_etext"))
+		return;
+	if (next && next->module == sym->module) {
+		frame->size = next->address - sym->address;
+	} else if ((inside ^ sym->address) >> 12) {
+		/* The last of its module: what follows its page may be anybody's code. */
+		bool within = false;
+
+		for (size_t i = 0; i < table.nr_modules; i++)
+			within |= table.modules[i].name == sym->module &&
+				  inside - table.modules[i].start < table.modules[i].size;
+		if (!within)
+			return;
+	}
+	frame->name = sym->name;
+	frame->module = sym->module;
+	frame->offset = frame->address - sym->address;
+	frame->flags = FRAME_HAS_OFFSET;
+}
+
+static bool same_address(const void *item, const void *key)
+{
+	return ((const struct known_address *)item)->address == *(const u64 *)key;
+}
+
+const struct frame *kallsyms_frame(u64 address, bool is_return)
+{
+	u64 hash = hash_mix(address, 0);
+	struct known_address *known = hash_find(&table.known, hash, same_address, &address);
+
+	if (!known) {
+		known = arena_alloc(&table.arena, sizeof(*known));
+		known->address = address;
+		hash_add(&table.known, hash, known);
+	}
+	if (!known->frames[is_return]) {
+		struct frame frame = { .address = address };
+
+		if (!table.hidden)
+			name_frame(&frame, address - is_return);
+		known->frames[is_return] = frame_get(&frame);
+	}
+	return known->frames[is_return];
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * All of a source's probes go into one event. perf then needs one descriptor
+ * for each CPU rather than one for each function and CPU, and closing waits for
+ * one RCU grace period rather than for one each.
+ */
+#include <stdint.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/intern.h"
+#include "base/signals.h"
+#include "capture/access.h"
+#include "capture/claim.h"
+#include "capture/kallsyms.h"
+#include "capture/kprobes.h"
+#include "capture/tracing.h"
+
+#define KPROBE_EVENTS	"kprobe_events"
+#define REMOVE_TRIES	100
+#define REMOVE_PAUSE_US	20000
+
+static int define(const struct event_source *source, const char *type, const char *place,
+		  const char *args)
+{
+	return tracing_try_write(NULL, KPROBE_EVENTS, "%s:%s/%s %s %s\n", type, source->system,
+				 source->event, place, args ?: "");
+}
+
+/*
+ * A name may be ambiguous, and the kernel takes all bare addresses in one event
+ * for the same probe. An offset from the start of the text has neither trouble.
+ */
+static int place_probe(const struct event_source *source, const struct probe *probe)
+{
+	const struct function *function = probe->function;
+	u64 text = kallsyms_address("_stext", NULL, 0);
+	const char *place;
+
+	if (!probe->at)
+		return -ENOENT;
+	if (text && probe->at - text <= INT32_MAX)
+		place = intern_printf("_stext+%llu", probe->at - text);
+	else if (function->module && !probe->address && !function->twin)
+		place = intern_printf("%s:%s", function->module, function->symbol);
+	else
+		place = intern_printf("0x%llx", probe->at);
+	return define(source, "p", place, probe->args);
+}
+
+static bool is_refusal(int err)
+{
+	return err == -EINVAL || err == -ENOENT || err == -EILSEQ || err == -EBUSY ||
+	       err == -EEXIST || err == -EADDRNOTAVAIL;
+}
+
+static int compare_probes(const void *left, const void *right)
+{
+	const struct probe *a = left, *b = right;
+
+	return (a->at > b->at) - (a->at < b->at);
+}
+
+static int place_probes(struct event_source *source)
+{
+	size_t placed = 0, refused = 0;
+	const char *example = NULL;
+	int err = kallsyms_load();
+
+	if (err)
+		return err;
+	for (struct probe *p = source->probes; p < source->probes + source->nr_probes; p++) {
+		p->at = p->address ?: function_address(p->function);
+		p->inner = !p->address && function_is_inner(p->function);
+		source->has_inner |= p->inner;
+	}
+	qsort(source->probes, source->nr_probes, sizeof(*source->probes), compare_probes);
+
+	for (size_t i = 0; i < source->nr_probes; i++) {
+		const struct probe *probe = &source->probes[i];
+
+		if (signals_stop_requested())
+			return -EINTR;
+		if (placed && source->probes[placed - 1].at == probe->at)
+			continue;
+		err = place_probe(source, probe);
+		if (!err) {
+			source->defined = true;
+			source->probes[placed++] = *probe;
+		} else if (is_refusal(err)) {
+			example = example ?: probe->function->symbol;
+			refused++;
+		} else {
+			return access_explain_tracefs("add a kprobe", err);
+		}
+	}
+	if (!placed) {
+		diag_error("%s exists, but cannot be traced with the perf backend: the kernel refuses a kprobe there (%s); trace a function that it calls, or its caller",
+			   source_title(source), strerror(-err));
+		return -EINVAL;
+	}
+	source->nr_probes = placed;
+	if (refused)
+		diag_warning("the kernel refuses a kprobe in %zu place%s, such as %s; calls there are not counted",
+			     refused, plural(refused), example);
+	return 0;
+}
+
+int kprobes_create(struct session *session, struct event_source *source)
+{
+	static unsigned int serial;
+	int err = tracing_open() ?: claim_name(&source->system);
+
+	if (err)
+		return err;
+	if (access(tracing_path(KPROBE_EVENTS), F_OK)) {
+		if (source->optional)
+			return 0;
+		diag_error("this kernel lacks CONFIG_KPROBE_EVENTS, which the perf backend needs for functions; count a tracepoint with -e instead");
+		return -ENOENT;
+	}
+	source->event = intern_printf("probe%u", serial++);
+	if (source->kind == SOURCE_FUNCTIONS) {
+		err = place_probes(source);
+	} else {
+		err = define(source, source->probe_type, source->probe_spec, NULL);
+		source->defined = !err;
+		if (err && source->optional)
+			return 0;
+		if (err)
+			access_explain_tracefs(intern_printf("probe '%s'", source->probe_spec), err);
+	}
+	return err ?: source_load_format(session, source);
+}
+
+/* The lines of kprobe_profile are "EVENT HITS MISSES", in the order of kprobe_events. */
+u64 kprobes_missed(const struct session *session)
+{
+	char *events, *profile, *next_event, *next_count;
+	const char *group = NULL;
+	u64 total = 0, missed;
+
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		if (session->sources[i]->defined)
+			group = session->sources[i]->system;
+	}
+	if (!group)
+		return 0;
+	events = tracing_read(NULL, KPROBE_EVENTS);
+	profile = tracing_read(NULL, "kprobe_profile");
+	for (next_event = events, next_count = profile; next_event && next_count;) {
+		const char *definition = strsep(&next_event, "\n");
+		struct span counts = span_of(strsep(&next_count, "\n"));
+
+		if (strstr(definition, group) && span_chop_dec(&counts, &missed))
+			total += missed;
+	}
+	free(events);
+	free(profile);
+	return total;
+}
+
+void kprobes_remove(struct event_source *source)
+{
+	int err = 0;
+
+	/* A task that inherited the perf event and is exiting may hold it a little longer. */
+	for (int i = 0; source->defined && i < REMOVE_TRIES; i++) {
+		err = tracing_try_write(NULL, KPROBE_EVENTS, "-:%s/%s\n", source->system,
+					source->event);
+		if (err != -EBUSY)
+			break;
+		usleep(REMOVE_PAUSE_US);
+	}
+	if (err && err != -ENOENT)
+		diag_warning("cannot remove the probe %s/%s: %s; run 'trace-histogram reset' later",
+			     source->system, source->event, strerror(-err));
+	source->defined = false;
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/span.h"
+#include "capture/options.h"
+
+void str_list_add(struct str_list *list, const char *item)
+{
+	array_reserve(list->items, list->max, list->nr + 1);
+	list->items[list->nr++] = item;
+}
+
+bool int_list_has(const struct int_list *list, int item)
+{
+	for (size_t i = 0; i < list->nr; i++) {
+		if (list->items[i] == item)
+			return true;
+	}
+	return false;
+}
+
+void int_list_append(struct int_list *list, int item)
+{
+	array_reserve(list->items, list->max, list->nr + 1);
+	list->items[list->nr++] = item;
+}
+
+void int_list_add(struct int_list *list, int item)
+{
+	if (!int_list_has(list, item))
+		int_list_append(list, item);
+}
+
+bool int_list_parse(struct int_list *list, const char *text, int high)
+{
+	struct span rest = span_trim(span_of(text));
+	u64 first, last;
+
+	do {
+		if (!span_eat_dec(&rest, &first))
+			return false;
+		last = first;
+		if (span_eat(&rest, "-") && !span_eat_dec(&rest, &last))
+			return false;
+		if (last < first || last > (u64)high || last - first >= MAX_CPUS)
+			return false;
+		while (first <= last)
+			int_list_add(list, first++);
+	} while (span_eat(&rest, ","));
+	return span_empty(rest) || span_is(rest, "\n");
+}
+
+void capture_opts_release(struct capture_opts *opts)
+{
+	free(opts->functions.items);
+	free(opts->events.items);
+	free(opts->pids.items);
+	free(opts->filter_pids.items);
+	free(opts->cpus.items);
+	*opts = (struct capture_opts){};
+}

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/kallsyms.h"
+#include "capture/sample.h"
+#include "capture/source.h"
+#include "model/noise.h"
+
+enum verdict {
+	VERDICT_NONE,
+	VERDICT_NOISE,
+	VERDICT_REAL,
+};
+
+/* frame_is_noise() compares strings, so remember what it said. */
+static bool is_noise(const struct frame *frame)
+{
+	static size_t nr_verdicts;
+	static u8 *verdicts;
+
+	if (frame->id >= nr_verdicts)
+		array_reserve(verdicts, nr_verdicts, frame->id + 1);
+	if (verdicts[frame->id] == VERDICT_NONE)
+		verdicts[frame->id] = frame_is_noise(frame) ? VERDICT_NOISE : VERDICT_REAL;
+	return verdicts[frame->id] == VERDICT_NOISE;
+}
+
+/* A traced function is a subject, not a place: it has no offset. */
+static const struct frame *subject_frame(const struct sample *sample)
+{
+	struct probe *probe = (struct probe *)source_probe_at(sample->source, sample->ip);
+
+	if (!probe || probe->address)
+		return kallsyms_frame(sample->ip, false);
+	if (!probe->frame)
+		probe->frame = frame_get(&(struct frame){ .name = probe->function->symbol,
+							  .module = probe->function->module });
+	return probe->frame;
+}
+
+u32 sample_kernel_frames(const struct sample *sample, const struct frame **frames)
+{
+	enum source_kind kind = sample->source->kind;
+	u32 depth = 0, next = 0;
+
+	if (kind == SOURCE_FUNCTIONS) {
+		frames[depth++] = subject_frame(sample);
+		next++;
+	}
+	for (; next < sample->nr_kernel; next++) {
+		const struct frame *frame = kallsyms_frame(sample->kernel_ips[next], next > 0);
+
+		/* The timer may well interrupt a tracer. */
+		if (kind == SOURCE_TIMER || !is_noise(frame))
+			frames[depth++] = frame;
+	}
+	return depth;
+}

@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <event-parse.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <tracefs.h>
+
+#include "base/diag.h"
+#include "base/intern.h"
+#include "base/signals.h"
+#include "capture/access.h"
+#include "capture/claim.h"
+#include "capture/names.h"
+#include "capture/session.h"
+#include "capture/tracing.h"
+
+static const char *const kind_names[] = {
+	[SOURCE_MINOR_FAULT]	= "faults:minor",
+	[SOURCE_MAJOR_FAULT]	= "faults:major",
+	[SOURCE_TIMER]		= "timer",
+};
+
+struct event_source *source_new(struct session *session, enum source_kind kind)
+{
+	struct event_source *source = xcalloc(1, sizeof(*source));
+
+	source->kind = kind;
+	source->name = intern(kind_names[kind]);
+	source->stack = true;
+	source->call_graph = session->opts->call_graph;
+	if (kind == SOURCE_FUNCTIONS || kind == SOURCE_TRACEPOINT)
+		source->filter = session->opts->filter;
+	array_reserve(session->sources, session->max_sources, session->nr_sources + 1);
+	session->sources[session->nr_sources++] = source;
+	return source;
+}
+
+void source_free(struct event_source *source)
+{
+	free(source->probes);
+	free(source);
+}
+
+void source_add_probe(struct event_source *source, struct probe probe)
+{
+	probe.args = intern(probe.args);
+	array_reserve(source->probes, source->max_probes, source->nr_probes + 1);
+	source->probes[source->nr_probes++] = probe;
+}
+
+/* The kernel may move a probe past a landing pad, and reports an ip just after it. */
+#define PROBE_SLACK	16
+
+const struct probe *source_probe_at(const struct event_source *source, u64 ip)
+{
+	size_t low = 0, high = source->nr_probes;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (source->probes[middle].at <= ip)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && ip - source->probes[low - 1].at < PROBE_SLACK ? &source->probes[low - 1] : NULL;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Looks at the one directory, as listing them all is slow. */
+static bool tracepoint_exists(const char *system, const char *event)
+{
+	struct stat st;
+
+	return !strchr(event, '/') &&
+	       !stat(tracing_path(intern_printf("events/%s/%s/trigger", system, event)), &st);
+}
+
+int tracepoints_match(const char *pattern, struct str_list *names)
+{
+	const char *split = strpbrk(pattern, ":/"), *system = "*", *event = pattern;
+	size_t first = names->nr;
+	int err = tracing_open();
+	char *text, *rest;
+
+	if (err)
+		return err;
+	if (split) {
+		system = split > pattern ? intern_span(span_between(pattern, split)) : "*";
+		event = split[1] ? split + 1 : "*";
+	}
+	if (!is_glob(system) && !is_glob(event) && strcmp(system, "ftrace") &&
+	    tracepoint_exists(system, event)) {
+		str_list_add(names, intern_printf("%s:%s", system, event));
+		return 0;
+	}
+	text = tracing_read(NULL, "available_events");
+	if (!text)
+		return access_explain_tracefs("read available_events", -errno);
+	for (rest = text; rest;) {
+		char *name = strsep(&rest, "\n"), *colon = strchr(name, ':');
+
+		/* Another run's probes could not be removed while we used them. */
+		if (!colon || span_starts(span_of(name), CLAIM_PREFIX))
+			continue;
+		*colon = '\0';
+		if (!fnmatch(system, name, 0) && !fnmatch(event, colon + 1, 0))
+			str_list_add(names, intern_printf("%s:%s", name, colon + 1));
+	}
+	free(text);
+	if (names->nr > first)
+		qsort(names->items + first, names->nr - first, sizeof(*names->items),
+		      compare_strings);
+	return 0;
+}
+
+static int explain_no_tracepoint(const char *pattern)
+{
+	const char *split = strpbrk(pattern, ":/");
+	struct near_names near = { pattern };
+	struct str_list all = {};
+
+	tracepoints_match("*", &all);
+	for (size_t i = 0; i < all.nr; i++)
+		near_names_offer(&near, span_of(split ? all.items[i] : strchr(all.items[i], ':') + 1));
+	diag_error("no event matches '%s': its module may not be loaded, and 'trace-histogram list' shows what there is%s",
+		   pattern, near_names_text(&near));
+	free(all.items);
+	return -ENOENT;
+}
+
+int source_load_format(struct session *session, struct event_source *source)
+{
+	char *file = xasprintf("events/%s/%s/format", source->system, source->event);
+	char *text = tracing_read(NULL, file);
+	int err = text ? 0 : -errno;
+
+	if (!text) {
+		access_explain_tracefs(intern_printf("read %s", file), err);
+	} else {
+		/* It fails for a print format that it cannot follow, but keeps the fields. */
+		tep_parse_format(session->tep, &source->format, text, strlen(text), source->system);
+		if (!source->format)
+			source->format = tep_find_event_by_name(session->tep, source->system,
+								source->event);
+		if (!source->format) {
+			diag_error("libtraceevent cannot parse %s", file);
+			err = -EINVAL;
+		}
+	}
+	free(text);
+	free(file);
+	return err;
+}
+
+static bool field_is_number(const struct tep_format_field *field)
+{
+	return !(field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_STRING | TEP_FIELD_IS_DYNAMIC)) &&
+	       (field->size == 1 || field->size == 2 || field->size == 4 || field->size == 8);
+}
+
+const char *source_title(const struct event_source *source)
+{
+	if (source->name)
+		return source->name;
+	if (source->kind == SOURCE_KPROBE)
+		return source->probe_spec;
+	return intern_printf("%s%s", source->probes[0].function->symbol,
+			     source->nr_probes > 1 ? " and others" : "");
+}
+
+const char *source_fields(const struct event_source *source, bool numbers)
+{
+	const struct tep_format_field *field = source->format ? source->format->format.fields : NULL;
+	const char *text = NULL;
+
+	for (; field; field = field->next) {
+		if ((numbers && !field_is_number(field)) || !strcmp(field->name, "__probe_ip"))
+			continue;
+		text = text ? intern_printf("%s, %s", text, field->name) : field->name;
+	}
+	if (text)
+		return intern_printf("its %s are %s", numbers ? "numbers" : "fields", text);
+	return source->kind == SOURCE_FUNCTIONS ? "a function has fields only as -l 'NAME $params'" :
+						  "it has no such fields";
+}
+
+int source_explain_filter(const struct event_source *source)
+{
+	diag_error("--filter: the kernel does not accept '%s' for %s; %s", source->filter,
+		   source_title(source), source_fields(source, false));
+	return -EUSAGE;
+}
+
+int source_find_weight(struct session *session, struct event_source *source)
+{
+	const char *name = session->opts->weight;
+
+	if (!name || source->kind == SOURCE_KPROBE)
+		return 0;
+	source->weight = source->format ? tep_find_field(source->format, name) : NULL;
+	if (source->weight && field_is_number(source->weight)) {
+		source->raw = true;
+		return 0;
+	}
+	source->weight = NULL;
+	if (source->kind == SOURCE_TIMER && !strcmp(name, "period"))
+		return 0;
+	diag_error("--weight: %s has no number called '%s'; %s", source_title(source), name,
+		   source_fields(source, true));
+	return -EUSAGE;
+}
+
+static bool session_has_source(const struct session *session, const char *name)
+{
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		if (session->sources[i]->name == name)
+			return true;
+	}
+	return false;
+}
+
+int sources_add_tracepoints(struct session *session, const char *pattern)
+{
+	struct str_list names = {};
+	int err = tracepoints_match(pattern, &names);
+
+	if (!err && !names.nr)
+		err = explain_no_tracepoint(pattern);
+	for (size_t i = 0; i < names.nr && !err; i++) {
+		const char *name = names.items[i], *colon = strchr(name, ':');
+		struct event_source *source;
+
+		if (session_has_source(session, name))
+			continue;
+		source = source_new(session, SOURCE_TRACEPOINT);
+		source->name = name;
+		source->system = intern_span(span_between(name, colon));
+		source->event = intern(colon + 1);
+		err = signals_stop_requested() ? -EINTR : source_load_format(session, source);
+	}
+	free(names.items);
+	return err;
+}
+
+int sources_add_functions(struct session *session, const char *spec)
+{
+	struct function_list list = {};
+	int err;
+
+	for_each_plugin(row) {
+		err = (*row)->add_functions ? (*row)->add_functions(session, spec) : 0;
+		if (err)
+			return min(err, 0);
+	}
+	err = functions_resolve(spec, &list);
+	for (size_t i = 0; i < list.nr; i++) {
+		if (list.items[i]->selected)
+			continue;
+		list.items[i]->selected = true;
+		if (!session->plain_functions)
+			session->plain_functions = source_new(session, SOURCE_FUNCTIONS);
+		source_add_probe(session->plain_functions, (struct probe){ list.items[i] });
+	}
+	free(list.items);
+	return err;
+}
+
+void sources_add_faults(struct session *session, unsigned int faults)
+{
+	if (faults & FAULT_MINOR)
+		source_new(session, SOURCE_MINOR_FAULT);
+	if (faults & FAULT_MAJOR)
+		source_new(session, SOURCE_MAJOR_FAULT);
+}
+
+int sources_add_requested(struct session *session)
+{
+	const struct capture_opts *opts = session->opts;
+	int err = 0;
+
+	for (size_t i = 0; i < opts->events.nr && !err; i++)
+		err = sources_add_tracepoints(session, opts->events.items[i]);
+	for (size_t i = 0; i < opts->functions.nr && !err; i++)
+		err = sources_add_functions(session, opts->functions.items[i]);
+	sources_add_faults(session, opts->faults);
+	return err;
+}

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <math.h>
+
+#include "base/diag.h"
+#include "base/intern.h"
+#include "base/signals.h"
+#include "cmd/capturing.h"
+
+#define FAULTS		"min|maj|all"
+#define BACKENDS	"auto|callpath|perf"
+#define CALL_GRAPHS	"fp|dwarf"
+#define MAX_SECONDS	1e9
+
+/* Such text would end a line in a tracefs file, and begin another. */
+static int check_text(const char *option, const char *arg)
+{
+	for (const char *c = arg; *c; c++) {
+		if ((u8)*c < ' ' && *c != '\t') {
+			diag_error("%s takes no control characters, as in '%s'", option, arg);
+			return -EINVAL;
+		}
+	}
+	if (!span_empty(span_trim(span_of(arg))))
+		return 0;
+	diag_error("%s cannot be empty", option);
+	return -EINVAL;
+}
+
+/* A comma between the slashes of "event/a,b/" does not part two names. */
+static int add_names(struct str_list *list, const char *option, const char *arg)
+{
+	const char *start = arg, *name;
+
+	for (const char *c = arg; ; c++) {
+		const char *close = *c == '/' ? strchr(c + 1, '/') : NULL;
+
+		if (close && (!close[1] || close[1] == ','))
+			c = close + 1;
+		if (*c && *c != ',')
+			continue;
+		name = intern_span(span_trim(span_between(start, c)));
+		if (check_text(option, name))
+			return -EINVAL;
+		str_list_add(list, name);
+		if (!*c)
+			return 0;
+		start = c + 1;
+	}
+}
+
+static struct capture_opts *opts_of(void *ctx)
+{
+	return ctx;
+}
+
+static int set_function(void *ctx, const char *arg)
+{
+	return add_names(&opts_of(ctx)->functions, "-l", arg);
+}
+
+static int set_event(void *ctx, const char *arg)
+{
+	return add_names(&opts_of(ctx)->events, "-e", arg);
+}
+
+static int set_faults(void *ctx, const char *arg)
+{
+	static const unsigned int kinds[] = { FAULT_MINOR, FAULT_MAJOR, FAULT_MINOR | FAULT_MAJOR };
+	int choice = opt_choice("-F", arg, FAULTS);
+
+	if (choice >= 0)
+		opts_of(ctx)->faults |= kinds[choice];
+	return min(choice, 0);
+}
+
+static int set_filter(void *ctx, const char *arg)
+{
+	struct capture_opts *opts = ctx;
+
+	opts->filter = opts->filter ? intern_printf("(%s) && (%s)", opts->filter, arg) : arg;
+	return check_text("--filter", arg);
+}
+
+const struct opt source_options[] = {
+	{ "function", 'l', "FUNCTION", "a kernel function, by its name in the source or a glob; may be repeated",
+	  set_function },
+	{ "event", 'e', "EVENT", "a tracepoint, as SYSTEM:EVENT or a glob; may be repeated",
+	  set_event },
+	{ "faults", 'F', FAULTS, "page faults: minor, major or both", set_faults },
+	{ "filter", 0, "EXPR", "only events whose fields pass this kernel filter", set_filter },
+	{}
+};
+
+static int add_pids(struct int_list *list, const char *option, const char *arg)
+{
+	if (!strchr(arg, '-') && int_list_parse(list, arg, INT_MAX) && !int_list_has(list, 0))
+		return 0;
+	diag_error("%s takes pids with commas between them, not '%s'", option, arg);
+	return -EINVAL;
+}
+
+static int set_pids(void *ctx, const char *arg)
+{
+	return add_pids(&opts_of(ctx)->pids, "--pid", arg);
+}
+
+static int set_filter_pids(void *ctx, const char *arg)
+{
+	return add_pids(&opts_of(ctx)->filter_pids, "--filter-pids", arg);
+}
+
+static int set_all(void *ctx, const char *arg)
+{
+	opts_of(ctx)->all = true;
+	return 0;
+}
+
+static int set_cpus(void *ctx, const char *arg)
+{
+	if (int_list_parse(&opts_of(ctx)->cpus, arg, MAX_CPUS - 1))
+		return 0;
+	diag_error("--cpu takes a list such as 0,2-3, not '%s'", arg);
+	return -EINVAL;
+}
+
+static int set_cgroup(void *ctx, const char *arg)
+{
+	opts_of(ctx)->cgroup = arg;
+	return check_text("--cgroup", arg);
+}
+
+int opt_seconds(const char *option, const char *arg, u64 *ms)
+{
+	char *end;
+	double seconds = strtod(arg, &end);
+
+	if (end > arg && !*end && seconds > 0 && seconds <= MAX_SECONDS) {
+		*ms = ceil(seconds * 1000);
+		return 0;
+	}
+	diag_error("%s takes a number of seconds above 0, such as 10 or 0.5, not '%s'", option, arg);
+	return -EINVAL;
+}
+
+static int set_duration(void *ctx, const char *arg)
+{
+	return opt_seconds("--duration", arg, &opts_of(ctx)->duration_ms);
+}
+
+static int set_max_events(void *ctx, const char *arg)
+{
+	return opt_number("--max-events", arg, 1, ~0ULL, &opts_of(ctx)->max_events);
+}
+
+static int set_call_graph(void *ctx, const char *arg)
+{
+	int choice = opt_choice("--call-graph", arg, CALL_GRAPHS);
+
+	if (choice >= 0)
+		opts_of(ctx)->call_graph = CALL_GRAPH_FP + choice;
+	return min(choice, 0);
+}
+
+static int set_backend(void *ctx, const char *arg)
+{
+	int choice = opt_choice("--backend", arg, BACKENDS);
+
+	if (choice >= 0)
+		opts_of(ctx)->backend = choice;
+	return min(choice, 0);
+}
+
+static int set_vmlinux(void *ctx, const char *arg)
+{
+	opts_of(ctx)->vmlinux = arg;
+	return check_text("--vmlinux", arg);
+}
+
+const struct opt target_options[] = {
+	{ "pid", 'p', "LIST", "only these processes, and the children they start", set_pids },
+	{ "filter-pids", 0, "LIST", "leave out these processes, and the children they start",
+	  set_filter_pids },
+	{ "all", 'a', NULL, "every task, even though a command is given", set_all },
+	{ "cpu", 0, "LIST", "only these CPUs, as in 0,2-3", set_cpus },
+	{ "cgroup", 0, "PATH", "only the tasks in this cgroup and below it", set_cgroup },
+	{ "duration", 'd', "SECONDS", "stop after this long", set_duration },
+	{ "max-events", 0, "N", "stop after exactly N events", set_max_events },
+	{ "call-graph", 0, CALL_GRAPHS, "add user frames, by frame pointers or by DWARF",
+	  set_call_graph },
+	{ "vmlinux", 0, "FILE", "the running kernel's image, with debug information", set_vmlinux },
+	{ "backend", 0, BACKENDS, "how to capture (default: auto)", set_backend },
+	{}
+};
+
+static int set_lines(void *ctx, const char *arg)
+{
+	opts_of(ctx)->lines = true;
+	return 0;
+}
+
+static int set_cost(void *ctx, const char *arg)
+{
+	opts_of(ctx)->cost = true;
+	return 0;
+}
+
+const struct opt counting_options[] = {
+	{ "lines", 0, NULL, "add source files and lines; for kernel frames, give --vmlinux",
+	  set_lines },
+	{ "cost", 0, NULL, "show what the tracer's handler cost", set_cost },
+	{}
+};
+
+int capture_prepare(const struct command *cmd, struct capture_opts *opts,
+		    const struct report_opts *report, char **command)
+{
+	opts->command = *command ? command : NULL;
+	if (report) {
+		opts->weight = report->weight;
+		opts->by = report->by;
+	}
+	if (opts->all + !!opts->pids.nr + !!opts->cgroup > 1)
+		return command_usage_error(cmd, "give only one of -a, --pid and --cgroup");
+	if (opts->filter && opts->faults && !opts->events.nr && !opts->functions.nr)
+		return command_usage_error(cmd, "--filter applies to -e and -l, not to page faults");
+	return EXIT_SUCCESS;
+}
+
+int capture_needs_source(const struct command *cmd, const struct capture_opts *opts)
+{
+	if (opts->functions.nr || opts->events.nr || opts->faults)
+		return EXIT_SUCCESS;
+	return command_usage_error(cmd, "say what to count, with -l FUNCTION, -e EVENT or -F min|maj|all");
+}
+
+int capture_and_report(struct session *session, const struct report_opts *report, int err)
+{
+	struct model *model = report_new_model(report);
+	int status;
+
+	err = err ?: session_start_counting(session, model);
+	status = session_exit_status(err);
+	if (!status) {
+		while (session_poll(session, INT_MAX)) {
+			if (signals_take_report_request()) {
+				session_sync(session);
+				report_write(report, model);
+			}
+		}
+		status = session_exit_status(session_stop(session));
+		status = report_write(report, model) ?: status;
+	}
+	session->model = NULL;
+	model_free(model);
+	return status;
+}

@@ -4,25 +4,21 @@
  *
  * What each process had mapped is kept with its times, so samples may be asked
  * about in any order, and after the process has gone. Times are CLOCK_MONOTONIC
- * in nanoseconds, and a pid is a process, not a thread. capture/sideband.h
+ * in nanoseconds, and a pid is a process, not a thread. capture/frames.c
  * keeps the mappings up to date.
  */
 #ifndef SYMBOLS_SYMBOLS_H
 #define SYMBOLS_SYMBOLS_H
 
-#include "base/opt.h"
 #include "model/model.h"
 
 /* Zeroed, these are the defaults. */
 struct symbols_opts {
-	const char *vmlinux;	/* --vmlinux */
-	const char *debug_dir;	/* --debug-dir */
-	bool lines;		/* --lines */
+	const char *vmlinux;	/* for the lines of kernel frames */
+	const char *debug_dir;	/* searched before /usr/lib/debug */
+	bool lines;
 	bool addresses;		/* frames that have only a file and offset keep their address */
 };
-
-/* The context of this table is a struct symbols_opts. */
-extern const struct opt symbols_options[];
 
 /* The user side of one sample. */
 struct user_stack {
@@ -31,8 +27,9 @@ struct user_stack {
 	/* Either the addresses, innermost first, without PERF_CONTEXT_* marks... */
 	const u64 *ips;
 	u32 nr_ips;
-	/* ...or what to unwind: PERF_SAMPLE_REGS_USER from its ABI word on, and the stack. */
+	/* ...or what to unwind: the registers of symbols_regs_mask(), and the stack. */
 	const u64 *regs;
+	u64 abi;		/* PERF_SAMPLE_REGS_ABI_* */
 	const void *stack;
 	size_t stack_size;	/* the part that was filled */
 };
@@ -71,7 +68,6 @@ bool symbols_mapping(struct symbols *symbols, int pid, u64 time, u64 address,
 struct user_place {
 	int pid;
 	const char *comm;	/* interned */
-	s64 exec;		/* grows by one at each exec(); -1 if not known */
 	u64 first;
 	u64 last;
 	u64 address;

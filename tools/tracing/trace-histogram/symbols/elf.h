@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of struct object, for the files that use elfutils. */
+#ifndef SYMBOLS_ELF_H
+#define SYMBOLS_ELF_H
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include "base/hash.h"
+#include "symbols/object.h"
+
+struct segment {
+	u64 offset;
+	u64 size;
+	u64 address;
+};
+
+/* Zeroed, it is empty. */
+struct symtab {
+	struct symtab_entry *entries;	/* by address */
+	size_t nr;
+	size_t capacity;
+	struct hash_table names;	/* filled at the first search by name */
+	struct arena arena;
+};
+
+/* Addresses that belong to a DIE. */
+struct die_range {
+	u64 start;
+	u64 end;
+	Dwarf_Die die;
+};
+
+struct die_ranges {
+	struct die_range *ranges;
+	size_t nr;
+	size_t capacity;
+};
+
+/* Zeroed but for @dwarf, it is ready. */
+struct sources {
+	Dwarf *dwarf;
+	bool indexed;
+	struct die_ranges units;
+	struct hash_table functions;	/* each unit's struct die_ranges */
+};
+
+struct object {
+	Elf *elf;
+	Elf *debug;			/* or NULL */
+	void *copy;			/* of the vDSO */
+	struct segment *segments;
+	size_t nr_segments;
+	struct symtab symtab;
+	struct sources sources;
+	Dwarf_CFI *eh_frame;
+};
+
+/*
+ * NULL if it is no ELF file. The file is read, not mapped, since a mapped one
+ * that someone cuts short would kill us.
+ */
+Elf *elf_open(int fd);
+/* The section of that name, if it has contents. */
+Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
+bool elf_has_dwarf(Elf *elf);
+
+/* The debug file that matches @elf, or NULL. The caller closes @fd when it has read it. */
+Elf *debuginfo_find(Elf *elf, const struct debug_search *search, int *fd);
+
+/* Add the functions of @elf, then call symtab_sort(). */
+void symtab_add(struct symtab *symtab, Elf *elf);
+void symtab_add_plt(struct symtab *symtab, Elf *elf);
+void symtab_sort(struct symtab *symtab);
+void symtab_release(struct symtab *symtab);
+
+void sources_release(struct sources *sources);
+
+#endif /* SYMBOLS_ELF_H */

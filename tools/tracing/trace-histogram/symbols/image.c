@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "base/intern.h"
+#include "symbols/clock.h"
+#include "symbols/file.h"
+#include "symbols/image.h"
+
+static const char gone[] = "it was gone, or another file, by the time it was looked for";
+static const char rewritten[] = "it was rewritten after it was mapped";
+
+static bool is_mapped_inode(int fd, const struct stat *st, const struct mapped_file *file)
+{
+	struct statfs fs;
+	long generation = 0;
+
+	if (fstatfs(fd, &fs))
+		return false;
+	/* These show stat() another device than the mapping has, and overlayfs marks the inode. */
+	if (fs.f_type == OVERLAYFS_SUPER_MAGIC)
+		return (u32)st->st_ino == (u32)file->inode;
+	if (st->st_ino != file->inode ||
+	    (st->st_dev != file->device && (u32)fs.f_type != BTRFS_SUPER_MAGIC))
+		return false;
+	/* These give a deleted file's number to the next one. */
+	if (file->generation && (fs.f_type == EXT4_SUPER_MAGIC || fs.f_type == XFS_SUPER_MAGIC) &&
+	    !ioctl(fd, FS_IOC_GETVERSION, &generation))
+		return (u32)generation == (u32)file->generation;
+	return true;
+}
+
+static bool written_since(const struct stat *st, u64 time)
+{
+	s64 mapped = clock_to_wall(CLOCK_MONOTONIC, time), changed = timespec_ns(st->st_ctim);
+
+	/* A time in the future is another machine's clock. */
+	return time && timespec_ns(st->st_mtim) > mapped && changed > mapped &&
+	       changed <= clock_ns(CLOCK_REALTIME);
+}
+
+static int open_if_mapped(const char *path, const struct mapped_file *file, struct stat *st)
+{
+	int fd = open_regular(AT_FDCWD, path, 0, st);
+
+	if (fd < 0 || is_mapped_inode(fd, st, file))
+		return fd;
+	close(fd);
+	return -ENOENT;
+}
+
+static int open_mapped(const struct mapped_file *file, struct stat *st)
+{
+	char path[PATH_MAX + 64];
+	int fd;
+
+	/* This one finds even a deleted file, but takes privilege. */
+	snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", file->viewers[0], file->start,
+		 file->end);
+	fd = open_if_mapped(path, file, st);
+	for (int i = 0; fd < 0 && i < MAX_VIEWERS && file->viewers[i]; i++) {
+		snprintf(path, sizeof(path), "/proc/%d/root%s", file->viewers[i], file->name);
+		fd = open_if_mapped(path, file, st);
+	}
+	return fd < 0 ? open_if_mapped(file->name, file, st) : fd;
+}
+
+static bool image_is_unchanged(const struct image *image, const struct stat *st)
+{
+	return image->size == st->st_size &&
+	       timespec_ns(image->modified) == timespec_ns(st->st_mtim);
+}
+
+static bool image_is_current(const struct image *image)
+{
+	struct stat st;
+
+	return image->fd >= 0 && !fstat(image->fd, &st) && image_is_unchanged(image, &st);
+}
+
+static bool image_matches(const void *item, const void *key)
+{
+	const struct mapped_file *file = key;
+	const struct image *image = item;
+
+	return image->name == file->name && image->inode == file->inode &&
+	       image->device == file->device;
+}
+
+static struct image *image_new(struct images *images, const char *name)
+{
+	struct image *image = arena_alloc(&images->arena, sizeof(*image));
+
+	image->name = name;
+	image->fd = -1;
+	image->next = images->list;
+	images->list = image;
+	return image;
+}
+
+static bool same_generation(const struct image *image, const struct mapped_file *file)
+{
+	return !image->generation || !file->generation || image->generation == file->generation;
+}
+
+/* Can @image stand for a file whose opening gave @problem, or else @st? */
+static bool image_serves(const struct image *image, const char *problem, const struct stat *st)
+{
+	if (!problem)
+		return image_is_unchanged(image, st);
+	return image->problem == problem || (problem == gone && image->object);
+}
+
+struct image *images_get(struct images *images, const struct mapped_file *file)
+{
+	u64 hash = hash_mix(hash_pointer(file->device, file->name), file->inode);
+	struct image *first = hash_find(&images->table, hash, image_matches, file);
+	struct image *image = first && first->newer ? first->newer : first;
+	const char *problem = NULL;
+	struct stat st;
+	int fd;
+
+	if (image && !same_generation(image, file))
+		image = NULL;
+	if (image && image_is_current(image))
+		return image;
+
+	fd = open_mapped(file, &st);
+	if (fd < 0)
+		problem = fd == -ENOENT ? gone : intern(strerror(-fd));
+	else if (written_since(&st, file->time))
+		problem = rewritten;
+
+	if (!image || !image_serves(image, problem, &st)) {
+		image = image_new(images, file->name);
+		image->device = file->device;
+		image->inode = file->inode;
+		image->problem = problem;
+		if (!problem) {
+			image->modified = st.st_mtim;
+			image->size = st.st_size;
+		}
+		if (first)
+			first->newer = image;
+		else
+			hash_add(&images->table, hash, image);
+	}
+	image->generation = image->generation ?: file->generation;
+	image->viewer = file->viewers[0];
+	if (fd >= 0 && image->fd < 0 && !image->wanted && !image->problem)
+		image->fd = fd;
+	else if (fd >= 0)
+		close(fd);
+	return image;
+}
+
+struct image *images_vdso(struct images *images, u64 end)
+{
+	bool is_ours = (end > 1ULL << 32) == (sizeof(long) == 8);
+	struct image *image = images->vdso[is_ours];
+
+	if (!image) {
+		image = image_new(images, intern("[vdso]"));
+		if (!is_ours)
+			image->problem = "it is that of a process with another word size";
+		images->vdso[is_ours] = image;
+	}
+	return image;
+}
+
+static void image_close(struct image *image)
+{
+	if (image->fd >= 0)
+		close(image->fd);
+	image->fd = -1;
+}
+
+void image_hold(struct image *image)
+{
+	if (image)
+		image->users++;
+}
+
+void image_put(struct image *image)
+{
+	/* An open file would keep its file system from being unmounted. */
+	if (image && !--image->users)
+		image_close(image);
+}
+
+struct object *image_object(struct images *images, struct image *image)
+{
+	struct debug_search search = { image->name, image->viewer, images->debug_dir };
+
+	if (image->wanted)
+		return image->object;
+	image->wanted = true;
+	if (image == images->vdso[true])
+		image->object = object_from_vdso(&search, &image->problem);
+	else if (image_is_current(image))
+		image->object = object_from_file(image->fd, &search, &image->problem);
+	else if (!image->problem)
+		image->problem = rewritten;
+	image_close(image);
+	return image->object;
+}
+
+void images_release(struct images *images)
+{
+	for (struct image *image = images->list; image; image = image->next) {
+		image_close(image);
+		object_free(image->object);
+		hash_release(&image->sites);
+	}
+	hash_release(&images->table);
+	arena_release(&images->arena);
+}

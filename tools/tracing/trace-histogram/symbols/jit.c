@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The file has lines "START SIZE NAME", and grows while the process runs.
+ * Memory is used again for other code, so a line ends all that it overlaps.
+ */
+#include <fcntl.h>
+#include <search.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "base/hash.h"
+#include "base/intern.h"
+#include "symbols/clock.h"
+#include "symbols/demangle.h"
+#include "symbols/file.h"
+#include "symbols/jit.h"
+
+/* Files are stamped by a coarser clock than processes. */
+#define STAMP_SLACK_NS	100000000
+#define MAX_LINE	65536
+
+struct jit_symbol {
+	u64 start;
+	u64 end;
+	u64 serial;
+	char name[];
+};
+
+struct jit_site {
+	u64 address;
+	bool is_return;
+	u64 symbol;			/* the serial of what @frame was made from */
+	const struct frame *frame;
+	const struct frame *unnamed;	/* if it was ever given out without a name */
+};
+
+struct jit {
+	struct jit *next;
+	struct jit **link;
+	struct jits *all;
+	u64 serial;
+	int tmp;		/* the process's own /tmp */
+	char name[32];
+	s64 owner;		/* the process's user, or -1 */
+	s64 birth;
+	u64 read_at;
+	ino_t inode;
+	off_t position;
+	bool bad_lines;
+	const char *refusal;
+	void *tree;		/* of symbols, which do not overlap */
+	struct hash_table sites;
+	struct arena arena;
+};
+
+/* Find the process's user, and the pid that it knows itself by. */
+static void read_status(struct jit *jit, int pid)
+{
+	u64 own_pid = pid, uid;
+	char line[256];
+	FILE *file;
+
+	snprintf(line, sizeof(line), "/proc/%d/status", pid);
+	file = fopen(line, "re");
+	while (file && fgets(line, sizeof(line), file)) {
+		struct span text = span_of(line);
+
+		span_chop(&text, "\n");
+		if (span_eat(&text, "NStgid:"))
+			span_chop_dec(&text, &own_pid);
+		else if (span_eat(&text, "Uid:") && span_chop_dec(&text, &uid))
+			jit->owner = uid;
+	}
+	if (file)
+		fclose(file);
+	snprintf(jit->name, sizeof(jit->name), "perf-%llu.map", own_pid);
+}
+
+struct jit *jit_new(struct jits *jits, int pid, s64 birth)
+{
+	struct jit *jit = xcalloc(1, sizeof(*jit));
+	char path[48];
+
+	jit->all = jits;
+	jit->serial = ++jits->serial;
+	jit->birth = birth;
+	jit->owner = -1;
+	snprintf(path, sizeof(path), "/proc/%d/root/tmp", pid);
+	jit->tmp = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (jit->tmp < 0)
+		jit->tmp = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	read_status(jit, pid);
+
+	jit->next = jits->list;
+	jit->link = &jits->list;
+	if (jit->next)
+		jit->next->link = &jit->next;
+	jits->list = jit;
+	return jit;
+}
+
+/* Ranges that overlap are equal. */
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct jit_symbol *a = left, *b = right;
+
+	return (a->start >= b->end) - (a->end <= b->start);
+}
+
+static bool eat_field(struct span *line, u64 *value)
+{
+	struct span word = span_token(line);
+
+	span_eat(&word, "0X");
+	return span_to_hex(word, value);
+}
+
+static void jit_add_line(struct jit *jit, struct span line)
+{
+	struct jit_symbol *symbol, **slot;
+	u64 start, size;
+
+	span_eat(&line, "\xef\xbb\xbf");
+	span_chop(&line, "\r");
+	line = span_trim(line);
+	if (span_empty(line))
+		return;
+	if (!eat_field(&line, &start) || !eat_field(&line, &size) || !span_eat_blanks(&line) ||
+	    start + size < start || span_chr(line, '\0')) {
+		jit->bad_lines = true;
+		return;
+	}
+	if (!size)
+		return;
+	symbol = xcalloc(1, sizeof(*symbol) + span_len(line) + 1);
+	symbol->start = start;
+	symbol->end = start + size;
+	symbol->serial = ++jit->all->serial;
+	memcpy(symbol->name, line.ptr, span_len(line));
+	while ((slot = tsearch(symbol, &jit->tree, compare_ranges)) && *slot != symbol) {
+		struct jit_symbol *old = *slot;
+
+		tdelete(old, &jit->tree, compare_ranges);
+		free(old);
+	}
+	if (!slot)
+		free(symbol);
+}
+
+/* Unless @last, a line without its end is still being written. */
+static void jit_read_lines(struct jit *jit, int fd, off_t size, bool last)
+{
+	char *buf = xmalloc(MAX_LINE);
+
+	while (jit->position < size) {
+		ssize_t len = pread(fd, buf, MAX_LINE, jit->position);
+		struct span text = span_between(buf, buf + max(len, 0));
+		const char *newline;
+
+		while ((newline = span_chr(text, '\n'))) {
+			jit_add_line(jit, span_between(text.ptr, newline));
+			text.ptr = newline + 1;
+		}
+		if (text.ptr == buf && len == MAX_LINE) {
+			jit->bad_lines = true;
+			text.ptr = text.end;
+		} else if (text.ptr == buf) {
+			if (last)
+				jit_add_line(jit, text);
+			break;
+		}
+		jit->position += text.ptr - buf;
+	}
+	free(buf);
+}
+
+static void jit_read(struct jit *jit, bool last)
+{
+	struct stat st;
+	int fd;
+
+	jit->read_at = clock_ns(CLOCK_MONOTONIC);
+	fd = open_regular(jit->tmp, jit->name, O_NOFOLLOW, &st);
+	if (fd < 0)
+		return;
+	if (timespec_ns(st.st_mtim) < jit->birth - STAMP_SLACK_NS) {
+		jit->refusal = "it is older than the process";
+	} else if (st.st_uid && st.st_uid != geteuid() && jit->owner >= 0 &&
+		   st.st_uid != jit->owner) {
+		jit->refusal = "it belongs to another user than the process";
+	} else {
+		if (st.st_ino != jit->inode || st.st_size < jit->position)
+			jit->position = 0;
+		jit->inode = st.st_ino;
+		jit->refusal = NULL;
+		jit_read_lines(jit, fd, st.st_size, last);
+	}
+	close(fd);
+}
+
+static void site_update(struct jit *jit, struct jit_site *site)
+{
+	u64 address = site->address - site->is_return;
+	struct jit_symbol key = { address, address + 1 };
+	struct jit_symbol **found = tfind(&key, &jit->tree, compare_ranges);
+
+	if (!found) {
+		/* The offset is not shown. It keeps apart the same address in two processes. */
+		site->unnamed = site->unnamed ?: frame_get(&(struct frame){
+			.address = site->address,
+			.image_offset = jit->serial,
+			.flags = FRAME_USER,
+		});
+		site->frame = site->unnamed;
+	} else if (site->symbol != (*found)->serial) {
+		site->symbol = (*found)->serial;
+		site->frame = frame_get(&(struct frame){
+			.name = demangle((*found)->name),
+			.offset = site->address - (*found)->start,
+			.size = (*found)->end - (*found)->start,
+			.flags = FRAME_USER | FRAME_HAS_OFFSET,
+		});
+	}
+}
+
+static bool site_matches(const void *item, const void *key)
+{
+	const struct jit_site *a = item, *b = key;
+
+	return a->address == b->address && a->is_return == b->is_return;
+}
+
+/* The first name that an address gets is the one that its earlier samples missed. */
+static void site_name_late(struct jits *jits, const struct jit_site *site)
+{
+	if (!site->unnamed || site->frame == site->unnamed)
+		return;
+	array_reserve(jits->late, jits->max_late, site->unnamed->id + 1);
+	if (!jits->late[site->unnamed->id])
+		jits->late[site->unnamed->id] = site->frame;
+}
+
+const struct frame *jit_frame(struct jit *jit, u64 time, u64 address, bool is_return)
+{
+	struct jit_site key = { address, is_return };
+	u64 hash = hash_mix(address, is_return);
+	struct jit_site *site = hash_find(&jit->sites, hash, site_matches, &key);
+
+	if (time >= jit->read_at)
+		jit_read(jit, false);
+	if (!site) {
+		site = arena_alloc(&jit->arena, sizeof(*site));
+		*site = key;
+		hash_add(&jit->sites, hash, site);
+	}
+	site_update(jit, site);
+	site_name_late(jit->all, site);
+	return site->frame;
+}
+
+static void jit_catch_up(struct jit *jit)
+{
+	if (!jit->sites.nr)
+		return;
+	jit_read(jit, true);
+	for (size_t i = 0; i < jit->sites.size; i++) {
+		struct jit_site *site = jit->sites.slots[i].item;
+
+		if (site && site->frame == site->unnamed) {
+			site_update(jit, site);
+			site_name_late(jit->all, site);
+		}
+	}
+}
+
+static void jit_remember_trouble(const struct jit *jit)
+{
+	if (jit->refusal)
+		jit->all->trouble = intern_printf("/tmp/%s was not used: %s", jit->name,
+						  jit->refusal);
+	else if (jit->bad_lines)
+		jit->all->trouble = intern_printf("/tmp/%s has lines that are not %s", jit->name,
+						  "\"START SIZE NAME\"; they were left out");
+}
+
+void jit_free(struct jit *jit)
+{
+	if (!jit)
+		return;
+	jit_catch_up(jit);
+	jit_remember_trouble(jit);
+	*jit->link = jit->next;
+	if (jit->next)
+		jit->next->link = jit->link;
+	if (jit->tmp >= 0)
+		close(jit->tmp);
+	tdestroy(jit->tree, free);
+	hash_release(&jit->sites);
+	arena_release(&jit->arena);
+	free(jit);
+}
+
+bool jits_catch_up(struct jits *jits)
+{
+	for (struct jit *jit = jits->list; jit; jit = jit->next)
+		jit_catch_up(jit);
+	return jits->late;
+}
+
+const struct frame *jits_late(const struct jits *jits, const struct frame *frame)
+{
+	return frame->id < jits->max_late && jits->late[frame->id] ? jits->late[frame->id] : frame;
+}
+
+void jits_print_notes(struct jits *jits)
+{
+	for (struct jit *jit = jits->list; jit; jit = jit->next)
+		jit_remember_trouble(jit);
+	if (jits->trouble)
+		diag_note("%s", jits->trouble);
+}
+
+void jits_release(struct jits *jits)
+{
+	free(jits->late);
+}

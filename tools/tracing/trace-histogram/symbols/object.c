@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "symbols/elf.h"
+
+static void read_segments(struct object *object)
+{
+	size_t nr, capacity = 0;
+	GElf_Phdr header;
+
+	if (elf_getphdrnum(object->elf, &nr))
+		return;
+	for (size_t i = 0; i < nr && gelf_getphdr(object->elf, i, &header); i++) {
+		if (header.p_type != PT_LOAD)
+			continue;
+		array_reserve(object->segments, capacity, object->nr_segments + 1);
+		object->segments[object->nr_segments++] =
+			(struct segment){ header.p_offset, header.p_filesz, header.p_vaddr };
+	}
+}
+
+static void read_contents(struct object *object, const struct debug_search *search)
+{
+	int fd;
+
+	symtab_add(&object->symtab, object->elf);
+	symtab_add_plt(&object->symtab, object->elf);
+	object->eh_frame = dwarf_getcfi_elf(object->elf);
+	if (!elf_has_dwarf(object->elf))
+		object->debug = debuginfo_find(object->elf, search, &fd);
+	object->sources.dwarf = dwarf_begin_elf(object->debug ?: object->elf, DWARF_C_READ, NULL);
+	if (object->debug) {
+		symtab_add(&object->symtab, object->debug);
+		elf_cntl(object->debug, ELF_C_FDDONE);
+		close(fd);
+	}
+	symtab_sort(&object->symtab);
+}
+
+static struct object *object_new(Elf *elf, const struct debug_search *search, const char **problem)
+{
+	struct object *object;
+	const void *id;
+
+	if (!elf) {
+		*problem = "it is not an ELF file";
+		return NULL;
+	}
+	object = xcalloc(1, sizeof(*object));
+	object->elf = elf;
+	read_segments(object);
+	if (!object->nr_segments) {
+		*problem = "its program headers are damaged or missing";
+		object_free(object);
+		return NULL;
+	}
+	read_contents(object, search);
+	/* Have libelf read the note while it still can. */
+	object_build_id(object, &id);
+	elf_cntl(elf, ELF_C_FDDONE);
+	return object;
+}
+
+struct object *object_from_file(int fd, const struct debug_search *search, const char **problem)
+{
+	return object_new(elf_open(fd), search, problem);
+}
+
+/* Every process of our word size has the same one. */
+struct object *object_from_vdso(const struct debug_search *search, const char **problem)
+{
+	const typeof(ElfW(Ehdr)) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	struct object *object;
+	size_t size;
+	void *copy;
+
+	if (!header) {
+		*problem = "this process has none to read";
+		return NULL;
+	}
+	/* The section headers come last. */
+	size = header->e_shoff + header->e_shnum * header->e_shentsize;
+	copy = memcpy(xmalloc(size), header, size);
+	elf_version(EV_CURRENT);
+	object = object_new(elf_memory(copy, size), search, problem);
+	if (object)
+		object->copy = copy;
+	else
+		free(copy);
+	return object;
+}
+
+void object_free(struct object *object)
+{
+	if (!object)
+		return;
+	sources_release(&object->sources);
+	symtab_release(&object->symtab);
+	if (object->eh_frame)
+		dwarf_cfi_end(object->eh_frame);
+	elf_end(object->debug);
+	elf_end(object->elf);
+	free(object->segments);
+	free(object->copy);
+	free(object);
+}
+
+bool object_has_lines(const struct object *object)
+{
+	return object->sources.dwarf;
+}
+
+size_t object_build_id(const struct object *object, const void **id)
+{
+	return max(dwelf_elf_gnu_build_id(object->elf, id), 0);
+}
+
+bool object_address(const struct object *object, u64 offset, u64 *address)
+{
+	for (size_t i = 0; i < object->nr_segments; i++) {
+		const struct segment *segment = &object->segments[i];
+
+		if (offset - segment->offset < segment->size) {
+			*address = offset - segment->offset + segment->address;
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What an ELF file and its debug file say about their code. This is all that
+ * the rest of symbols/ sees of elfutils. Addresses are the file's own.
+ */
+#ifndef SYMBOLS_OBJECT_H
+#define SYMBOLS_OBJECT_H
+
+#include "base/arena.h"
+#include "symbols/registers.h"
+
+#define MAX_INLINE_DEPTH	64
+
+struct object;
+struct unwind_rule;
+
+/* Where to look for a debug file. */
+struct debug_search {
+	const char *path;	/* of the file itself */
+	int pid;		/* whose root to look in as well, or 0 */
+	const char *dir;	/* before /usr/lib/debug, or NULL */
+};
+
+struct symbol {
+	u64 start;
+	u64 size;
+	const char *name;	/* as in the file */
+};
+
+/* One level of inlining. */
+struct source_place {
+	const char *function;	/* as in the file; NULL for the real function */
+	const char *file;	/* or NULL */
+	u32 line;
+};
+
+/* These read all that they need, and keep no descriptor. NULL comes with a @problem. */
+struct object *object_from_file(int fd, const struct debug_search *search, const char **problem);
+struct object *object_from_vdso(const struct debug_search *search, const char **problem);
+/* Takes NULL. */
+void object_free(struct object *object);
+
+bool object_has_lines(const struct object *object);
+/* Returns its length, or 0. */
+size_t object_build_id(const struct object *object, const void **id);
+
+/* The address of the byte at @offset in the file. */
+bool object_address(const struct object *object, u64 offset, u64 *address);
+const struct symbol *object_symbol(const struct object *object, u64 address);
+/* The function of that name; of several, the only one that has @room before the next. */
+const struct symbol *object_symbol_named(struct object *object, const char *name, u64 room);
+
+/*
+ * Fill @places, innermost first, with the functions inlined at @address and
+ * last the real one. Returns their number: from 1 to MAX_INLINE_DEPTH.
+ */
+u32 object_source(struct object *object, u64 address, bool lines, struct source_place *places);
+
+/* How to get from @address to its caller; NULL if the file does not say. */
+const struct unwind_rule *object_rule(struct object *object, u64 address, struct arena *arena);
+/* Does the rule undo a signal's frame, so that no call lies before the next address? */
+bool rule_is_signal(const struct unwind_rule *rule);
+enum unwind_step rule_apply(const struct unwind_rule *rule, struct registers *regs);
+
+#endif /* SYMBOLS_OBJECT_H */

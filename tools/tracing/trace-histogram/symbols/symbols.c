@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/diag.h"
+#include "symbols/demangle.h"
+#include "symbols/state.h"
+
+#define MAX_NOTES	3
+
+struct symbols *symbols_new(const struct symbols_opts *opts)
+{
+	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
+
+	symbols->opts = *opts;
+	symbols->processes.images.debug_dir = opts->debug_dir;
+	if (opts->lines && opts->vmlinux && symbols_load_vmlinux(symbols)) {
+		symbols_free(symbols);
+		return NULL;
+	}
+	return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	processes_release(&symbols->processes);
+	object_free(symbols->vmlinux);
+	arena_release(&symbols->arena);
+	free(symbols->kernel);
+	free(symbols->frames);
+	free(symbols);
+}
+
+struct processes *symbols_processes(struct symbols *symbols)
+{
+	return &symbols->processes;
+}
+
+struct frame_list symbols_expand(struct symbols *symbols, struct object *object, u64 address,
+				 const struct frame *real)
+{
+	struct source_place places[MAX_INLINE_DEPTH] = {};
+	u32 nr = object ? object_source(object, address, symbols->opts.lines, places) : 1;
+	const struct frame **frames = arena_alloc(&symbols->arena, nr * sizeof(*frames));
+
+	for (u32 i = 0; i < nr; i++) {
+		struct frame frame = *real;
+
+		if (places[i].function) {
+			frame.name = demangle(places[i].function);
+			frame.flags = (frame.flags & ~FRAME_HAS_OFFSET) | FRAME_INLINED;
+			frame.address = 0;
+			frame.offset = 0;
+			frame.size = 0;
+		}
+		frame.file = places[i].file;
+		frame.line = places[i].line;
+		frames[i] = frame_get(&frame);
+	}
+	return (struct frame_list){ frames, nr };
+}
+
+/* Was this frame stopped at its address, rather than waiting there for a call to return? */
+static bool frame_is_exact(const struct path *path, u32 index)
+{
+	const char *inner = index ? path->frames[index - 1]->name : NULL;
+
+	if (!index)
+		return path->event && !strchr(path->event, ':');
+	/* The entry points of interrupts and exceptions, on x86 and arm64. */
+	return inner && (!strncmp(inner, "asm_", 4) || !strncmp(inner, "el1h_64_", 8));
+}
+
+static void complete_path(struct symbols *symbols, const struct path *path, struct model *model)
+{
+	struct hit hit = {
+		.event = path->event,
+		.cut = path->cut,
+		.task = path->task,
+		.count = path->hits,
+		.weight = path->weight,
+	};
+
+	symbols->nr_frames = 0;
+	for (u32 i = 0; i < path->depth; i++) {
+		const struct frame *frame = path->frames[i];
+		struct frame_list list;
+
+		/* A traced function is the subject, and stays as it is. */
+		if ((frame->flags & FRAME_USER) || !symbols->vmlinux || (!i && !path->event)) {
+			symbols_push(symbols, jits_late(&symbols->processes.jits, frame));
+			continue;
+		}
+		list = symbols_kernel_lines(symbols, frame, frame_is_exact(path, i));
+		for (u32 j = 0; j < list.nr; j++)
+			symbols_push(symbols, list.frames[j]);
+	}
+	hit.frames = symbols->frames;
+	hit.depth = symbols->nr_frames;
+	model_add(model, &hit);
+}
+
+struct model *symbols_complete(struct symbols *symbols, const struct model *model)
+{
+	struct model *copy;
+
+	if (!jits_catch_up(&symbols->processes.jits) && !symbols->vmlinux)
+		return NULL;
+	copy = model_new(model->by);
+	copy->weight_name = model->weight_name;
+	copy->idle = model->idle;
+	for (size_t i = 0; i < model->nr_losses; i++)
+		model_add_loss(copy, model->losses[i].name, model->losses[i].what,
+			       model->losses[i].count);
+	for (size_t i = 0; i < model->nr_paths; i++)
+		complete_path(symbols, model->paths[i], copy);
+	return copy;
+}
+
+void symbols_print_notes(struct symbols *symbols)
+{
+	const struct image *image;
+	u64 nr = 0;
+
+	for (image = symbols->processes.images.list; image; image = image->next) {
+		/* A JIT compiler's memory may be a file. */
+		if (!image->wanted || image->object || !strncmp(image->name, "/memfd:", 7))
+			continue;
+		if (nr++ < MAX_NOTES)
+			diag_note("no names from %s: %s", image->name, image->problem);
+	}
+	if (nr > MAX_NOTES)
+		diag_note("no names from %llu more file%s", nr - MAX_NOTES, plural(nr - MAX_NOTES));
+	jits_print_notes(&symbols->processes.jits);
+	if (demangle_was_missed())
+		diag_note("C++ and Rust names stay mangled: this build lacks libiberty");
+}

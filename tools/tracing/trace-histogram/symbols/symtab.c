@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The functions of an ELF file. An address between two of them has no name. */
+#include "base/intern.h"
+#include "symbols/elf.h"
+
+struct symtab_entry {
+	struct symbol symbol;
+	u64 reach;		/* the highest end of this and all earlier entries */
+	u8 binding;
+	bool unsized;		/* the size is only a bound: the end of the section */
+};
+
+static struct symtab_entry *symtab_append(struct symtab *symtab, u64 start, u64 size,
+					  const char *name)
+{
+	array_reserve(symtab->entries, symtab->capacity, symtab->nr + 1);
+	symtab->entries[symtab->nr].symbol = (struct symbol){ start, size, name };
+	return &symtab->entries[symtab->nr++];
+}
+
+static bool is_code(Elf *elf, const GElf_Sym *sym, GElf_Shdr *section)
+{
+	int type = GELF_ST_TYPE(sym->st_info);
+
+	return (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE) &&
+	       sym->st_shndx != SHN_UNDEF && sym->st_shndx < SHN_LORESERVE &&
+	       gelf_getshdr(elf_getscn(elf, sym->st_shndx), section) &&
+	       (section->sh_flags & SHF_EXECINSTR) &&
+	       sym->st_value - section->sh_addr < section->sh_size;
+}
+
+/* Where static functions were stripped, the next symbol may be many functions away. */
+static bool lists_static_functions(Elf_Data *data)
+{
+	GElf_Sym sym;
+
+	for (int i = 0; gelf_getsym(data, i, &sym); i++) {
+		if (sym.st_info == GELF_ST_INFO(STB_LOCAL, STT_FUNC))
+			return true;
+	}
+	return false;
+}
+
+static void symtab_add_section(struct symtab *symtab, Elf *elf, Elf_Data *data, size_t strings)
+{
+	bool complete = lists_static_functions(data);
+	GElf_Shdr section;
+	GElf_Sym sym;
+
+	for (int i = 0; gelf_getsym(data, i, &sym); i++) {
+		struct symtab_entry *entry;
+		const char *name, *version;
+		u64 room;
+
+		if (!is_code(elf, &sym, &section) || (!sym.st_size && !complete))
+			continue;
+		name = elf_strptr(elf, strings, sym.st_name);
+		room = section.sh_addr + section.sh_size - sym.st_value;
+		/* "$x" marks code on arm64, and ".L" is an assembler's label. */
+		if (!name || !*name || *name == '$' || *name == '.' || sym.st_size > room)
+			continue;
+		version = strstr(name, "@@") ?: strstr(name, "@GLIBC");
+		if (version)
+			name = intern_span(span_between(name, version));
+		entry = symtab_append(symtab, sym.st_value, sym.st_size ?: room, name);
+		entry->binding = GELF_ST_BIND(sym.st_info);
+		entry->unsized = !sym.st_size;
+	}
+}
+
+/* The contents of the next section of @type after *@section, or NULL. */
+static Elf_Data *next_section(Elf *elf, Elf_Scn **section, u32 type, GElf_Shdr *header)
+{
+	while ((*section = elf_nextscn(elf, *section))) {
+		Elf_Data *data;
+
+		if (!gelf_getshdr(*section, header) || header->sh_type != type)
+			continue;
+		data = elf_getdata(*section, NULL);
+		if (data && data->d_buf)
+			return data;
+	}
+	return NULL;
+}
+
+void symtab_add(struct symtab *symtab, Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	Elf_Data *data = next_section(elf, &section, SHT_SYMTAB, &header) ?:
+			 next_section(elf, &section, SHT_DYNSYM, &header);
+
+	if (data)
+		symtab_add_section(symtab, elf, data, header.sh_link);
+}
+
+struct got_slot {
+	u64 address;
+	const char *name;
+};
+
+static bool slot_matches(const void *item, const void *key)
+{
+	return ((const struct got_slot *)item)->address == *(const u64 *)key;
+}
+
+static void read_got_slots(struct symtab *symtab, Elf *elf, struct hash_table *slots)
+{
+	GElf_Shdr header, table;
+	Elf_Scn *section = NULL;
+	Elf_Data *data;
+
+	while ((data = next_section(elf, &section, SHT_RELA, &header))) {
+		Elf_Scn *symbols = elf_getscn(elf, header.sh_link);
+		GElf_Rela rela;
+		GElf_Sym sym;
+
+		if (!(header.sh_flags & SHF_ALLOC) || !gelf_getshdr(symbols, &table))
+			continue;
+		for (int i = 0; gelf_getrela(data, i, &rela); i++) {
+			u32 type = GELF_R_TYPE(rela.r_info);
+			struct got_slot *slot;
+
+			if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
+			    !gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(rela.r_info), &sym))
+				continue;
+			slot = arena_alloc(&symtab->arena, sizeof(*slot));
+			slot->address = rela.r_offset;
+			slot->name = elf_strptr(elf, table.sh_link, sym.st_name);
+			hash_add(slots, hash_mix(slot->address, 0), slot);
+		}
+	}
+}
+
+/* An entry is "[endbr64] [bnd] jmp *SLOT(%rip)", and is named after what fills the slot. */
+static void add_plt_entry(struct symtab *symtab, const struct hash_table *slots, u64 address,
+			  struct span code)
+{
+	const struct got_slot *slot;
+	struct span rest = code;
+	s32 distance;
+	u64 target;
+
+	span_eat(&rest, "\xf3\x0f\x1e\xfa");
+	span_eat(&rest, "\xf2");
+	if (!span_eat(&rest, "\xff\x25") || span_len(rest) < sizeof(distance))
+		return;
+	memcpy(&distance, rest.ptr, sizeof(distance));
+	target = address + (rest.ptr - code.ptr) + sizeof(distance) + distance;
+	slot = hash_find(slots, hash_mix(target, 0), slot_matches, &target);
+	if (slot && slot->name)
+		symtab_append(symtab, address, span_len(code),
+			      intern_printf("%s@plt", slot->name));
+}
+
+void symtab_add_plt(struct symtab *symtab, Elf *elf)
+{
+	static const char *const names[] = { ".plt", ".plt.sec", ".plt.got" };
+	struct hash_table slots = {};
+	GElf_Ehdr file;
+
+	if (!gelf_getehdr(elf, &file) || file.e_machine != EM_X86_64)
+		return;
+	read_got_slots(symtab, elf, &slots);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		GElf_Shdr header;
+		Elf_Data *data = elf_getdata(elf_section(elf, names[i], &header), NULL);
+		size_t size;
+
+		if (!data || !data->d_buf)
+			continue;
+		size = header.sh_entsize == 8 ? 8 : 16;
+		for (size_t at = 0; at + size <= data->d_size; at += size) {
+			const char *code = (const char *)data->d_buf + at;
+
+			add_plt_entry(symtab, &slots, header.sh_addr + at,
+				      span_between(code, code + size));
+		}
+	}
+	hash_release(&slots);
+}
+
+/* By address. Of several names for one, the first is the one that perf shows too. */
+static int compare_entries(const void *left, const void *right)
+{
+	const struct symtab_entry *a = left, *b = right;
+	const char *name_a = a->symbol.name, *name_b = b->symbol.name;
+
+	if (a->symbol.start != b->symbol.start)
+		return a->symbol.start < b->symbol.start ? -1 : 1;
+	return a->unsized - b->unsized ?:
+	       (a->binding == STB_WEAK) - (b->binding == STB_WEAK) ?:
+	       (b->binding == STB_GLOBAL) - (a->binding == STB_GLOBAL) ?:
+	       (int)strspn(name_a, "_") - (int)strspn(name_b, "_") ?:
+	       (int)strlen(name_b) - (int)strlen(name_a) ?: strcmp(name_a, name_b);
+}
+
+void symtab_sort(struct symtab *symtab)
+{
+	struct symtab_entry *last = NULL;
+	size_t nr = 0;
+	u64 reach = 0;
+
+	if (symtab->nr)
+		qsort(symtab->entries, symtab->nr, sizeof(*last), compare_entries);
+	for (size_t i = 0; i < symtab->nr; i++) {
+		struct symtab_entry entry = symtab->entries[i];
+		u64 start = entry.symbol.start;
+
+		/* Leave out other names of a function, and labels inside it. */
+		if (last && (last->symbol.start == start || (entry.unsized && start < reach)))
+			continue;
+		if (last && last->unsized)
+			last->symbol.size = min(last->symbol.size, start - last->symbol.start);
+		if (!entry.unsized)
+			reach = max(reach, start + entry.symbol.size);
+		entry.reach = reach;
+		last = &symtab->entries[nr++];
+		*last = entry;
+	}
+	symtab->nr = nr;
+}
+
+void symtab_release(struct symtab *symtab)
+{
+	free(symtab->entries);
+	hash_release(&symtab->names);
+	arena_release(&symtab->arena);
+}
+
+const struct symbol *object_symbol(const struct object *object, u64 address)
+{
+	const struct symtab_entry *entries = object->symtab.entries;
+	size_t low = 0, high = object->symtab.nr;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (entries[middle].symbol.start > address)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	/* One function may lie inside another. */
+	while (low--) {
+		if (address - entries[low].symbol.start < entries[low].symbol.size)
+			return &entries[low].symbol;
+		if (entries[low].reach <= address)
+			break;
+	}
+	return NULL;
+}
+
+/* The entries that share a name. */
+struct namesake {
+	struct namesake *next;
+	const struct symtab_entry *entry;
+};
+
+static bool namesake_matches(const void *item, const void *key)
+{
+	return !strcmp(((const struct namesake *)item)->entry->symbol.name, key);
+}
+
+static void symtab_index_names(struct symtab *symtab)
+{
+	for (size_t i = 0; i < symtab->nr; i++) {
+		struct namesake *first, *this = arena_alloc(&symtab->arena, sizeof(*this));
+		const char *name = symtab->entries[i].symbol.name;
+		u64 hash = hash_bytes(name, strlen(name));
+
+		this->entry = &symtab->entries[i];
+		first = hash_find(&symtab->names, hash, namesake_matches, name);
+		if (first) {
+			this->next = first->next;
+			first->next = this;
+		} else {
+			hash_add(&symtab->names, hash, this);
+		}
+	}
+}
+
+const struct symbol *object_symbol_named(struct object *object, const char *name, u64 room)
+{
+	struct symtab *symtab = &object->symtab;
+	const struct symbol *found = NULL;
+	const struct namesake *each;
+
+	if (!symtab->names.nr)
+		symtab_index_names(symtab);
+	each = hash_find(&symtab->names, hash_bytes(name, strlen(name)), namesake_matches, name);
+	if (each && !each->next)
+		return &each->entry->symbol;
+	for (; each; each = each->next) {
+		const struct symtab_entry *entry = each->entry;
+
+		if (entry + 1 == symtab->entries + symtab->nr ||
+		    entry[1].symbol.start - entry->symbol.start != room)
+			continue;
+		if (found)
+			return NULL;
+		found = &entry->symbol;
+	}
+	return found;
+}

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * User stacks. All that is found out about an address is kept with its file,
+ * so a frame that any process has had before costs two lookups.
+ */
+#include "base/diag.h"
+#include "base/intern.h"
+#include "symbols/clock.h"
+#include "symbols/demangle.h"
+#include "symbols/state.h"
+
+#define MAX_UNWIND_DEPTH	4096
+
+/* A place in a file. A return address is named after the call before it. */
+struct site {
+	u64 offset;
+	bool is_return;
+	const struct unwind_rule *rule;
+	struct frame_list list;
+};
+
+/* One stack on its way to frames. */
+struct walk {
+	struct symbols *symbols;
+	struct space *space;
+	u64 time;
+	const struct map *map;		/* of the last frame */
+	const struct site *site;	/* likewise, or NULL */
+};
+
+static const char *symbol_name(const struct symbol *symbol)
+{
+	struct span name = span_of(symbol->name);
+
+	if (span_chop(&name, "@plt"))
+		return intern_printf("%s@plt", demangle(intern_span(name)));
+	return demangle(symbol->name);
+}
+
+static void site_resolve(struct symbols *symbols, struct image *image, struct site *site)
+{
+	struct object *object = image_object(&symbols->processes.images, image);
+	const struct symbol *symbol;
+	struct frame frame = {
+		.module = image->name,
+		.image_offset = site->offset,
+		.flags = FRAME_USER | FRAME_HAS_IMAGE_OFFSET,
+	};
+	u64 inside, address;
+
+	if (!object || !object_address(object, site->offset - site->is_return, &inside)) {
+		site->list = symbols_expand(symbols, NULL, 0, &frame);
+		return;
+	}
+	address = inside + site->is_return;
+	site->rule = object_rule(object, inside, &symbols->arena);
+	/* A signal handler returns to the start of a function that never called it. */
+	if (site->rule && rule_is_signal(site->rule))
+		inside = address;
+	symbol = object_symbol(object, inside);
+	if (symbol) {
+		frame.name = symbol_name(symbol);
+		frame.offset = address - symbol->start;
+		frame.size = symbol->size;
+		frame.flags |= FRAME_HAS_OFFSET;
+	}
+	site->list = symbols_expand(symbols, object, inside, &frame);
+}
+
+static bool site_matches(const void *item, const void *key)
+{
+	const struct site *a = item, *b = key;
+
+	return a->offset == b->offset && a->is_return == b->is_return;
+}
+
+static const struct site *site_get(struct symbols *symbols, struct image *image, u64 offset,
+				   bool is_return)
+{
+	struct site key = { offset, is_return }, *site;
+	u64 hash = hash_mix(offset, is_return);
+
+	site = hash_find(&image->sites, hash, site_matches, &key);
+	if (unlikely(!site)) {
+		site = arena_alloc(&symbols->arena, sizeof(*site));
+		*site = key;
+		site_resolve(symbols, image, site);
+		hash_add(&image->sites, hash, site);
+	}
+	return site;
+}
+
+static void push_address(struct symbols *symbols, u64 address)
+{
+	struct frame frame = { .address = address, .flags = FRAME_USER };
+
+	symbols_push(symbols, frame_get(&frame));
+}
+
+static bool map_is_generated(struct symbols *symbols, const struct map *map)
+{
+	return !map->image || (!image_object(&symbols->processes.images, map->image) &&
+			       !strncmp(map->name, "/memfd:", 7));
+}
+
+/* Add the frames for @address, which lies in walk->map. */
+static void walk_push(struct walk *walk, u64 address, bool is_return)
+{
+	struct symbols *symbols = walk->symbols;
+	const struct frame **last;
+
+	walk->site = NULL;
+	if (map_is_generated(symbols, walk->map)) {
+		struct jit *jit = space_jit(&symbols->processes, walk->space);
+
+		symbols_push(symbols, jit_frame(jit, walk->time, address, is_return));
+		return;
+	}
+	walk->site = site_get(symbols, walk->map->image, map_offset(walk->map, address), is_return);
+	for (u32 i = 0; i < walk->site->list.nr; i++)
+		symbols_push(symbols, walk->site->list.frames[i]);
+
+	last = &symbols->frames[symbols->nr_frames - 1];
+	if (unlikely(symbols->opts.addresses) && !(*last)->name) {
+		struct frame frame = **last;
+
+		frame.address = address;
+		*last = frame_get(&frame);
+	}
+}
+
+static const struct map *find_code(const struct space *space, u64 time, u64 address)
+{
+	const struct map *map = space ? space_find(space, time, address) : NULL;
+
+	return map && map->executable ? map : NULL;
+}
+
+/* Add the innermost frame. Returns whether its address is in any code that we know. */
+static bool walk_start(struct walk *walk, struct symbols *symbols, int pid, u64 time, u64 address)
+{
+	struct space *space = processes_find(&symbols->processes, pid, time);
+
+	*walk = (struct walk){ symbols, space, time, find_code(space, time, address) };
+	if (walk->map) {
+		walk_push(walk, address, false);
+		return true;
+	}
+	/* Inside execve(), the registers are still those of the program that called it. */
+	walk->space = space ? space_older(space) : NULL;
+	if (walk->space && walk->space->birth == space->birth)
+		walk->map = find_code(walk->space, time, address);
+	if (walk->map)
+		walk_push(walk, address, false);
+	else
+		push_address(symbols, address);
+	return false;
+}
+
+/* Add a caller. An address that is in no code is a stray word from the stack, and ends the walk. */
+static bool walk_on(struct walk *walk, u64 address)
+{
+	bool is_return = !(walk->site && walk->site->rule && rule_is_signal(walk->site->rule));
+
+	walk->map = find_code(walk->space, walk->time, address - is_return);
+	if (walk->map)
+		walk_push(walk, address, is_return);
+	return walk->map;
+}
+
+/* These two return whether they came to the end. */
+static bool walk_addresses(struct symbols *symbols, const struct user_stack *stack)
+{
+	struct walk walk;
+
+	if (!stack->nr_ips)
+		return true;
+	if (!walk_start(&walk, symbols, stack->pid, stack->time, stack->ips[0]))
+		return stack->nr_ips == 1;
+	for (u32 i = 1; i < stack->nr_ips && stack->ips[i]; i++) {
+		if (!walk_on(&walk, stack->ips[i]))
+			return false;
+	}
+	return true;
+}
+
+static bool walk_registers(struct symbols *symbols, const struct user_stack *stack)
+{
+	struct registers regs;
+	struct walk walk;
+
+	if (!registers_load(&regs, stack->abi, stack->regs, stack->stack, stack->stack_size))
+		return true;
+	if (!walk_start(&walk, symbols, stack->pid, stack->time, regs.values[regs.abi->pc]))
+		return false;
+	for (int depth = 1; depth < MAX_UNWIND_DEPTH; depth++) {
+		enum unwind_step step;
+
+		if (walk.site && walk.site->rule)
+			step = rule_apply(walk.site->rule, &regs);
+		else
+			step = registers_follow_fp(&regs);
+		if (step != STEP_CALLER)
+			return step == STEP_OUTERMOST;
+		if (!walk_on(&walk, regs.values[regs.abi->pc]))
+			break;
+	}
+	return false;
+}
+
+u64 symbols_regs_mask(void)
+{
+#ifdef HAVE_LIBDW
+	if (!registers_mask())
+		diag_error("--call-graph dwarf works on x86-64 and arm64 only; use fp");
+	return registers_mask();
+#else
+	diag_error("--call-graph dwarf needs libdw, which this build lacks; install it and rebuild");
+	return 0;
+#endif
+}
+
+struct frame_list symbols_unwind(struct symbols *symbols, const struct user_stack *stack)
+{
+	bool whole;
+
+	symbols->nr_frames = 0;
+	whole = stack->regs ? walk_registers(symbols, stack) : walk_addresses(symbols, stack);
+	return (struct frame_list){ symbols->frames, symbols->nr_frames, !whole };
+}
+
+const struct frame *symbols_function(struct symbols *symbols, int pid, u64 time, u64 address)
+{
+	struct walk walk;
+
+	symbols->nr_frames = 0;
+	walk_start(&walk, symbols, pid, time, address);
+	return symbols->frames[symbols->nr_frames - 1];
+}
+
+bool symbols_mapping(struct symbols *symbols, int pid, u64 time, u64 address,
+		     struct mapping_info *info)
+{
+	const struct space *space = processes_find(&symbols->processes, pid, time);
+	const struct map *map = space ? space_find(space, time, address) : NULL;
+
+	if (map)
+		*info = (struct mapping_info){ map->name, map_offset(map, address), map->is_file,
+					       map->executable };
+	return map;
+}
+
+static bool is_same_code(const struct walk *walk, const struct space *space,
+			 const struct map *map, u64 address)
+{
+	if (!map->image)
+		return !walk->map->image && space == walk->space;
+	return map->image == walk->map->image &&
+	       map_offset(map, address) == map_offset(walk->map, address);
+}
+
+/*
+ * Set walk->space and walk->map to code that held the address at the time,
+ * and return the number of different places that it can have been: 0, 1 or 2.
+ */
+static int find_place(struct walk *walk, const struct user_place *place, bool by_comm)
+{
+	struct space *space = processes_newest(&walk->symbols->processes, place->pid);
+	u64 address = place->address;
+	int found = 0;
+
+	for (; space; space = space_older(space)) {
+		const struct map *map = NULL;
+
+		if (space->start > place->last || space->end <= place->first ||
+		    (by_comm && space->comm != place->comm))
+			continue;
+		while ((map = space_previous(space, map, address)) && map->died > place->first) {
+			if (!map->executable || map->born > place->last)
+				continue;
+			if (found && !is_same_code(walk, space, map, address))
+				return 2;
+			walk->space = space;
+			walk->map = map;
+			found = 1;
+		}
+	}
+	return found;
+}
+
+bool symbols_locate(struct symbols *symbols, const struct user_place *place,
+		    struct frame_list *list)
+{
+	struct walk walk = { symbols, .time = place->last };
+	int found = find_place(&walk, place, false);
+
+	symbols->nr_frames = 0;
+	if (found > 1 && find_place(&walk, place, true) == 1)
+		found = 1;
+	if (found == 1)
+		walk_push(&walk, place->address, false);
+	else
+		push_address(symbols, place->address);
+	*list = (struct frame_list){ symbols->frames, symbols->nr_frames };
+	return found <= 1;
+}

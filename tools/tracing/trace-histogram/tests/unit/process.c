@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which file held an address when. The files are no ELF, so frames are a file and an offset. */
+#include "tests/unit/fixture.h"
+
+static void later_mapping_replaces_part(void **state)
+{
+	shell("touch a b");
+	map(PID, 10, "a", 0x1000, 0x3000);
+	map(PID, 20, "b", 0x2000, 0x1000);
+	assert_string_equal(label_at(PID, 15, 0x2010), "[a+0x1010]");
+	assert_string_equal(label_at(PID, 25, 0x2010), "[b+0x10]");
+	assert_string_equal(label_at(PID, 25, 0x1fff), "[a+0xfff]");
+	assert_string_equal(label_at(PID, 25, 0x3000), "[a+0x2000]");
+	assert_string_equal(label_at(PID, 25, 0x4000), "0x4000");
+	assert_string_equal(label_at(PID, 5, 0x2010), "0x2010");
+}
+
+static void fork_copies_and_exec_replaces(void **state)
+{
+	shell("touch a b");
+	map(PID, 10, "a", 0x1000, 0x1000);
+	processes_fork(all, PID + 1, PID, 20);
+	processes_exec(all, PID + 1, "b", 30);
+	map(PID + 1, 31, "b", 0x1000, 0x1000);
+	assert_string_equal(label_at(PID + 1, 25, 0x1001), "[a+0x1]");
+	assert_string_equal(label_at(PID + 1, 35, 0x1001), "[b+0x1]");
+	assert_string_equal(label_at(PID, 35, 0x1001), "[a+0x1]");
+}
+
+static void reused_pid_inherits_nothing(void **state)
+{
+	shell("touch a");
+	map(PID, 10, "a", 0x1000, 0x1000);
+	processes_fork(all, PID, PID + 1, 1000000000);
+	assert_string_equal(label_at(PID, 1000000001, 0x1001), "0x1001");
+}
+
+static void nothing_is_trusted_after_a_loss(void **state)
+{
+	shell("touch a");
+	map(PID, 10, "a", 0x1000, 0x1000);
+	processes_distrust(all, 20);
+	assert_string_equal(label_at(PID, 15, 0x1001), "[a+0x1]");
+	assert_string_equal(label_at(PID, 25, 0x1001), "0x1001");
+}
+
+static void ended_process_is_forgotten(void **state)
+{
+	shell("touch a");
+	map(PID, 10, "a", 0x1000, 0x1000);
+	map(getpid(), 10, "a", 0x1000, 0x1000);
+	processes_exit(all, PID, 20);
+	processes_exit(all, getpid(), 20);
+	processes_forget(all, 30);
+	assert_string_equal(label_at(PID, 15, 0x1001), "[a+0x1]");
+	processes_forget(all, clock_ns(CLOCK_MONOTONIC) + 1);
+	assert_null(processes_newest(all, PID));
+	/* This one has a thread left. */
+	assert_non_null(processes_newest(all, getpid()));
+}
+
+static const char *locate(const char *comm, u64 first, u64 last)
+{
+	struct user_place place = { PID, intern(comm), first, last, 0x1001 };
+	struct frame_list list;
+
+	return symbols_locate(symbols, &place, &list) ? list.frames[0]->label : "ambiguous";
+}
+
+static void counted_samples_are_never_guessed(void **state)
+{
+	shell("touch a b c");
+	processes_exec(all, PID, "first", 5);
+	map(PID, 10, "a", 0x1000, 0x1000);
+	map(PID, 20, "b", 0x1000, 0x1000);
+	processes_exec(all, PID, "second", 30);
+	map(PID, 31, "c", 0x1000, 0x1000);
+	assert_string_equal(locate("first", 0, 19), "[a+0x1]");
+	assert_string_equal(locate("first", 0, 25), "ambiguous");
+	assert_string_equal(locate("first", 21, 40), "[b+0x1]");
+	assert_string_equal(locate("second", 0, 40), "[c+0x1]");
+	assert_string_equal(locate("a thread", 21, 40), "ambiguous");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		folder_test(later_mapping_replaces_part),
+		folder_test(fork_copies_and_exec_replaces),
+		folder_test(reused_pid_inherits_nothing),
+		folder_test(nothing_is_trusted_after_a_loss),
+		folder_test(ended_process_is_forgotten),
+		folder_test(counted_samples_are_never_guessed),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -20,13 +20,13 @@ die() {
 
 # Runs a command while no other holds the lock of that name.
 locked() {
-	local name=$1
+	local lock=$1
 	shift
 	mkdir -p "$cache"
 	(
 		flock 9
 		"$@" 9>&-
-	) 9>"$cache/$name.lock"
+	) 9>"$cache/$lock.lock"
 }
 
 unpack_source() {

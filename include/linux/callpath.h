@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The callpath tracer counts the call paths that lead to a function, an event
+ * or a timer tick. See Documentation/trace/callpath.rst.
+ */
+#ifndef _LINUX_CALLPATH_H
+#define _LINUX_CALLPATH_H
+
+#include <linux/types.h>
+
+struct trace_array;
+struct dentry;
+
+#ifdef CONFIG_CALLPATH_TRACER
+void callpath_init_tracefs(struct trace_array *tr, struct dentry *parent);
+void callpath_destroy(struct trace_array *tr);
+#else
+static inline void callpath_init_tracefs(struct trace_array *tr, struct dentry *parent) { }
+static inline void callpath_destroy(struct trace_array *tr) { }
+#endif
+
+/* A name that ftrace's filters take for several functions, and that none has */
+#define FTRACE_ALIAS		IS_ENABLED(CONFIG_CALLPATH_KMALLOC_ALIAS)
+#define FTRACE_ALIAS_NAME	"kmalloc"
+
+bool ftrace_alias_covers(const char *function);
+
+#endif /* _LINUX_CALLPATH_H */

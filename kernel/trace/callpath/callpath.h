@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The tracer's state in one trace instance.
+ */
+#ifndef _CALLPATH_H
+#define _CALLPATH_H
+
+#include <linux/callpath.h>
+#include <linux/percpu.h>
+
+#include "../trace.h"
+#include "report.h"
+#include "walk.h"
+
+enum callpath_record {
+	CALLPATH_RECORD_NONE,
+	CALLPATH_RECORD_CALL,
+	CALLPATH_RECORD_ID,
+	CALLPATH_RECORD_STACK,
+};
+
+/* The options that take a hit off its fastest route. */
+enum callpath_option {
+	CALLPATH_VERIFY		= BIT(0),
+	CALLPATH_TIME_HITS	= BIT(1),
+};
+
+/* Bucket n holds the hits that took less than 2^n nanoseconds, and no fewer bits. */
+#define CALLPATH_COST_BUCKETS	32
+
+struct callpath_cost {
+	local64_t	buckets[CALLPATH_COST_BUCKETS];
+	local64_t	total;
+	u64		min;
+	u64		max;
+};
+
+/**
+ * struct callpath_cpu - an instance's state on one CPU
+ * @table: where hits go; NULL before the first use
+ * @other: the table about to take its place, or the one that it has replaced
+ * @scratch: outlives the tables, which point to it
+ * @unserved: hits that could not touch a table, all of them missed
+ * @cost: how long hits took
+ */
+struct callpath_cpu {
+	struct callpath_table	*table;
+	struct callpath_table	*other;
+	struct callpath_scratch	*scratch;
+	local_t			unserved;
+	struct callpath_cost	cost;
+};
+
+struct callpath_totals {
+	u64	counters[CALLPATH_NR_COUNTERS];
+	u64	taken;
+};
+
+/**
+ * struct callpath - an instance's state, under callpath_lock()
+ * @cpus: per CPU
+ * @record: what the function hook writes to the ring buffer
+ * @options: of enum callpath_option
+ * @readers: goes up when the ring buffer may have got a new reader
+ * @tr: the instance
+ * @size_kb: of each table
+ * @max_depth: of each table
+ * @allocated: whether online CPUs get tables
+ * @users: the triggers and timers that count here
+ * @retired: the paths of the tables that have been replaced
+ * @totals: their counters
+ * @announced: the counters as of the last heading in paths_pipe
+ * @list: in the list of allocated instances
+ * @hotplug: for the CPU hotplug callback
+ * @pipe: see pipe.c
+ * @timer: see timer.c
+ *
+ * Hits read the first four members without the lock.
+ */
+struct callpath {
+	struct callpath_cpu __percpu	*cpus;
+	enum callpath_record		record;
+	unsigned int			options;
+	unsigned long			readers;
+
+	struct trace_array		*tr;
+	unsigned int			size_kb;
+	unsigned int			max_depth;
+	bool				allocated;
+	unsigned int			users;
+	struct callpath_report		retired;
+	struct callpath_totals		totals;
+	struct callpath_totals		announced;
+	struct list_head		list;
+	struct hlist_node		hotplug;
+
+	struct callpath_pipe {
+		bool	busy;
+		char	*text;
+		size_t	len;
+		loff_t	pos;
+	} pipe;
+
+	struct callpath_timer		*timer;
+};
+
+/* instance.c */
+extern struct task_struct *callpath_owner;
+
+void callpath_lock(void);
+void callpath_unlock(void);
+
+struct callpath *callpath_of(struct trace_array *tr);
+void callpath_free(struct callpath *cp);
+int callpath_allocate(struct trace_array *tr);
+int callpath_use(struct trace_array *tr);
+void callpath_unuse(struct trace_array *tr);
+int callpath_resize(struct callpath *cp, unsigned int size_kb, unsigned int max_depth);
+void callpath_set_option(struct callpath *cp, enum callpath_option option, bool on);
+void callpath_clear(struct callpath *cp);
+void callpath_drain(struct callpath *cp);
+void callpath_read_totals(struct callpath *cp, struct callpath_totals *totals);
+int callpath_read_paths(struct callpath *cp, struct callpath_report *report);
+unsigned long callpath_used_bytes(struct callpath *cp);
+
+/* output.c */
+void callpath_output(struct callpath *cp, struct callpath_table *table,
+		     enum callpath_record record, struct callpath_node *leaf,
+		     unsigned long ip, unsigned long parent_ip, unsigned long irqflags);
+void __stack_truncated(void);
+
+/* files.c */
+struct callpath *callpath_file_state(struct file *file);
+int callpath_file_open(struct inode *inode, struct file *file,
+		       int (*show)(struct seq_file *m, void *v));
+int callpath_file_release(struct inode *inode, struct file *file);
+int callpath_file_number(const char __user *ubuf, size_t len, unsigned int min, unsigned int max,
+			 unsigned int *value);
+int callpath_file_choice(const char __user *ubuf, size_t len, const char * const *choices,
+			 size_t nr_choices);
+
+/* A file that @show prints and that @store, which may be NULL, takes writes for. */
+#define CALLPATH_FILE(name, show, store)					\
+static int name##_open(struct inode *inode, struct file *file)			\
+{										\
+	return callpath_file_open(inode, file, show);				\
+}										\
+const struct file_operations callpath_##name##_fops = {			\
+	.open		= name##_open,						\
+	.read		= seq_read,						\
+	.write		= store,						\
+	.llseek		= seq_lseek,						\
+	.release	= callpath_file_release,				\
+}
+
+extern const struct file_operations callpath_record_fops;
+extern const struct file_operations callpath_size_kb_fops;
+extern const struct file_operations callpath_used_kb_fops;
+extern const struct file_operations callpath_max_depth_fops;
+extern const struct file_operations callpath_verify_fops;
+extern const struct file_operations callpath_stats_fops;
+extern const struct file_operations callpath_paths_fops;
+extern const struct file_operations callpath_paths_pipe_fops;
+extern const struct file_operations callpath_cost_fops;
+extern const struct file_operations callpath_timer_fops;
+extern const struct file_operations callpath_timer_hz_fops;
+
+/* timer.c */
+void callpath_timer_destroy(struct callpath *cp);
+
+#endif /* _CALLPATH_H */

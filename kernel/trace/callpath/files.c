@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An instance's callpath/ directory, and the settings in it.
+ */
+#include <linux/seq_file.h>
+#include <linux/tracefs.h>
+#include <linux/uaccess.h>
+#include <linux/sizes.h>
+
+#include "callpath.h"
+
+/* A table holds 32-bit offsets, and needs room for a few paths. */
+#define SIZE_KB_MIN	4
+#define SIZE_KB_MAX	(SZ_1G / SZ_1K)
+
+static const char * const record_names[] = {
+	[CALLPATH_RECORD_NONE]	= "none",
+	[CALLPATH_RECORD_CALL]	= "call",
+	[CALLPATH_RECORD_ID]	= "id",
+	[CALLPATH_RECORD_STACK]	= "stack",
+};
+
+/* An open file pins its instance. */
+struct callpath *callpath_file_state(struct file *file)
+{
+	struct trace_array *tr = file_inode(file)->i_private;
+
+	return tr->callpath;
+}
+
+/* @show finds the instance's state in m->private. */
+int callpath_file_open(struct inode *inode, struct file *file,
+		       int (*show)(struct seq_file *m, void *v))
+{
+	struct trace_array *tr = inode->i_private;
+	int ret;
+
+	ret = tracing_check_open_get_tr(tr);
+	if (ret)
+		return ret;
+
+	callpath_lock();
+	ret = single_open(file, show, tr->callpath);
+	callpath_unlock();
+	if (ret)
+		trace_array_put(tr);
+	return ret;
+}
+
+int callpath_file_release(struct inode *inode, struct file *file)
+{
+	trace_array_put(inode->i_private);
+	return single_release(inode, file);
+}
+
+/* Long enough for any setting. */
+#define WORD_SIZE	16
+
+/* Take the whole of a write as one word, with or without space around it. */
+static char *read_word(char *buf, const char __user *ubuf, size_t len)
+{
+	if (len >= WORD_SIZE)
+		return ERR_PTR(-EINVAL);
+
+	if (copy_from_user(buf, ubuf, len))
+		return ERR_PTR(-EFAULT);
+
+	buf[len] = '\0';
+	return strlen(buf) == len ? strim(buf) : ERR_PTR(-EINVAL);
+}
+
+int callpath_file_number(const char __user *ubuf, size_t len, unsigned int min, unsigned int max,
+			 unsigned int *value)
+{
+	char buf[WORD_SIZE];
+	char *word = read_word(buf, ubuf, len);
+
+	if (IS_ERR(word))
+		return PTR_ERR(word);
+
+	return kstrtouint(word, 10, value) || *value < min || *value > max ? -EINVAL : 0;
+}
+
+/* Return the index of what was written. */
+int callpath_file_choice(const char __user *ubuf, size_t len, const char * const *choices,
+			 size_t nr_choices)
+{
+	char buf[WORD_SIZE];
+	char *word = read_word(buf, ubuf, len);
+
+	return IS_ERR(word) ? PTR_ERR(word) : match_string(choices, nr_choices, word);
+}
+
+static int record_show(struct seq_file *m, void *v)
+{
+	struct callpath *cp = m->private;
+
+	seq_printf(m, "%s\n", record_names[READ_ONCE(cp->record)]);
+	return 0;
+}
+
+static ssize_t record_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+{
+	int record = callpath_file_choice(ubuf, len, record_names, ARRAY_SIZE(record_names));
+
+	if (record < 0)
+		return record;
+
+	WRITE_ONCE(callpath_file_state(file)->record, record);
+	return len;
+}
+CALLPATH_FILE(record, record_show, record_write);
+
+static int size_kb_show(struct seq_file *m, void *v)
+{
+	struct callpath *cp = m->private;
+
+	seq_printf(m, "%u\n", READ_ONCE(cp->size_kb));
+	return 0;
+}
+
+static ssize_t size_kb_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+{
+	struct callpath *cp = callpath_file_state(file);
+	unsigned int size_kb;
+	int ret;
+
+	ret = callpath_file_number(ubuf, len, SIZE_KB_MIN, SIZE_KB_MAX, &size_kb);
+	if (ret)
+		return ret;
+
+	callpath_lock();
+	ret = callpath_resize(cp, size_kb, cp->max_depth);
+	callpath_unlock();
+	return ret ?: len;
+}
+CALLPATH_FILE(size_kb, size_kb_show, size_kb_write);
+
+static int used_kb_show(struct seq_file *m, void *v)
+{
+	callpath_lock();
+	seq_printf(m, "%lu\n", DIV_ROUND_UP(callpath_used_bytes(m->private), SZ_1K));
+	callpath_unlock();
+	return 0;
+}
+CALLPATH_FILE(used_kb, used_kb_show, NULL);
+
+static int max_depth_show(struct seq_file *m, void *v)
+{
+	struct callpath *cp = m->private;
+
+	seq_printf(m, "%u\n", READ_ONCE(cp->max_depth));
+	return 0;
+}
+
+static ssize_t max_depth_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+{
+	struct callpath *cp = callpath_file_state(file);
+	unsigned int max_depth;
+	int ret;
+
+	ret = callpath_file_number(ubuf, len, 1, CALLPATH_DEPTH_MAX, &max_depth);
+	if (ret)
+		return ret;
+
+	callpath_lock();
+	ret = callpath_resize(cp, cp->size_kb, max_depth);
+	callpath_unlock();
+	return ret ?: len;
+}
+CALLPATH_FILE(max_depth, max_depth_show, max_depth_write);
+
+static int verify_show(struct seq_file *m, void *v)
+{
+	struct callpath *cp = m->private;
+
+	seq_printf(m, "%d\n", !!(READ_ONCE(cp->options) & CALLPATH_VERIFY));
+	return 0;
+}
+
+static ssize_t verify_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+{
+	unsigned int on;
+	int ret;
+
+	ret = callpath_file_number(ubuf, len, 0, 1, &on);
+	if (ret)
+		return ret;
+
+	callpath_lock();
+	callpath_set_option(callpath_file_state(file), CALLPATH_VERIFY, on);
+	callpath_unlock();
+	return len;
+}
+CALLPATH_FILE(verify, verify_show, verify_write);
+
+static const struct {
+	const char			*name;
+	const struct file_operations	*fops;
+} callpath_files[] = {
+	{ "record",	&callpath_record_fops },
+	{ "size_kb",	&callpath_size_kb_fops },
+	{ "used_kb",	&callpath_used_kb_fops },
+	{ "max_depth",	&callpath_max_depth_fops },
+	{ "verify",	&callpath_verify_fops },
+	{ "stats",	&callpath_stats_fops },
+	{ "paths",	&callpath_paths_fops },
+	{ "paths_pipe",	&callpath_paths_pipe_fops },
+	{ "cost",	&callpath_cost_fops },
+	{ "timer",	&callpath_timer_fops },
+	{ "timer_hz",	&callpath_timer_hz_fops },
+};
+
+void callpath_init_tracefs(struct trace_array *tr, struct dentry *parent)
+{
+	const struct file_operations *fops;
+	struct callpath *cp;
+	struct dentry *dir;
+	int i;
+
+	callpath_lock();
+	cp = callpath_of(tr);
+	callpath_unlock();
+
+	dir = cp ? tracefs_create_dir("callpath", parent) : NULL;
+	if (!dir) {
+		pr_warn("Could not create tracefs 'callpath' directory\n");
+		return;
+	}
+
+	for (i = 0; i < ARRAY_SIZE(callpath_files); i++) {
+		fops = callpath_files[i].fops;
+		trace_create_file(callpath_files[i].name,
+				  fops->write ? TRACE_MODE_WRITE : TRACE_MODE_READ, dir, tr, fops);
+	}
+}
+
+/* The instance is going. It has no open files, no tracer and no triggers. */
+void callpath_destroy(struct trace_array *tr)
+{
+	if (!tr->callpath)
+		return;
+
+	callpath_timer_destroy(tr->callpath);
+	callpath_free(tr->callpath);
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The "callpath" tracer: hits that come from ftrace's function hooks.
+ */
+#include <linux/ftrace.h>
+
+#include "hit.h"
+
+static void callpath_function_call(unsigned long ip, unsigned long parent_ip,
+				   struct ftrace_ops *op, struct ftrace_regs *fregs)
+{
+	struct callpath_origin origin = { .ip = ip, .seen_as = ip + MCOUNT_INSN_SIZE };
+	struct trace_array *tr = op->private;
+	enum callpath_record record;
+	struct callpath_node *leaf;
+	struct callpath_hit hit;
+
+	if (unlikely(!tr->function_enabled) || !callpath_hit_begin(&hit, tr))
+		return;
+
+	record = READ_ONCE(hit.cp->record);
+	origin.subject = &hit.table->root;
+	callpath_origin_ftrace(&origin, fregs);
+
+	leaf = callpath_hit_walk(&hit, &origin, record >= CALLPATH_RECORD_ID);
+	callpath_hit_count(&hit, leaf);
+
+	if (record != CALLPATH_RECORD_NONE) {
+		if (unlikely(callpath_is_return_hook(parent_ip)))
+			parent_ip = callpath_orc_real_caller(hit.table, parent_ip, origin.sp);
+		callpath_output(hit.cp, hit.table, record, leaf, ip, parent_ip, hit.irqflags);
+	}
+
+	callpath_hit_end(&hit);
+}
+
+static int callpath_tracer_init(struct trace_array *tr)
+{
+	int ret;
+
+	if (!tr->ops)
+		return -ENOMEM;
+
+	callpath_lock();
+	ret = callpath_allocate(tr);
+	callpath_unlock();
+	if (ret)
+		return ret;
+
+	ftrace_init_array_ops(tr, callpath_function_call);
+	ret = register_ftrace_function(tr->ops);
+	if (ret) {
+		ftrace_reset_array_ops(tr);
+		return ret;
+	}
+	tracing_start_cmdline_record();
+
+	/* Last, so that a failure loses nothing and setting up makes no hits. */
+	callpath_lock();
+	if (!tr->callpath->users)
+		callpath_clear(tr->callpath);
+	tr->function_enabled = 1;
+	callpath_unlock();
+	return 0;
+}
+
+static void callpath_tracer_reset(struct trace_array *tr)
+{
+	tr->function_enabled = 0;
+	unregister_ftrace_function(tr->ops);
+	tracing_stop_cmdline_record();
+	ftrace_reset_array_ops(tr);
+}
+
+/* The definitions so far may have gone to another reader. */
+static void callpath_tracer_start(struct trace_array *tr)
+{
+	WRITE_ONCE(tr->callpath->readers, READ_ONCE(tr->callpath->readers) + 1);
+}
+
+static void callpath_tracer_pipe_open(struct trace_iterator *iter)
+{
+	callpath_tracer_start(iter->tr);
+}
+
+static struct tracer callpath_tracer __read_mostly = {
+	.name		= "callpath",
+	.init		= callpath_tracer_init,
+	.reset		= callpath_tracer_reset,
+	.start		= callpath_tracer_start,
+	.pipe_open	= callpath_tracer_pipe_open,
+	.allow_instances = true,
+};
+
+static int __init callpath_tracer_register(void)
+{
+	return register_tracer(&callpath_tracer);
+}
+device_initcall(callpath_tracer_register);

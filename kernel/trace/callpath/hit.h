@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What every source does with a hit:
+ *
+ *	if (!callpath_hit_begin(&hit, tr))
+ *		return;
+ *	leaf = callpath_hit_walk(&hit, &origin, false);
+ *	callpath_hit_count(&hit, leaf);
+ *	callpath_hit_end(&hit);
+ */
+#ifndef _CALLPATH_HIT_H
+#define _CALLPATH_HIT_H
+
+#include <linux/trace_clock.h>
+#include <linux/irqflags.h>
+#include <linux/hardirq.h>
+
+#include "callpath.h"
+
+struct callpath_hit {
+	struct callpath		*cp;
+	struct callpath_table	*table;
+	unsigned long		irqflags;
+	unsigned int		outer;
+	unsigned int		options;
+	u64			start;
+};
+
+/*
+ * Zero, or the context of the hit that this CPU is handling, in any instance.
+ *
+ * ftrace's recursion lock will not do. It takes one call from inside a callback
+ * for an interrupt that preempt_count does not show yet. With interrupts off
+ * only an NMI can come, and nothing traceable runs before it shows.
+ */
+DECLARE_PER_CPU(unsigned int, callpath_context);
+
+struct callpath_node *callpath_hit_rewalk(struct callpath_table *table, struct callpath_node *leaf,
+					  const struct callpath_origin *origin, bool need_frames);
+void callpath_hit_lost(struct callpath_table *table, struct callpath_node *leaf);
+void callpath_hit_time(struct callpath *cp, u64 start);
+
+static __always_inline void callpath_hit_leave(struct callpath_hit *hit)
+{
+	if (!raw_irqs_disabled_flags(hit->irqflags))
+		trace_hardirqs_on();
+	barrier();
+	raw_cpu_write(callpath_context, hit->outer);
+	raw_local_irq_restore(hit->irqflags);
+}
+
+/* Count the hit, if it is one. On true, interrupts are off and there is a table. */
+static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct trace_array *tr)
+{
+	unsigned int context = (preempt_count() & NMI_MASK) | 1;
+	struct callpath *cp = tr->callpath;
+	bool nested_nmi = false;
+
+	if (unlikely(READ_ONCE(tr->buffer_disabled)))
+		return false;
+
+	raw_local_irq_save(hit->irqflags);
+	hit->outer = raw_cpu_read(callpath_context);
+	if (unlikely(hit->outer)) {
+		if (hit->outer == context) {
+			raw_local_irq_restore(hit->irqflags);
+			return false;
+		}
+		/* A trap inside a hit inside an NMI has no scratch memory. */
+		nested_nmi = hit->outer & NMI_MASK;
+	}
+	raw_cpu_write(callpath_context, context);
+	barrier();
+
+	/* Only now, as what lockdep calls is not a hit either. */
+	if (!raw_irqs_disabled_flags(hit->irqflags))
+		trace_hardirqs_off();
+
+	/* With interrupts off, it may be an interrupt's entry code rather than the task. */
+	if (unlikely(READ_ONCE(callpath_owner) == current) && in_task() &&
+	    !raw_irqs_disabled_flags(hit->irqflags))
+		goto no_hit;
+
+	/* tracing_cpumask */
+	if (unlikely(raw_cpu_read(tr->array_buffer.data->disabled.counter)))
+		goto no_hit;
+
+	hit->cp = cp;
+	hit->table = this_cpu_read(cp->cpus->table);
+	if (unlikely(!hit->table || nested_nmi || !cpu_online(raw_smp_processor_id()))) {
+		local_inc(&raw_cpu_ptr(cp->cpus)->unserved);
+		goto no_hit;
+	}
+
+	local_inc(&hit->table->counters[CALLPATH_HITS]);
+	hit->options = READ_ONCE(cp->options);
+	hit->start = unlikely(hit->options & CALLPATH_TIME_HITS) ? trace_clock_local() : 0;
+	return true;
+
+no_hit:
+	callpath_hit_leave(hit);
+	return false;
+}
+
+/* With @need_frames, a full table gives a spilled path rather than an error. */
+static __always_inline struct callpath_node *
+callpath_hit_walk(struct callpath_hit *hit, const struct callpath_origin *origin, bool need_frames)
+{
+	struct callpath_node *leaf;
+
+	leaf = callpath_orc_walk(hit->table, origin->subject, origin->ip, origin->sp, origin->bp);
+	if (unlikely(IS_ERR(leaf) || hit->options & CALLPATH_VERIFY)) {
+		/* A copy, so that the usual hit need not store the origin at all. */
+		struct callpath_origin copy = *origin;
+
+		leaf = callpath_hit_rewalk(hit->table, leaf, &copy, need_frames);
+	}
+	return leaf;
+}
+
+/* Account for the hit, whatever the walk gave. True if the table holds it. */
+static __always_inline bool callpath_hit_count(struct callpath_hit *hit, struct callpath_node *leaf)
+{
+	if (unlikely(IS_ERR(leaf) || leaf->flags & CALLPATH_SPILLED)) {
+		callpath_hit_lost(hit->table, leaf);
+		return false;
+	}
+
+	local64_inc(&leaf->count);
+	if (unlikely(leaf->key))
+		local_inc(&hit->table->counters[CALLPATH_TRUNCATED]);
+	return true;
+}
+
+static __always_inline void callpath_hit_end(struct callpath_hit *hit)
+{
+	if (unlikely(hit->options & CALLPATH_TIME_HITS))
+		callpath_hit_time(hit->cp, hit->start);
+	callpath_hit_leave(hit);
+}
+
+#endif /* _CALLPATH_HIT_H */

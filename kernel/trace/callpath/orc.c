@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The fast walk, for x86-64 with the ORC unwinder.
+ *
+ * A return address always unwinds the same way, so its node keeps the rule.
+ * Most frames have a fixed size. For those a step is: add the size to the
+ * stack pointer, check the bounds, and compare the return address there with
+ * the child that was taken last time.
+ *
+ * Such steps leave the frame pointer alone. Where they saved it follows from
+ * the path, so each node knows the slot of the newest copy, and only a frame
+ * that needs the value fetches it.
+ *
+ * The result must be what unwind_next_frame() gives. Whatever is unusual, a
+ * failed bounds check included, is therefore left to it.
+ */
+#include <linux/sched/task_stack.h>
+
+#include <asm/stacktrace.h>
+#include <asm/orc_types.h>
+
+#include "compat.h"
+#include "walk.h"
+
+/*
+ * struct callpath_rule:
+ *
+ * size		of a fixed-size frame, else NOT_FIXED
+ * bp_slot	how far below this frame's sp its bp is saved; 0 if we hold it
+ * step		for the other frames, how to find the caller's sp, with:
+ * sp_offset	as in ORC
+ * bp_offset	where the caller's bp is, from its sp; 0 if it is unchanged
+ */
+enum orc_step {
+	STEP_STOCK,	/* leave it to the stock unwinder */
+	STEP_BP,	/* from the frame pointer */
+	STEP_SP,	/* from the stack pointer */
+	STEP_SWITCH,	/* through the link that call_on_stack() left */
+	STEP_REGS,	/* from a struct pt_regs */
+	STEP_END,	/* there is no caller */
+};
+
+/* Larger than any stack, so that the bounds check also catches these frames. */
+#define NOT_FIXED	U16_MAX
+static_assert(THREAD_SIZE < NOT_FIXED && IRQ_STACK_SIZE < NOT_FIXED &&
+	      EXCEPTION_STKSZ < NOT_FIXED);
+
+#define SLOT		((long)sizeof(long))
+
+bool callpath_orc_is_ftrace_caller(unsigned long ip)
+{
+	if (ip >= (unsigned long)ftrace_caller && ip <= (unsigned long)ftrace_caller_end)
+		return true;
+
+	return ip >= (unsigned long)ftrace_regs_caller &&
+	       ip <= (unsigned long)ftrace_regs_caller_end;
+}
+
+static void learn_call(struct callpath_node *frame, const struct orc_entry *orc)
+{
+	struct callpath_rule *rule = &frame->rule;
+
+	if (orc->bp_reg == ORC_REG_PREV_SP) {
+		if (orc->bp_offset >= -SLOT || orc->bp_offset < S8_MIN)
+			return;
+		rule->bp_offset = orc->bp_offset;
+	} else if (orc->bp_reg != ORC_REG_UNDEFINED) {
+		return;
+	}
+
+	switch (orc->sp_reg) {
+	case ORC_REG_BP:
+		rule->step = STEP_BP;
+		break;
+	case ORC_REG_SP_INDIRECT:
+		rule->step = STEP_SWITCH;
+		break;
+	case ORC_REG_SP:
+		/* Its caller may go under another node, which knows no bp_slot. */
+		if (frame->flags & CALLPATH_TRAMPOLINE)
+			rule->step = STEP_SP;
+		else if (orc->sp_offset >= max_t(long, SLOT, -rule->bp_offset) &&
+			 rule->bp_slot + orc->sp_offset < NOT_FIXED)
+			rule->size = orc->sp_offset;
+		break;
+	}
+}
+
+/* Fill in the rule of a new frame, and the flags that come with it. */
+void callpath_orc_learn(struct callpath_node *frame)
+{
+	const struct callpath_node *parent = frame->parent;
+	struct callpath_rule *rule = &frame->rule;
+	const struct orc_entry *orc;
+
+	*rule = (struct callpath_rule) { .size = NOT_FIXED, .step = STEP_STOCK };
+
+	/* Every other step fetches bp. A subject's rule is all zeros. */
+	if (parent->rule.size != NOT_FIXED) {
+		if (parent->rule.bp_offset)
+			rule->bp_slot = -parent->rule.bp_offset;
+		else if (parent->rule.bp_slot)
+			rule->bp_slot = parent->rule.bp_slot + parent->rule.size;
+	}
+
+	/* After a call that does not return comes unrelated code. */
+	orc = unwind_orc_entry(frame->flags & CALLPATH_EXACT ? frame->key : frame->key - 1);
+	if (!orc)
+		return;
+
+	if (orc_entry_ends(orc)) {
+		rule->step = STEP_END;
+		return;
+	}
+
+	rule->sp_offset = orc->sp_offset;
+	if (orc_entry_signal(orc))
+		frame->flags |= CALLPATH_EXACT_CHILD;
+
+	if (orc->type == ORC_TYPE_CALL) {
+		learn_call(frame, orc);
+		return;
+	}
+
+	frame->flags |= CALLPATH_INTERRUPT;
+	if (orc->type == ORC_TYPE_REGS && orc->sp_reg == ORC_REG_SP && orc->sp_offset >= 0 &&
+	    orc->bp_reg == ORC_REG_UNDEFINED)
+		rule->step = STEP_REGS;
+}
+
+static __always_inline unsigned long peek(unsigned long addr)
+{
+	return READ_ONCE_NOCHECK(*(unsigned long *)addr);
+}
+
+/*
+ * Return the end of the stack that holds @addr, or 0 if none does. A stack
+ * that is in @visited does not count, which is what makes every walk finite.
+ */
+static noinline unsigned long enter_stack(unsigned long addr, unsigned long *visited)
+{
+	struct stack_info info;
+
+	if (!get_stack_info_noinstr((unsigned long *)addr, current, &info) ||
+	    *visited & BIT(info.type))
+		return 0;
+
+	*visited |= BIT(info.type);
+	return (unsigned long)info.end;
+}
+
+static void begin_recovery(struct unwind_state *state)
+{
+	memset(state, 0, sizeof(*state));
+	state->task = current;
+}
+
+/* @ip is a return hook at @sp: return the address that it stands for. */
+unsigned long callpath_orc_real_caller(struct callpath_table *table, unsigned long ip,
+				       unsigned long sp)
+{
+	struct unwind_state *state = &callpath_scratch(table)->unwind;
+
+	begin_recovery(state);
+	return unwind_recover_ret_addr(state, ip, (unsigned long *)sp);
+}
+
+/* What a walk needs only now and then, kept out of the way of its registers. */
+struct orc_walk {
+	unsigned long	visited;
+	bool		recovering;
+};
+
+/* Step from @node to @ip, which is not among its children as it stands. */
+static noinline struct callpath_node *
+walk_unknown(struct callpath_table *table, struct callpath_node *node, unsigned long ip,
+	     unsigned long sp, struct orc_walk *walk)
+{
+	if (callpath_is_return_hook(ip) &&
+	    (node->type == CALLPATH_FRAME || node->type == CALLPATH_TRANSIENT)) {
+		struct unwind_state *state = &callpath_scratch(table)->unwind;
+		unsigned long *slot = (unsigned long *)sp - 1;
+
+		if (!walk->recovering)
+			begin_recovery(state);
+		walk->recovering = true;
+
+		if (node->flags & CALLPATH_INTERRUPT)
+			ip = unwind_recover_rethook(state, ip, slot);
+		else
+			ip = unwind_recover_ret_addr(state, ip, slot);
+	}
+
+	return callpath_walk_frame(table, node, ip);
+}
+
+/* A frame that can end a path keeps the leaf as its hot child. */
+static __always_inline struct callpath_node *
+walk_end(struct callpath_table *table, struct callpath_node *node)
+{
+	struct callpath_node *leaf = READ_ONCE(node->hot);
+
+	if (likely(leaf->type == CALLPATH_LEAF))
+		return leaf;
+
+	leaf = callpath_walk_end(table, node, false);
+	if (!IS_ERR(leaf) && !(leaf->flags & CALLPATH_SPILLED))
+		WRITE_ONCE(node->hot, leaf);
+	return leaf;
+}
+
+/**
+ * callpath_orc_walk - find the path of the current stack
+ * @table: this CPU's table
+ * @node: the subject
+ * @ip: the first frame
+ * @sp: its stack pointer
+ * @bp: its frame pointer
+ *
+ * Throughout, @sp lies on the stack that ends at "end", and all that is read
+ * lies between some earlier @sp on that stack and "end".
+ *
+ * Return: see walk.h.
+ */
+struct callpath_node *callpath_orc_walk(struct callpath_table *table, struct callpath_node *node,
+					unsigned long ip, unsigned long sp, unsigned long bp)
+{
+	unsigned long end = (unsigned long)task_stack_page(current) + THREAD_SIZE;
+	struct orc_walk walk = { .visited = BIT(STACK_TYPE_TASK) };
+	struct callpath_node *child;
+	struct pt_regs *regs;
+	unsigned long top;
+	long reach;
+
+	if (unlikely(end - sp - 1 >= THREAD_SIZE)) {
+		walk.visited = 0;
+		end = enter_stack(sp, &walk.visited);
+		if (!end)
+			return ERR_PTR(-EAGAIN);
+	}
+
+next_frame:
+	child = READ_ONCE(node->hot);
+	if (unlikely(child->key != ip)) {
+		child = callpath_table_find(table, node, CALLPATH_FRAME, ip);
+		if (unlikely(!child))
+			goto unknown;
+		WRITE_ONCE(node->hot, child);
+	}
+	node = child;
+
+unwind:
+	top = sp + node->rule.size;
+	if (likely(top <= end)) {
+		sp = top;
+		ip = peek(sp - SLOT);
+		goto next_frame;
+	}
+
+	if (node->rule.step == STEP_REGS)
+		goto interrupt;
+
+	if (node->rule.bp_slot)
+		bp = peek(sp - node->rule.bp_slot);
+
+	if (likely(node->rule.step == STEP_BP))
+		top = bp;
+	else if (node->rule.step == STEP_END)
+		return walk_end(table, node);
+	else if (node->rule.step == STEP_SWITCH && sp + SLOT <= end)
+		top = peek(sp);
+	else if (node->rule.step == STEP_SP)
+		top = sp;
+	else
+		return ERR_PTR(-EAGAIN);
+
+	/* We are about to read as far as this below the caller's sp. */
+	reach = -node->rule.bp_offset ?: SLOT;
+	top += node->rule.sp_offset;
+	if (unlikely(top - sp > end - sp || top - sp < reach)) {
+		end = enter_stack(top - reach, &walk.visited);
+		if (!end || top > end)
+			return ERR_PTR(-EAGAIN);
+	}
+
+	sp = top;
+	ip = peek(sp - SLOT);
+	if (node->rule.bp_offset)
+		bp = peek(sp - reach);
+	goto next_frame;
+
+interrupt:
+	regs = (struct pt_regs *)(sp + node->rule.sp_offset);
+	if (unlikely((unsigned long)(regs + 1) > end))
+		return ERR_PTR(-EAGAIN);
+
+	if (peek((unsigned long)&regs->cs) & SEGMENT_RPL_MASK)
+		return walk_end(table, node);
+
+	top = peek((unsigned long)&regs->sp);
+	if (top <= sp || top >= end) {
+		end = enter_stack(top, &walk.visited);
+		if (!end)
+			return ERR_PTR(-EAGAIN);
+	}
+
+	sp = top;
+	ip = peek((unsigned long)&regs->ip);
+	bp = peek((unsigned long)&regs->bp);
+
+	/* An interrupt lands anywhere, and the hot child is for the leaf. */
+	child = callpath_table_find(table, node, CALLPATH_FRAME, ip);
+	if (child) {
+		node = child;
+		goto unwind;
+	}
+
+unknown:
+	node = walk_unknown(table, node, ip, sp, &walk);
+	if (callpath_walk_over(node))
+		return node;
+	goto unwind;
+}

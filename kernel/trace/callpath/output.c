@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a function's hit writes to the ring buffer.
+ */
+#include <linux/ring_buffer.h>
+#include <linux/jiffies.h>
+
+#include "callpath.h"
+
+/* An epoch takes at most this share of a CPU's buffer, and this long. */
+#define EPOCHS_PER_BUFFER	4
+#define EPOCH_JIFFIES		HZ
+
+/* The ring buffer's own header on a small entry. */
+#define EVENT_HEADER_SIZE	4
+
+/* Never called. Its address ends a stack that was cut, for any reader to name. */
+void __stack_truncated(void)
+{
+}
+
+struct writer {
+	struct trace_buffer		*buffer;
+	struct ring_buffer_event	*event;
+	unsigned int			trace_ctx;
+};
+
+static __always_inline void *reserve(struct writer *writer, enum trace_type type, size_t size)
+{
+	writer->event = trace_buffer_lock_reserve(writer->buffer, type, size, writer->trace_ctx);
+
+	return writer->event ? ring_buffer_event_data(writer->event) : NULL;
+}
+
+static __always_inline bool commit(struct writer *writer)
+{
+	trace_buffer_unlock_commit_nostack(writer->buffer, writer->event);
+	return true;
+}
+
+/* A hidden frame has the depth of its parent, which then overwrites it. */
+static __always_inline void copy_frames(unsigned long *frames, const struct callpath_node *leaf)
+{
+	const struct callpath_node *node;
+
+	for (node = leaf->parent; node->depth; node = node->parent)
+		frames[node->depth - 1] = node->key;
+}
+
+static bool write_call(struct writer *writer, unsigned long ip, unsigned long parent_ip)
+{
+	struct ftrace_entry *entry = reserve(writer, TRACE_FN, sizeof(*entry));
+
+	if (!entry)
+		return false;
+
+	entry->ip = ip;
+	entry->parent_ip = parent_ip;
+	return commit(writer);
+}
+
+static bool write_stack(struct writer *writer, const struct callpath_node *leaf)
+{
+	unsigned int size = leaf->depth + leaf->key;
+	struct stack_entry *entry;
+	unsigned long *frames;
+
+	entry = reserve(writer, TRACE_STACK, offsetof(struct stack_entry, caller[size]));
+	if (!entry)
+		return false;
+
+	entry->size = size;
+	frames = entry->caller;
+	copy_frames(frames, leaf);
+	if (leaf->key)
+		frames[leaf->depth] = (unsigned long)__stack_truncated;
+	return commit(writer);
+}
+
+/* In pieces of a fixed size, which a print format can show without a plugin. */
+static noinline bool write_definition(struct writer *writer, struct callpath_table *table,
+				      const struct callpath_node *leaf)
+{
+	unsigned long *frames = callpath_scratch(table)->frames;
+	struct callpath_def_entry *entry;
+	unsigned int first, i;
+
+	copy_frames(frames, leaf);
+	for (first = 0; first < leaf->depth; first += CALLPATH_DEF_FRAMES) {
+		entry = reserve(writer, TRACE_CALLPATH_DEF, sizeof(*entry));
+		if (!entry)
+			return false;
+
+		entry->id = callpath_table_id(table, leaf);
+		entry->depth = leaf->depth;
+		entry->first = first;
+		entry->flags = leaf->key ? CALLPATH_DEF_TRUNCATED : 0;
+		for (i = 0; i < CALLPATH_DEF_FRAMES; i++)
+			entry->frames[i] = first + i < leaf->depth ? frames[first + i] : 0;
+		commit(writer);
+
+		table->epoch.bytes_left -= EVENT_HEADER_SIZE + sizeof(*entry);
+	}
+	return true;
+}
+
+/*
+ * A path is defined before its first hit in each epoch. A new one begins when
+ * the definitions could be out of a reader's reach: the buffer was reset or
+ * has a new reader, is on its way to wrapping, or some time has passed.
+ */
+static __always_inline unsigned long current_epoch(struct callpath *cp,
+						   struct callpath_table *table)
+{
+	struct array_buffer *array = &cp->tr->array_buffer;
+	u64 stream = array->time_start + READ_ONCE(cp->readers);
+	struct callpath_epoch *epoch = &table->epoch;
+
+	if (unlikely(epoch->bytes_left <= 0 || epoch->stream != stream ||
+		     time_after(jiffies, epoch->expires))) {
+		epoch->number++;
+		epoch->stream = stream;
+		epoch->expires = jiffies + EPOCH_JIFFIES;
+		epoch->bytes_left = ring_buffer_size(array->buffer, raw_smp_processor_id()) /
+				    EPOCHS_PER_BUFFER;
+	}
+	return epoch->number;
+}
+
+static bool write_id(struct writer *writer, struct callpath *cp, struct callpath_table *table,
+		     struct callpath_node *leaf, unsigned long ip)
+{
+	unsigned long epoch = current_epoch(cp, table);
+	struct callpath_entry *entry;
+
+	if (unlikely(leaf->defined != epoch)) {
+		if (!write_definition(writer, table, leaf))
+			return false;
+		leaf->defined = epoch;
+	}
+
+	entry = reserve(writer, TRACE_CALLPATH, sizeof(*entry));
+	if (!entry)
+		return false;
+
+	entry->id = callpath_table_id(table, leaf);
+	entry->ip = ip;
+	table->epoch.bytes_left -= EVENT_HEADER_SIZE + sizeof(*entry);
+	return commit(writer);
+}
+
+/* @leaf is whatever the walk returned. */
+void callpath_output(struct callpath *cp, struct callpath_table *table,
+		     enum callpath_record record, struct callpath_node *leaf,
+		     unsigned long ip, unsigned long parent_ip, unsigned long irqflags)
+{
+	struct writer writer = {
+		.buffer		= cp->tr->array_buffer.buffer,
+		.trace_ctx	= tracing_gen_ctx_flags(irqflags),
+	};
+	bool written;
+
+	if (record == CALLPATH_RECORD_CALL || IS_ERR(leaf))
+		written = write_call(&writer, ip, parent_ip) && record == CALLPATH_RECORD_CALL;
+	else if (record == CALLPATH_RECORD_ID && !(leaf->flags & CALLPATH_SPILLED))
+		written = write_id(&writer, cp, table, leaf, ip);
+	else
+		written = write_call(&writer, ip, parent_ip) && write_stack(&writer, leaf);
+
+	if (unlikely(!written))
+		local_inc(&table->counters[CALLPATH_UNWRITTEN]);
+}

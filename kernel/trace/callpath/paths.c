@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The files that show the counts and leave them in place: stats and paths.
+ */
+#include <linux/seq_file.h>
+#include <linux/slab.h>
+
+#include "callpath.h"
+
+/* The paths and counters as they were at one time. */
+struct snapshot {
+	struct callpath_report	report;
+	struct callpath_totals	totals;
+	/* Where the last read got to, to spare seq_file a search from the top. */
+	struct list_head	*cursor;
+	loff_t			cursor_pos;
+};
+
+/* The report needs clearing afterwards, on failure too. */
+static int snapshot_take(struct snapshot *snap, struct callpath *cp)
+{
+	int ret;
+
+	callpath_report_init(&snap->report);
+	ret = callpath_read_paths(cp, &snap->report);
+	callpath_read_totals(cp, &snap->totals);
+	return ret;
+}
+
+static int stats_show(struct seq_file *m, void *v)
+{
+	struct snapshot snap;
+	u64 *counters = snap.totals.counters;
+	int ret;
+
+	callpath_lock();
+	ret = snapshot_take(&snap, m->private);
+	if (!ret) {
+		seq_printf(m, "hits: %llu\n", counters[CALLPATH_HITS]);
+		seq_printf(m, "held: %llu\n", snap.report.hits);
+		seq_printf(m, "taken: %llu\n", snap.totals.taken);
+		seq_printf(m, "dropped: %llu\n", counters[CALLPATH_DROPPED]);
+		seq_printf(m, "missed: %llu\n", counters[CALLPATH_MISSED]);
+		seq_printf(m, "paths: %lu\n", snap.report.nr_paths);
+		seq_printf(m, "truncated: %llu\n", counters[CALLPATH_TRUNCATED]);
+		seq_printf(m, "fallback: %llu\n", counters[CALLPATH_FALLBACK]);
+		seq_printf(m, "verified: %llu\n", counters[CALLPATH_VERIFIED]);
+		seq_printf(m, "mismatches: %llu\n", counters[CALLPATH_MISMATCHES]);
+		seq_printf(m, "unwritten: %llu\n", counters[CALLPATH_UNWRITTEN]);
+		seq_printf(m, "skipped_ticks: %llu\n", counters[CALLPATH_SKIPPED_TICKS]);
+	}
+	callpath_report_clear(&snap.report);
+	callpath_unlock();
+	return ret;
+}
+CALLPATH_FILE(stats, stats_show, NULL);
+
+/* The list's head stands for the heading. */
+static void *paths_next(struct seq_file *m, void *v, loff_t *pos)
+{
+	struct snapshot *snap = m->private;
+
+	snap->cursor = seq_list_next(v, &snap->report.ranking, pos);
+	snap->cursor_pos = *pos;
+	return snap->cursor;
+}
+
+static void *paths_start(struct seq_file *m, loff_t *pos)
+{
+	struct snapshot *snap = m->private;
+
+	if (*pos && *pos == snap->cursor_pos)
+		return snap->cursor;
+
+	return seq_list_start_head(&snap->report.ranking, *pos);
+}
+
+static void paths_stop(struct seq_file *m, void *v)
+{
+}
+
+static int paths_show(struct seq_file *m, void *v)
+{
+	struct snapshot *snap = m->private;
+	char heading[CALLPATH_HEADING_SIZE];
+	size_t size, len;
+	char *buf;
+
+	if (v == &snap->report.ranking) {
+		seq_write(m, heading, callpath_heading_format(heading, snap->totals.counters));
+		if (snap->totals.taken)
+			seq_printf(m, " taken=%llu", snap->totals.taken);
+		seq_putc(m, '\n');
+		return 0;
+	}
+
+	size = seq_get_buf(m, &buf);
+	len = callpath_path_format(list_entry(v, struct callpath_path, rank), buf, size);
+	seq_commit(m, len < size ? len : -1);
+	return 0;
+}
+
+static const struct seq_operations paths_seq_ops = {
+	.start	= paths_start,
+	.next	= paths_next,
+	.stop	= paths_stop,
+	.show	= paths_show,
+};
+
+static void paths_close(struct inode *inode, struct file *file)
+{
+	struct seq_file *m = file->private_data;
+	struct snapshot *snap = m->private;
+
+	callpath_report_clear(&snap->report);
+	seq_release_private(inode, file);
+}
+
+static int paths_prepare(struct inode *inode, struct file *file, struct callpath *cp)
+{
+	struct snapshot *snap = __seq_open_private(file, &paths_seq_ops, sizeof(*snap));
+	int ret;
+
+	if (!snap)
+		return -ENOMEM;
+
+	ret = snapshot_take(snap, cp);
+	if (ret)
+		paths_close(inode, file);
+	else
+		callpath_report_rank(&snap->report);
+	return ret;
+}
+
+static int paths_open(struct inode *inode, struct file *file)
+{
+	struct trace_array *tr = inode->i_private;
+	int ret;
+
+	ret = tracing_check_open_get_tr(tr);
+	if (ret)
+		return ret;
+
+	callpath_lock();
+	if (file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC)
+		callpath_clear(tr->callpath);
+	if (file->f_mode & FMODE_READ)
+		ret = paths_prepare(inode, file, tr->callpath);
+	callpath_unlock();
+
+	if (ret)
+		trace_array_put(tr);
+	return ret;
+}
+
+/* Only there for "echo > paths". Appending would look like a clear, and is none. */
+static ssize_t paths_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+{
+	return file->f_flags & O_APPEND ? -EINVAL : len;
+}
+
+static int paths_release(struct inode *inode, struct file *file)
+{
+	if (file->f_mode & FMODE_READ) {
+		callpath_lock();
+		paths_close(inode, file);
+		callpath_unlock();
+	}
+	trace_array_put(inode->i_private);
+	return 0;
+}
+
+const struct file_operations callpath_paths_fops = {
+	.open		= paths_open,
+	.read		= seq_read,
+	.write		= paths_write,
+	.llseek		= tracing_lseek,
+	.release	= paths_release,
+};

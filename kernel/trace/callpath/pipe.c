@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * paths_pipe, the file that takes the counts away.
+ *
+ * A reader's first read drains the tables and ranks the retired paths. Each
+ * read then takes as many whole paths from the top as fit. The text of those
+ * belongs to the instance until it has been copied out, so that a reader with
+ * a small or a bad buffer leaves the rest to the next.
+ */
+#include <linux/uaccess.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "callpath.h"
+
+/* The most that one read takes, unless a single path is longer. */
+#define BATCH_SIZE	SZ_64K
+
+struct pipe_reader {
+	/* Guards the instance's pipe text, against threads that share the file. */
+	struct mutex	lock;
+	bool		started;
+};
+
+static size_t take_heading(struct callpath *cp, char *buf)
+{
+	u64 since[CALLPATH_NR_COUNTERS];
+	struct callpath_totals now;
+	size_t len;
+	int i;
+
+	callpath_read_totals(cp, &now);
+	for (i = 0; i < CALLPATH_NR_COUNTERS; i++)
+		since[i] = now.counters[i] - cp->announced.counters[i];
+	cp->announced = now;
+
+	len = callpath_heading_format(buf, since);
+	buf[len] = '\n';
+	return len + 1;
+}
+
+static struct callpath_path *top_path(struct callpath *cp)
+{
+	return list_first_entry_or_null(&cp->retired.ranking, struct callpath_path, rank);
+}
+
+/* Make new text for a read of @want bytes. There is none at the end. */
+static int pipe_fill(struct callpath *cp, struct pipe_reader *reader, size_t want)
+{
+	struct callpath_path *path = top_path(cp);
+	struct callpath_pipe *pipe = &cp->pipe;
+	size_t len;
+
+	want = min_t(size_t, want, BATCH_SIZE);
+	if (reader->started) {
+		if (!path)
+			return 0;
+		want = max(want, callpath_path_format(path, NULL, 0));
+	}
+
+	pipe->text = kvmalloc(max_t(size_t, want, CALLPATH_HEADING_SIZE), GFP_KERNEL);
+	if (!pipe->text)
+		return -ENOMEM;
+
+	if (!reader->started) {
+		callpath_drain(cp);
+		callpath_report_rank(&cp->retired);
+		pipe->len = take_heading(cp, pipe->text);
+		reader->started = true;
+	}
+
+	while (pipe->len < want && (path = top_path(cp))) {
+		len = callpath_path_format(path, pipe->text + pipe->len, want - pipe->len);
+		if (len > want - pipe->len)
+			break;
+
+		pipe->len += len;
+		cp->totals.taken += path->count;
+		callpath_report_remove(&cp->retired, path);
+	}
+	return 0;
+}
+
+static ssize_t paths_pipe_read(struct file *file, char __user *ubuf, size_t len, loff_t *pos)
+{
+	struct callpath *cp = callpath_file_state(file);
+	struct pipe_reader *reader = file->private_data;
+	struct callpath_pipe *pipe = &cp->pipe;
+	ssize_t ret = 0;
+
+	if (!len)
+		return 0;
+
+	if (mutex_lock_interruptible(&reader->lock))
+		return -ERESTARTSYS;
+
+	if (!pipe->text) {
+		callpath_lock();
+		ret = pipe_fill(cp, reader, len);
+		callpath_unlock();
+	}
+
+	if (pipe->text) {
+		ret = simple_read_from_buffer(ubuf, len, &pipe->pos, pipe->text, pipe->len);
+		if (pipe->pos == pipe->len) {
+			kvfree(pipe->text);
+			pipe->text = NULL;
+			pipe->len = 0;
+			pipe->pos = 0;
+		}
+	}
+
+	mutex_unlock(&reader->lock);
+	return ret;
+}
+
+static int pipe_claim(struct callpath *cp, struct file *file)
+{
+	struct pipe_reader *reader;
+
+	if (cp->pipe.busy)
+		return -EBUSY;
+
+	reader = kzalloc(sizeof(*reader), GFP_KERNEL);
+	if (!reader)
+		return -ENOMEM;
+
+	mutex_init(&reader->lock);
+	file->private_data = reader;
+	cp->pipe.busy = true;
+	return 0;
+}
+
+static int paths_pipe_open(struct inode *inode, struct file *file)
+{
+	struct trace_array *tr = inode->i_private;
+	int ret;
+
+	if (file->f_mode & FMODE_WRITE)
+		return -EACCES;
+
+	ret = tracing_check_open_get_tr(tr);
+	if (ret)
+		return ret;
+
+	callpath_lock();
+	ret = pipe_claim(tr->callpath, file);
+	callpath_unlock();
+	if (ret) {
+		trace_array_put(tr);
+		return ret;
+	}
+	return nonseekable_open(inode, file);
+}
+
+static int paths_pipe_release(struct inode *inode, struct file *file)
+{
+	callpath_lock();
+	callpath_file_state(file)->pipe.busy = false;
+	kfree(file->private_data);
+	callpath_unlock();
+
+	trace_array_put(inode->i_private);
+	return 0;
+}
+
+const struct file_operations callpath_paths_pipe_fops = {
+	.open		= paths_pipe_open,
+	.read		= paths_pipe_read,
+	.release	= paths_pipe_release,
+};

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A table is one allocation: the head, the hash buckets, then the nodes in
+ * the order they were added, each followed by its payload.
+ */
+#include <linux/atomic.h>
+#include <linux/string.h>
+#include <linux/sched.h>
+#include <linux/log2.h>
+#include <linux/slab.h>
+
+#include "table.h"
+
+/* A full table then has less than one node to a bucket. */
+#define BYTES_PER_BUCKET	32
+
+struct callpath_node callpath_no_node = {
+	.hot		= &callpath_no_node,
+	.rule.size	= U16_MAX,
+};
+
+static atomic64_t next_id;
+
+static unsigned long table_buckets(const struct callpath_table *table)
+{
+	return 1UL << (64 - table->hash_shift);
+}
+
+/* The table needs a callpath_table_reset() before use. */
+struct callpath_table *callpath_table_alloc(unsigned long size, int numa_node)
+{
+	struct callpath_table *table;
+
+	table = kvmalloc_node(size, GFP_KERNEL | __GFP_NOWARN, numa_node);
+	if (!table)
+		return NULL;
+
+	memset(table, 0, sizeof(*table));
+	table->size = size;
+	table->hash_shift = 64 - ilog2(size / BYTES_PER_BUCKET);
+	return table;
+}
+
+void callpath_table_free(struct callpath_table *table)
+{
+	kvfree(table);
+}
+
+/* Nothing may be using the table. */
+void callpath_table_reset(struct callpath_table *table, unsigned int max_depth)
+{
+	unsigned long buckets = table_buckets(table);
+
+	table->root = (struct callpath_node) {
+		.type	= CALLPATH_ROOT,
+		.flags	= CALLPATH_EXACT_CHILD,
+		.hot	= &callpath_no_node,
+	};
+	table->max_depth = max_depth;
+	table->first_id = atomic64_fetch_add(table->size, &next_id);
+	memset(table->counters, 0, sizeof(table->counters));
+	memset(&table->epoch, 0, sizeof(table->epoch));
+	memset(table->buckets, 0, flex_array_size(table, buckets, buckets));
+	local_set(&table->used, ALIGN(struct_size(table, buckets, buckets), sizeof(long)));
+}
+
+/* Find the node with the parent, type and key of @want, and this payload. */
+struct callpath_node *
+callpath_table_find_payload(struct callpath_table *table, const struct callpath_node *want,
+			    const void *payload, size_t len)
+{
+	u32 offset = READ_ONCE(*callpath_table_bucket(table, want->parent, want->key));
+	struct callpath_node *node;
+
+	for (; offset; offset = node->next) {
+		node = callpath_table_node(table, offset);
+
+		if (node->key != want->key || node->parent != want->parent ||
+		    node->type != want->type)
+			continue;
+
+		/* Its own payload may be shorter, and the last in the table. */
+		if (offset + sizeof(*node) + len <= table->size &&
+		    !memcmp(callpath_node_payload(node), payload, len))
+			return node;
+	}
+	return NULL;
+}
+
+/*
+ * Add a copy of @want, or return NULL if there is no room. An NMI may have
+ * added the same node since the caller looked. That only splits a count in
+ * two, and a report adds the parts up again.
+ */
+struct callpath_node *
+callpath_table_add(struct callpath_table *table, const struct callpath_node *want,
+		   const void *payload, size_t len)
+{
+	u32 *bucket = callpath_table_bucket(table, want->parent, want->key);
+	size_t bytes = sizeof(*want) + ALIGN(len, sizeof(long));
+	struct callpath_node *node;
+	long offset;
+
+	do {
+		offset = local_read(&table->used);
+		if (offset + bytes > table->size)
+			return NULL;
+	} while (local_cmpxchg(&table->used, offset, offset + bytes) != offset);
+
+	node = callpath_table_node(table, offset);
+	*node = *want;
+	if (len)
+		memcpy((void *)callpath_node_payload(node), payload, len);
+
+	/* The release pairs with the acquire in callpath_table_each(). */
+	do {
+		node->next = READ_ONCE(*bucket);
+	} while (cmpxchg_release(bucket, node->next, offset) != node->next);
+
+	return node;
+}
+
+/* Call @fn for each node until it returns non-zero. Hits may go on meanwhile. */
+int callpath_table_each(struct callpath_table *table, callpath_node_fn fn, void *data)
+{
+	unsigned long buckets = table_buckets(table);
+	const struct callpath_node *node;
+	unsigned long i;
+	u32 offset;
+	int ret;
+
+	if (!local_read(&table->counters[CALLPATH_HITS]))
+		return 0;
+
+	for (i = 0; i < buckets; i++) {
+		/* Pairs with the release in callpath_table_add(). */
+		offset = smp_load_acquire(&table->buckets[i]);
+
+		for (; offset; offset = node->next) {
+			node = callpath_table_node(table, offset);
+			ret = fn(node, data);
+			if (ret)
+				return ret;
+		}
+		if (!(i % 256))
+			cond_resched();
+	}
+	return 0;
+}

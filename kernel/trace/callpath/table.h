@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One CPU's call paths, as a trie that runs from the subject outwards to its
+ * callers. Each path ends in a leaf, which holds its count.
+ *
+ * Only that CPU changes a table, with interrupts off, but an NMI can do so in
+ * the middle of another change. Any CPU may read it. Nodes are never removed.
+ */
+#ifndef _CALLPATH_TABLE_H
+#define _CALLPATH_TABLE_H
+
+#include <linux/types.h>
+#include <linux/bits.h>
+#include <linux/hash.h>
+
+#include <asm/local64.h>
+#include <asm/local.h>
+
+#define CALLPATH_DEPTH_MAX	256
+
+enum callpath_type {
+	CALLPATH_ROOT,
+	/* Code that stays until we are told. The key is its address. */
+	CALLPATH_FRAME,
+	/* Code that can go unannounced, so the payload holds its name. */
+	CALLPATH_TRANSIENT,
+	/* An interrupted address in user space. */
+	CALLPATH_USER,
+	/* Subjects other than a function, described by their payloads. */
+	CALLPATH_EVENT,
+	CALLPATH_TASK,
+	/* The end of a path. The key says whether it was cut short. */
+	CALLPATH_LEAF,
+};
+
+enum callpath_flag {
+	/* The address is where the code is, not where a call returns to. */
+	CALLPATH_EXACT		= BIT(0),
+	/* So is its child's. */
+	CALLPATH_EXACT_CHILD	= BIT(1),
+	/* The frame enters an interrupt; its child is the interrupted code. */
+	CALLPATH_INTERRUPT	= BIT(2),
+	/* The frame belongs to tracing, and is no part of the path. */
+	CALLPATH_HIDDEN		= BIT(3),
+	/* A hidden frame that calls ftrace's callbacks. */
+	CALLPATH_TRAMPOLINE	= BIT(4),
+	/* The node is in scratch memory, as the table was full. */
+	CALLPATH_SPILLED	= BIT(5),
+	/* The event's paths have a weight. */
+	CALLPATH_WEIGHTED	= BIT(6),
+};
+
+/* How to find a frame's caller. Only orc.c looks inside. */
+struct callpath_rule {
+	u16	size;
+	u16	bp_slot;
+	s16	sp_offset;
+	s8	bp_offset;
+	u8	step;
+};
+
+/**
+ * struct callpath_node - a frame, a subject or the end of a path
+ * @key: what sets the node apart from its siblings of the same @type
+ * @parent: the next node towards the subject
+ * @hot: the child that the last walk took
+ * @rule: how to unwind the frame
+ * @count: the hits of the path
+ * @weight: the sum of an event's field over them
+ * @defined: the epoch in which the ring buffer last got the path's definition
+ * @next: the offset in the table of the next node in the hash chain
+ * @depth: the frames from the subject to here, hidden ones aside
+ * @type: an enum callpath_type
+ * @flags: of enum callpath_flag
+ *
+ * A payload, if there is one, follows the node.
+ */
+struct callpath_node {
+	unsigned long			key;
+	struct callpath_node		*parent;
+	union {
+		struct {
+			struct callpath_node	*hot;
+			struct callpath_rule	rule;
+		};
+		struct {
+			local64_t		count;
+			union {
+				local64_t	weight;
+				unsigned long	defined;
+			};
+		};
+	};
+	u32				next;
+	u16				depth;
+	u8				type;
+	u8				flags;
+};
+
+/* The payload of a CALLPATH_TASK. That of the other types is a string. */
+struct callpath_task {
+	char	comm[16];
+	u32	tgid;
+	u32	exec;
+};
+
+enum callpath_counter {
+	CALLPATH_HITS,
+	CALLPATH_DROPPED,
+	CALLPATH_MISSED,
+	CALLPATH_TRUNCATED,
+	CALLPATH_FALLBACK,
+	CALLPATH_VERIFIED,
+	CALLPATH_MISMATCHES,
+	CALLPATH_UNWRITTEN,
+	CALLPATH_SKIPPED_TICKS,
+	CALLPATH_NR_COUNTERS,
+};
+
+/* A stretch of the ring buffer in which a path is defined once. See output.c. */
+struct callpath_epoch {
+	unsigned long	number;
+	unsigned long	expires;
+	long		bytes_left;
+	u64		stream;
+};
+
+/**
+ * struct callpath_table - the head of one allocation that also holds the nodes
+ * @root: the parent of all subjects
+ * @counters: here, so that they change hands together with the paths
+ * @hash_shift: from a 64-bit hash to a bucket
+ * @max_depth: the frames that a path keeps
+ * @size: of the allocation
+ * @used: the offset of the next new node
+ * @first_id: a path's id is this plus the offset of its leaf
+ * @scratch: the CPU's working memory for walks
+ * @epoch: which definitions the ring buffer has
+ * @buckets: offsets of nodes by parent and key, to find one among many children
+ */
+struct callpath_table {
+	struct callpath_node	root;
+	local_t			counters[CALLPATH_NR_COUNTERS];
+	unsigned int		hash_shift;
+	unsigned int		max_depth;
+	unsigned long		size;
+	local_t			used;
+	u64			first_id;
+	struct callpath_scratch	*scratch;
+	struct callpath_epoch	epoch;
+	u32			buckets[];
+};
+
+/* The hot child of a node that has none. A walk cannot go on from it. */
+extern struct callpath_node callpath_no_node;
+
+struct callpath_table *callpath_table_alloc(unsigned long size, int numa_node);
+void callpath_table_free(struct callpath_table *table);
+void callpath_table_reset(struct callpath_table *table, unsigned int max_depth);
+
+struct callpath_node *
+callpath_table_find_payload(struct callpath_table *table, const struct callpath_node *want,
+			    const void *payload, size_t len);
+struct callpath_node *
+callpath_table_add(struct callpath_table *table, const struct callpath_node *want,
+		   const void *payload, size_t len);
+
+typedef int (*callpath_node_fn)(const struct callpath_node *node, void *data);
+int callpath_table_each(struct callpath_table *table, callpath_node_fn fn, void *data);
+
+static inline const void *callpath_node_payload(const struct callpath_node *node)
+{
+	return node + 1;
+}
+
+static __always_inline struct callpath_node *
+callpath_table_node(struct callpath_table *table, u32 offset)
+{
+	return (void *)table + offset;
+}
+
+static __always_inline u32 *
+callpath_table_bucket(struct callpath_table *table, const struct callpath_node *parent,
+		      unsigned long key)
+{
+	u64 hash = (key ^ ((unsigned long)parent << 24)) * GOLDEN_RATIO_64;
+
+	return &table->buckets[hash >> table->hash_shift];
+}
+
+/* Only for the table's own CPU. */
+static __always_inline struct callpath_node *
+callpath_table_find(struct callpath_table *table, const struct callpath_node *parent,
+		    enum callpath_type type, unsigned long key)
+{
+	u32 offset = READ_ONCE(*callpath_table_bucket(table, parent, key));
+
+	while (likely(offset)) {
+		struct callpath_node *node = callpath_table_node(table, offset);
+
+		if (likely(node->key == key && node->parent == parent && node->type == type))
+			return node;
+		offset = node->next;
+	}
+	return NULL;
+}
+
+/* No other path has had this id since boot, in any table. */
+static inline u64 callpath_table_id(const struct callpath_table *table,
+				    const struct callpath_node *leaf)
+{
+	return table->first_id + ((void *)leaf - (void *)table);
+}
+
+static inline bool callpath_table_full(struct callpath_table *table)
+{
+	return local_read(&table->used) + sizeof(struct callpath_node) > table->size;
+}
+
+#endif /* _CALLPATH_TABLE_H */

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The timer source: hits on whatever a periodic interrupt finds running.
+ *
+ * Tick n is due at n periods on the monotonic clock. In "all" mode each CPU
+ * takes every tick. In "one" mode the CPUs take turns, which needs no word
+ * between them: the k-th of m CPUs takes the ticks that leave k modulo m.
+ */
+#include <linux/cpuhotplug.h>
+#include <linux/seq_file.h>
+#include <linux/hrtimer.h>
+#include <linux/slab.h>
+
+#include <asm/irq_regs.h>
+
+#include "hit.h"
+
+/* A prime, so as not to march in step with other periodic work. */
+#define HZ_DEFAULT	997
+#define HZ_MAX		10000
+
+enum timer_mode {
+	TIMER_OFF,
+	TIMER_ALL,
+	TIMER_ONE,
+};
+
+static const char * const mode_names[] = {
+	[TIMER_OFF] = "off",
+	[TIMER_ALL] = "all",
+	[TIMER_ONE] = "one",
+};
+
+struct ticker {
+	struct hrtimer		hrtimer;
+	struct callpath_timer	*timer;
+};
+
+/* @mode and @hz change only while the timers are stopped. */
+struct callpath_timer {
+	struct trace_array		*tr;
+	enum timer_mode			mode;
+	unsigned int			hz;
+	struct ticker __percpu		*cpus;
+	struct hlist_node		hotplug;
+};
+
+/* Guards cp->timer and what is in it. Taken outside callpath_lock(). */
+static DEFINE_MUTEX(timer_mutex);
+static enum cpuhp_state hotplug_state;
+
+/* Set this CPU's timer to its next tick, and return how many it has slept through. */
+static u64 set_next_tick(struct ticker *ticker)
+{
+	struct callpath_timer *timer = ticker->timer;
+	u64 period = NSEC_PER_SEC / timer->hz;
+	u64 due = hrtimer_get_expires(&ticker->hrtimer) / period;
+	u64 now = max(ktime_get_ns() / period, due);
+	unsigned int turn = 0, turns = 0;
+	int cpu;
+
+	if (timer->mode == TIMER_ONE) {
+		for_each_cpu_and(cpu, cpu_online_mask, timer->tr->tracing_cpumask) {
+			turn += cpu < smp_processor_id();
+			turns++;
+		}
+	}
+	turns = max(turns, 1U);
+
+	hrtimer_set_expires(&ticker->hrtimer,
+			    (now + turns - (now + turns - turn % turns) % turns) * period);
+	return (now - due) / turns;
+}
+
+/* Samples are kept apart by process, as user addresses mean nothing without. */
+static struct callpath_node *task_subject(struct callpath_table *table)
+{
+	struct callpath_task task = { .tgid = current->tgid, .exec = current->self_exec_id };
+	struct callpath_node want = {
+		.key	= task.tgid,
+		.parent	= &table->root,
+		.hot	= &callpath_no_node,
+		.type	= CALLPATH_TASK,
+		.flags	= CALLPATH_EXACT_CHILD,
+	};
+
+	BUILD_BUG_ON(sizeof(task.comm) != sizeof(current->comm));
+	memcpy(task.comm, current->comm, sizeof(task.comm));
+
+	return callpath_table_find_payload(table, &want, &task, sizeof(task)) ?:
+	       callpath_walk_add(table, &want, &task, sizeof(task));
+}
+
+static struct callpath_node *walk_user(struct callpath_table *table, struct callpath_node *subject,
+				       unsigned long ip)
+{
+	struct callpath_node want = {
+		.key	= ip,
+		.parent	= subject,
+		.depth	= 1,
+		.type	= CALLPATH_USER,
+	};
+	struct callpath_node *node;
+
+	node = callpath_table_find(table, subject, CALLPATH_USER, ip) ?:
+	       callpath_walk_add(table, &want, NULL, 0);
+
+	return IS_ERR(node) ? node : callpath_walk_end(table, node, false);
+}
+
+static bool pid_filtered_out(struct trace_array *tr)
+{
+	struct trace_array_cpu *data = this_cpu_ptr(tr->array_buffer.data);
+
+	if (data->ftrace_ignore_pid == FTRACE_PID_IGNORE)
+		return true;
+
+	return data->ignore_pid &&
+	       (rcu_access_pointer(tr->filtered_pids) || rcu_access_pointer(tr->filtered_no_pids));
+}
+
+static struct callpath_node *walk_sample(struct callpath_hit *hit, struct pt_regs *regs)
+{
+	struct callpath_origin origin = { .regs = regs };
+
+	/* Timers are also run from outside their interrupt, when a CPU goes down. */
+	if (!regs)
+		return ERR_PTR(-EFAULT);
+
+	origin.subject = task_subject(hit->table);
+	if (IS_ERR(origin.subject))
+		return origin.subject;
+
+	origin.ip = instruction_pointer(regs);
+	if (user_mode(regs))
+		return walk_user(hit->table, origin.subject, origin.ip);
+
+	origin.seen_as = origin.ip;
+	origin.sp = kernel_stack_pointer(regs);
+	origin.bp = frame_pointer(regs);
+	return callpath_hit_walk(hit, &origin, false);
+}
+
+static enum hrtimer_restart callpath_timer_tick(struct hrtimer *hrtimer)
+{
+	struct ticker *ticker = container_of(hrtimer, struct ticker, hrtimer);
+	struct trace_array *tr = ticker->timer->tr;
+	u64 skipped = set_next_tick(ticker);
+	struct callpath_hit hit;
+
+	if (!pid_filtered_out(tr) && callpath_hit_begin(&hit, tr)) {
+		local_add(skipped, &hit.table->counters[CALLPATH_SKIPPED_TICKS]);
+		callpath_hit_count(&hit, walk_sample(&hit, get_irq_regs()));
+		callpath_hit_end(&hit);
+	}
+	return HRTIMER_RESTART;
+}
+
+/* These two run on @cpu. */
+static int ticker_start(unsigned int cpu, struct hlist_node *node)
+{
+	struct callpath_timer *timer = hlist_entry(node, struct callpath_timer, hotplug);
+	struct ticker *ticker = per_cpu_ptr(timer->cpus, cpu);
+
+	hrtimer_init(&ticker->hrtimer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
+	ticker->hrtimer.function = callpath_timer_tick;
+	ticker->timer = timer;
+
+	set_next_tick(ticker);
+	hrtimer_start_expires(&ticker->hrtimer, HRTIMER_MODE_ABS_PINNED_HARD);
+	return 0;
+}
+
+static int ticker_stop(unsigned int cpu, struct hlist_node *node)
+{
+	struct callpath_timer *timer = hlist_entry(node, struct callpath_timer, hotplug);
+
+	hrtimer_cancel(&per_cpu_ptr(timer->cpus, cpu)->hrtimer);
+	return 0;
+}
+
+static struct callpath_timer *timer_of(struct callpath *cp)
+{
+	struct callpath_timer *timer = cp->timer;
+
+	lockdep_assert_held(&timer_mutex);
+	if (timer || !hotplug_state)
+		return timer;
+
+	timer = kzalloc(sizeof(*timer), GFP_KERNEL);
+	if (!timer)
+		return NULL;
+
+	timer->cpus = alloc_percpu(struct ticker);
+	if (!timer->cpus) {
+		kfree(timer);
+		return NULL;
+	}
+
+	timer->tr = cp->tr;
+	timer->hz = HZ_DEFAULT;
+	cp->timer = timer;
+	return timer;
+}
+
+static int timer_configure(struct callpath_timer *timer, enum timer_mode mode, unsigned int hz)
+{
+	int ret;
+
+	lockdep_assert_held(&timer_mutex);
+	if (mode != TIMER_OFF) {
+		ret = callpath_use(timer->tr);
+		if (ret)
+			return ret;
+	}
+
+	if (timer->mode != TIMER_OFF) {
+		cpuhp_state_remove_instance(hotplug_state, &timer->hotplug);
+		callpath_unuse(timer->tr);
+	}
+
+	timer->mode = mode;
+	timer->hz = hz;
+
+	/* This fails only if ticker_start() does. */
+	if (mode != TIMER_OFF)
+		WARN_ON_ONCE(cpuhp_state_add_instance(hotplug_state, &timer->hotplug));
+	return 0;
+}
+
+void callpath_timer_destroy(struct callpath *cp)
+{
+	mutex_lock(&timer_mutex);
+	if (cp->timer) {
+		timer_configure(cp->timer, TIMER_OFF, HZ_DEFAULT);
+		free_percpu(cp->timer->cpus);
+		kfree(cp->timer);
+		cp->timer = NULL;
+	}
+	mutex_unlock(&timer_mutex);
+}
+
+static int timer_show(struct seq_file *m, void *v)
+{
+	struct callpath *cp = m->private;
+
+	mutex_lock(&timer_mutex);
+	seq_printf(m, "%s\n", mode_names[cp->timer ? cp->timer->mode : TIMER_OFF]);
+	mutex_unlock(&timer_mutex);
+	return 0;
+}
+
+static ssize_t timer_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+{
+	int mode = callpath_file_choice(ubuf, len, mode_names, ARRAY_SIZE(mode_names));
+	struct callpath_timer *timer;
+	int ret;
+
+	if (mode < 0)
+		return mode;
+
+	mutex_lock(&timer_mutex);
+	timer = timer_of(callpath_file_state(file));
+	ret = timer ? timer_configure(timer, mode, timer->hz) : -ENOMEM;
+	mutex_unlock(&timer_mutex);
+	return ret ?: len;
+}
+CALLPATH_FILE(timer, timer_show, timer_write);
+
+static int timer_hz_show(struct seq_file *m, void *v)
+{
+	struct callpath *cp = m->private;
+
+	mutex_lock(&timer_mutex);
+	seq_printf(m, "%u\n", cp->timer ? cp->timer->hz : HZ_DEFAULT);
+	mutex_unlock(&timer_mutex);
+	return 0;
+}
+
+static ssize_t timer_hz_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+{
+	struct callpath_timer *timer;
+	unsigned int hz;
+	int ret;
+
+	ret = callpath_file_number(ubuf, len, 1, HZ_MAX, &hz);
+	if (ret)
+		return ret;
+
+	mutex_lock(&timer_mutex);
+	timer = timer_of(callpath_file_state(file));
+	ret = timer ? timer_configure(timer, timer->mode, hz) : -ENOMEM;
+	mutex_unlock(&timer_mutex);
+	return ret ?: len;
+}
+CALLPATH_FILE(timer_hz, timer_hz_show, timer_hz_write);
+
+static int __init callpath_timer_init(void)
+{
+	int ret;
+
+	ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "trace/callpath/timer:online",
+				      ticker_start, ticker_stop);
+	if (ret < 0)
+		return ret;
+
+	hotplug_state = ret;
+	return 0;
+}
+/* After the tables' hotplug state, so that a new CPU has its table first. */
+subsys_initcall(callpath_timer_init);

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What an address on the stack means for the path, whichever unwinder found it.
+ */
+#include <linux/stacktrace.h>
+#include <linux/rcupdate.h>
+#include <linux/module.h>
+#include <linux/string.h>
+
+#include "walk.h"
+
+/* What can lie between an event's trigger and the code that raised the event. */
+static const char * const event_plumbing[] = {
+	"event_triggers_", "__trace_trigger_", "trace_event_", "__traceiter_",
+	"ftrace_syscall_", "ftrace_ops_", "arch_ftrace_ops_",
+	"kprobe_", "kretprobe_", "__kretprobe_", "aggr_pre_handler", "opt_pre_handler",
+	"optimized_callback", "do_int3", "exc_int3", "asm_exc_int3",
+	"fprobe_", "__fprobe_", "fentry_", "fexit_", "rethook_", "arch_rethook_",
+};
+
+/* Fill the KSYM_SYMBOL_LEN bytes of @name. It never shows the address. */
+void callpath_name_address(char *name, unsigned long ip, bool exact)
+{
+	if (exact)
+		sprint_symbol(name, ip);
+	else
+		sprint_backtrace(name, ip);
+
+	if (str_has_prefix(name, "0x"))
+		strscpy(name, "[unknown]", KSYM_SYMBOL_LEN);
+}
+
+static bool is_event_plumbing(const struct callpath_node *frame, char *name)
+{
+	const struct callpath_node *parent = frame->parent;
+	int i;
+
+	if (parent->depth || parent->type == CALLPATH_ROOT || parent->type == CALLPATH_TASK)
+		return false;
+
+	callpath_name_address(name, frame->key, frame->flags & CALLPATH_EXACT);
+	for (i = 0; i < ARRAY_SIZE(event_plumbing); i++) {
+		if (str_has_prefix(name, event_plumbing[i]))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Whether @ip will mean the same code until the module notifier in instance.c
+ * has run. Nothing announces the end of BPF programs, trampolines, kprobe
+ * slots or a module's init code.
+ */
+static bool is_lasting_text(unsigned long ip)
+{
+	if (core_kernel_text(ip))
+		return true;
+
+#ifdef CONFIG_MODULES
+	struct module *mod = __module_text_address(ip);
+
+	return mod && module_is_live(mod) && !within_module_init(ip, mod);
+#else
+	return false;
+#endif
+}
+
+/*
+ * An interrupt that arrives during a hit has the tracer on its stack, as we
+ * learn on reaching the trampoline. Go back to where the interrupt began, so
+ * that it seems to have hit the traced function.
+ */
+static struct callpath_node *skip_interrupted_tracer(struct callpath_node *trampoline)
+{
+	struct callpath_node *node;
+
+	for (node = trampoline; node->depth; node = node->parent) {
+		if (node->flags & CALLPATH_INTERRUPT)
+			return node;
+	}
+	return trampoline;
+}
+
+/* Add a node to the table or, failing that and if allowed, to scratch memory. */
+struct callpath_node *callpath_walk_add(struct callpath_table *table,
+					const struct callpath_node *want,
+					const void *payload, size_t len)
+{
+	struct callpath_scratch *scratch = callpath_scratch(table);
+	struct callpath_node *node;
+
+	if (want->parent->flags & CALLPATH_SPILLED) {
+		node = want->parent + 1;
+	} else {
+		node = callpath_table_add(table, want, payload, len);
+		if (node)
+			return node;
+		node = scratch->spill;
+	}
+
+	if (!scratch->may_spill || node == scratch->spill + ARRAY_SIZE(scratch->spill))
+		return ERR_PTR(-ENOSPC);
+
+	*node = *want;
+	node->flags |= CALLPATH_SPILLED;
+	return node;
+}
+
+/* The leaf of the path whose last frame is @parent. */
+struct callpath_node *callpath_walk_end(struct callpath_table *table,
+					struct callpath_node *parent, bool truncated)
+{
+	struct callpath_node want = {
+		.key	= truncated,
+		.parent	= parent,
+		.depth	= parent->depth,
+		.type	= CALLPATH_LEAF,
+	};
+
+	return callpath_table_find(table, parent, CALLPATH_LEAF, truncated) ?:
+	       callpath_walk_add(table, &want, NULL, 0);
+}
+
+/* The address may have been other code last time, so the name has to match. */
+static struct callpath_node *walk_transient(struct callpath_table *table,
+					    struct callpath_node *want)
+{
+	char *name = callpath_scratch(table)->name;
+	struct callpath_node *node;
+	size_t len;
+
+	if (want->flags & CALLPATH_HIDDEN)
+		name[0] = '\0';
+	else
+		callpath_name_address(name, want->key, want->flags & CALLPATH_EXACT);
+	len = strlen(name) + 1;
+
+	/* Code of the same name, too, may unwind differently by now. */
+	memcpy(name + len, &want->rule, sizeof(want->rule));
+	len += sizeof(want->rule);
+
+	want->type = CALLPATH_TRANSIENT;
+	node = callpath_table_find_payload(table, want, name, len);
+
+	return node ?: callpath_walk_add(table, want, name, len);
+}
+
+/* The node for @ip after @parent, which is a leaf if the path ends here. */
+struct callpath_node *callpath_walk_frame(struct callpath_table *table,
+					  struct callpath_node *parent, unsigned long ip)
+{
+	struct callpath_scratch *scratch = callpath_scratch(table);
+	struct callpath_node *node;
+	struct callpath_node want;
+	bool trampoline;
+
+	if (parent->flags & CALLPATH_TRAMPOLINE)
+		parent = skip_interrupted_tracer(parent);
+
+	node = callpath_table_find(table, parent, CALLPATH_FRAME, ip);
+	if (node)
+		return node;
+
+	/* The lists of modules, BPF programs and trampolines are under RCU. */
+	if (!core_kernel_text(ip) && !rcu_is_watching())
+		return ERR_PTR(-EFAULT);
+
+	if (!__kernel_text_address(ip))
+		return callpath_walk_end(table, parent, false);
+
+	trampoline = callpath_orc_is_ftrace_caller(ip) ||
+		     (!core_kernel_text(ip) && is_ftrace_trampoline(ip));
+	if (parent->depth >= table->max_depth && !trampoline)
+		return callpath_walk_end(table, parent, true);
+
+	want = (struct callpath_node) {
+		.key	= ip,
+		.parent	= parent,
+		.hot	= &callpath_no_node,
+		.depth	= parent->depth,
+		.type	= CALLPATH_FRAME,
+		.flags	= parent->flags & CALLPATH_EXACT_CHILD ? CALLPATH_EXACT : 0,
+	};
+
+	/* A timer tick in a trampoline is time spent there, so it is shown. */
+	if (trampoline && parent->type != CALLPATH_TASK)
+		want.flags |= CALLPATH_HIDDEN | CALLPATH_TRAMPOLINE;
+	else if (is_event_plumbing(&want, scratch->name))
+		want.flags |= CALLPATH_HIDDEN;
+	else
+		want.depth++;
+
+	/* A cached return hook would match before it was seen through. */
+	if (!is_lasting_text(ip) || callpath_is_return_hook(ip)) {
+		callpath_orc_learn(&want);
+		return walk_transient(table, &want);
+	}
+
+	if (callpath_table_full(table) && !scratch->may_spill)
+		return ERR_PTR(-ENOSPC);
+
+	callpath_orc_learn(&want);
+	return callpath_walk_add(table, &want, NULL, 0);
+}
+
+struct stock_walk {
+	struct callpath_table	*table;
+	struct callpath_node	*node;
+	unsigned long		skip_until;
+};
+
+static bool stock_walk_frame(void *data, unsigned long ip)
+{
+	struct stock_walk *walk = data;
+
+	if (walk->skip_until) {
+		if (ip == walk->skip_until)
+			walk->skip_until = 0;
+		return true;
+	}
+
+	walk->node = callpath_walk_frame(walk->table, walk->node, ip);
+	return !callpath_walk_over(walk->node);
+}
+
+/* Walk the table along the addresses that the stock unwinder gives. */
+struct callpath_node *callpath_walk_stock(struct callpath_table *table,
+					  const struct callpath_origin *origin)
+{
+	struct stock_walk walk = { .table = table, .skip_until = origin->seen_as };
+
+	if (!rcu_is_watching())
+		return ERR_PTR(-EFAULT);
+
+	walk.node = callpath_walk_frame(table, origin->subject, origin->ip);
+	if (callpath_walk_over(walk.node))
+		return walk.node;
+
+	arch_stack_walk(stock_walk_frame, &walk, current, origin->regs);
+	if (walk.skip_until)
+		return ERR_PTR(-EFAULT);
+
+	if (callpath_walk_over(walk.node))
+		return walk.node;
+
+	return callpath_walk_end(table, walk.node, false);
+}

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Walking a stack and a table together, one frame for one node.
+ *
+ * All of this runs on the table's CPU with interrupts off. A walk returns the
+ * leaf it ends on, or an error pointer:
+ *
+ *   -ENOSPC	the table is full
+ *   -EAGAIN	the stock unwinder has to do it
+ *   -EFAULT	the stack cannot be walked safely
+ */
+#ifndef _CALLPATH_WALK_H
+#define _CALLPATH_WALK_H
+
+#include <linux/kallsyms.h>
+#include <linux/preempt.h>
+#include <linux/ftrace.h>
+#include <linux/err.h>
+
+#ifdef CONFIG_CALLPATH_ORC
+#include <asm/unwind.h>
+#endif
+
+#include "table.h"
+
+/* What is too large for the stack. A CPU has one for NMIs and one for the rest. */
+#define CALLPATH_NR_SCRATCH	2
+
+struct callpath_scratch {
+	/* Set to finish a walk in @spill when the table is full. */
+	bool			may_spill;
+	/* The frames of a path, its leaf, and some hidden frames. */
+	struct callpath_node	spill[CALLPATH_DEPTH_MAX + 16];
+	union {
+		char		name[KSYM_SYMBOL_LEN + sizeof(struct callpath_rule)];
+		unsigned long	frames[CALLPATH_DEPTH_MAX];
+	};
+#ifdef CONFIG_CALLPATH_ORC
+	struct unwind_state	unwind;
+#endif
+};
+
+static inline struct callpath_scratch *callpath_scratch(struct callpath_table *table)
+{
+	return &table->scratch[!!in_nmi()];
+}
+
+/**
+ * struct callpath_origin - where a walk begins
+ * @subject: the node under which the path goes
+ * @ip: the first frame
+ * @sp: its stack pointer
+ * @bp: its frame pointer
+ * @seen_as: its address as the stock unwinder gives it
+ * @regs: the interrupted registers, if the stock unwinder is to start there
+ */
+struct callpath_origin {
+	struct callpath_node	*subject;
+	unsigned long		ip;
+	unsigned long		sp;
+	unsigned long		bp;
+	unsigned long		seen_as;
+	struct pt_regs		*regs;
+};
+
+static inline bool callpath_walk_over(const struct callpath_node *node)
+{
+	return IS_ERR(node) || node->type == CALLPATH_LEAF;
+}
+
+struct callpath_node *callpath_walk_add(struct callpath_table *table,
+					const struct callpath_node *want,
+					const void *payload, size_t len);
+struct callpath_node *callpath_walk_frame(struct callpath_table *table,
+					  struct callpath_node *parent, unsigned long ip);
+struct callpath_node *callpath_walk_end(struct callpath_table *table,
+					struct callpath_node *parent, bool truncated);
+struct callpath_node *callpath_walk_stock(struct callpath_table *table,
+					  const struct callpath_origin *origin);
+
+void callpath_name_address(char *name, unsigned long ip, bool exact);
+
+#ifdef CONFIG_CALLPATH_ORC
+
+struct callpath_node *callpath_orc_walk(struct callpath_table *table, struct callpath_node *node,
+					unsigned long ip, unsigned long sp, unsigned long bp);
+void callpath_orc_learn(struct callpath_node *frame);
+bool callpath_orc_is_ftrace_caller(unsigned long ip);
+unsigned long callpath_orc_real_caller(struct callpath_table *table, unsigned long ip,
+				       unsigned long sp);
+
+/* Labels in ftrace_64.S. */
+extern char ftrace_caller_end[], ftrace_regs_caller_end[];
+
+/* What the graph tracer and kretprobes put in place of a return address. */
+static __always_inline bool callpath_is_return_hook(unsigned long ip)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	if (ip == (unsigned long)return_to_handler)
+		return true;
+#endif
+	return IS_ENABLED(CONFIG_RETHOOK) && is_rethook_trampoline(ip);
+}
+
+static __always_inline void callpath_origin_ftrace(struct callpath_origin *origin,
+						   struct ftrace_regs *fregs)
+{
+	origin->sp = ftrace_regs_get_stack_pointer(fregs);
+	origin->bp = ftrace_regs_get_frame_pointer(fregs);
+}
+
+/* Begin at the caller of the function that this is inlined into. */
+static __always_inline void callpath_origin_caller(struct callpath_origin *origin)
+{
+	struct stack_frame *frame = __builtin_frame_address(0);
+
+	origin->sp = (unsigned long)(frame + 1);
+	origin->bp = (unsigned long)frame->next_frame;
+}
+
+#else
+
+static inline struct callpath_node *
+callpath_orc_walk(struct callpath_table *table, struct callpath_node *node,
+		  unsigned long ip, unsigned long sp, unsigned long bp)
+{
+	return ERR_PTR(-EAGAIN);
+}
+
+static inline unsigned long callpath_orc_real_caller(struct callpath_table *table,
+						     unsigned long ip, unsigned long sp)
+{
+	return ip;
+}
+
+static inline void callpath_orc_learn(struct callpath_node *frame) { }
+static inline bool callpath_orc_is_ftrace_caller(unsigned long ip) { return false; }
+static inline bool callpath_is_return_hook(unsigned long ip) { return false; }
+static inline void callpath_origin_caller(struct callpath_origin *origin) { }
+static inline void callpath_origin_ftrace(struct callpath_origin *origin,
+					  struct ftrace_regs *fregs) { }
+
+#endif /* CONFIG_CALLPATH_ORC */
+
+#endif /* _CALLPATH_WALK_H */

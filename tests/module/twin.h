@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The body of two modules whose code has the same addresses, when one is loaded
+ * in the other's place, but other names and other frame sizes. Writing N to the
+ * parameter "run" makes N calls; loading and unloading make one each.
+ */
+#include <linux/module.h>
+
+#include "knownpaths.h"
+
+static noinline void TWIN_CALLER(void)
+{
+	char padding[TWIN_PADDING];
+
+	barrier_data(padding);
+	kp_target();
+}
+
+static int twin_run(const char *text, const struct kernel_param *param)
+{
+	unsigned int calls;
+
+	if (kstrtouint(text, 10, &calls))
+		return -EINVAL;
+
+	while (calls--)
+		TWIN_CALLER();
+	return 0;
+}
+module_param_call(run, twin_run, NULL, NULL, 0200);
+
+static int __init twin_init(void)
+{
+	kp_target();
+	return 0;
+}
+module_init(twin_init);
+
+static void __exit twin_exit(void)
+{
+	kp_target();
+}
+module_exit(twin_exit);
+
+MODULE_DESCRIPTION("One of two modules that take each other's place");
+MODULE_LICENSE("GPL");

@@ -29,6 +29,8 @@ WERROR ?= -Werror
 
 O := obj
 BIN := $(if $(filter obj,$(O)),,$(O)/)trace-histogram
+MAIN := main
+LAYERS := *
 DOCS := ../../../Documentation/tools/trace-histogram
 
 TOOL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VERSION)"' \
@@ -59,11 +61,11 @@ all: $(BIN)
 
 include $(sort $(wildcard */*.mk))
 
-SRCS := $(filter-out tests/% $(O)/% $(EXCLUDE),$(sort $(wildcard */*.c)))
+SRCS := $(filter-out tests/% $(O)/% $(EXCLUDE),$(sort $(wildcard $(LAYERS:=/*.c))))
 OBJS := $(SRCS:%.c=$(O)/%.o) $(EXTRA_OBJS)
 COMPILE = $(CC) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 
-$(BIN): $(O)/main.o $(OBJS)
+$(BIN): $(O)/$(MAIN).o $(OBJS)
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) $(LDLIBS)
 

@@ -25,7 +25,7 @@ static inline size_t plain_length(const char *str)
 	u32 code;
 
 	if (likely(*s < 0x80))
-		return *s >= ' ' && *s != 0x7f && !is_escape(str);
+		return *s >= ' ' && *s != 0x7f && !is_escape(str) && !(*s == '^' && s[1] == 'C');
 	if (*s < 0xc2 || *s > 0xf4)
 		return 0;
 	len = *s < 0xe0 ? 2 : *s < 0xf0 ? 3 : 4;

@@ -4,7 +4,8 @@
  *
  * Control characters, direction overrides and bytes that are not UTF-8 become
  * \xNN in every output, and so does a backslash that would read as such an
- * escape. unescape() therefore gives the original back.
+ * escape, or a "^C" that would read as a terminal's echo. unescape() therefore
+ * gives the original back.
  */
 #ifndef BASE_ESCAPE_H
 #define BASE_ESCAPE_H

@@ -139,6 +139,7 @@ int report_prepare(struct report_opts *opts)
 	const struct writer *writer = report_writer(opts);
 
 	opts->writer = writer;
+	opts->by |= writer->by;
 	if (writer->missing) {
 		diag_error("--format %s needs %s, which this build lacks; install it and rebuild",
 			   writer->name, writer->missing);

@@ -340,6 +340,7 @@ void ranking_free(struct ranking *ranking)
 
 void ranking_limit(struct ranking *ranking, u64 top)
 {
+	ranking->top = top;
 	ranking->nr_shown = ranking->nr_ranks;
 	ranking->shown = ranking->kept;
 	if (!top || top >= ranking->nr_ranks)

@@ -57,6 +57,7 @@ struct ranking {
 	struct rank **ranks;		/* all that pass the filters, the greatest first */
 	size_t nr_ranks;
 	size_t nr_shown;		/* how many of them to print */
+	u64 top;			/* as given to ranking_limit() */
 	struct subject *subjects;	/* the greatest first */
 	size_t nr_subjects;
 	struct tally total;		/* before filtering */

@@ -5,9 +5,10 @@
 
 void *cache_add(struct cache *cache, struct span text, size_t size)
 {
+	size_t used = cache->arena.size + cache->table.size * sizeof(struct hash_slot);
 	struct cache_entry *entry;
 
-	if (cache->arena.size + cache->table.size * sizeof(struct hash_slot) > CACHE_SIZE)
+	if (used > (cache->limit ?: CACHE_SIZE))
 		cache_release(cache);
 	entry = arena_alloc(&cache->arena, sizeof(*entry) + ((span_len(text) + 7) & ~7UL) + size);
 	entry->len = span_len(text);
@@ -20,5 +21,4 @@ void cache_release(struct cache *cache)
 {
 	hash_release(&cache->table);
 	arena_release(&cache->arena);
-	cache->generation++;
 }

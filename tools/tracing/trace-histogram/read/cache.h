@@ -14,7 +14,7 @@
 struct cache {
 	struct hash_table table;
 	struct arena arena;
-	u32 generation;		/* goes up when values handed out become invalid */
+	size_t limit;		/* in bytes; 0 for the default */
 };
 
 struct cache_entry {

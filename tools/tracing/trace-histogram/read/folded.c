@@ -28,23 +28,25 @@ static bool chop_count(struct span *line, u64 *count)
 
 static u64 folded_probe(struct span window)
 {
-	u64 score = 0, single = 0, other = 0, count;
+	u64 stacks = 0, words = 0, phrases = 0, others = 0, count;
 	struct span line;
 
 	while (window_line(&window, &line)) {
 		if (span_empty(line) || *line.ptr == '#')
 			continue;
 		if (!chop_count(&line, &count) || span_empty(line))
-			other++;
+			others++;
 		else if (span_chr(line, ';'))
-			score += PROBE_SURE / 5;
+			stacks++;
+		else if (span_chr(line, ' '))
+			phrases++;
 		else
-			single++;
+			words++;
 	}
-	/* Stacks of one frame are believed where there is nothing else. */
-	if (!other)
-		return score + single * PROBE_LIKELY;
-	return score / (PROBE_SURE / 5) * 8 + single >= other ? score : 0;
+	/* With nothing else in sight, it does not matter what the names look like. */
+	if (!others)
+		return (stacks + words) * 10 * PROBE_SURE + phrases * PROBE_LIKELY;
+	return stacks * 32 >= others ? stacks * PROBE_SURE / 5 : 0;
 }
 
 /* Take the innermost frame off @stack. Rust's "[u8; 32]" is no boundary. */

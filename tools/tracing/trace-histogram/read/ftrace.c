@@ -2,11 +2,12 @@
 /* The text of ftrace's trace and trace_pipe, and of "trace-cmd report". */
 #include "base/intern.h"
 #include "model/noise.h"
-#include "read/cache.h"
+#include "read/ftrace_event.h"
 #include "read/ftrace_line.h"
 #include "read/ids.h"
 
 #define UNKNOWN_COUNT		(~0ULL)
+#define CONTEXT_CACHE_SIZE	(2UL << 20)
 #define MAX_ARROW_COLUMN	32
 /* No mailer wraps a line that is shorter than this with its next word. */
 #define MIN_WRAP_WIDTH		60
@@ -28,7 +29,8 @@ struct ftrace {
 	struct source *src;
 	struct pairing *pairing;
 	struct ids ids;
-	struct cache subjects;	/* struct known_subject, by the start of an entry's text */
+	struct ftrace_events events;
+	struct cache contexts;	/* struct context, by all that comes before the time */
 	struct cache frames;	/* const struct frame *, by line */
 	struct cache blocks;	/* struct stack, by all the lines of a stack */
 	const char *cut_marker;
@@ -38,20 +40,10 @@ struct ftrace {
 	bool cut;
 	/* Where the last entry had these, from the start of its line. */
 	size_t dash_column;
+	size_t time_column;
 	size_t colon_column;
 	struct joined joined;
 };
-
-struct known_subject {
-	struct traced *traced;
-	const struct frame *parent;
-	struct path *stackless;
-};
-
-static const char note_one_caller[] =
-	"there are no stacks, so each path is a function and its caller; for whole stacks, record with --func-stack or set options/func_stack_trace";
-static const char note_no_caller[] =
-	"there are no stacks or callers in this text; read the trace.dat itself for callers, and record with --func-stack for whole stacks";
 
 static bool is_stack_head(struct span body)
 {
@@ -70,14 +62,6 @@ static u64 ftrace_probe(struct span window)
 			score += PROBE_SURE;
 	}
 	return score;
-}
-
-static const struct frame *ftrace_frame(struct span text)
-{
-	struct frame frame;
-
-	ftrace_parse_frame(text, &frame);
-	return frame_get(&frame);
 }
 
 static void ftrace_push(struct ftrace *f, struct span text)
@@ -165,129 +149,9 @@ static bool ftrace_take_block(struct ftrace *f)
 	return true;
 }
 
-static struct span without_arguments(struct span text)
-{
-	return span_trim(span_between(text.ptr, span_chr(text, '(') ?: text.end));
-}
-
-/* "name <-parent", trace-cmd's "name <-- parent", or a bare name. */
-static void learn_function(struct ftrace *f, struct span text, struct known_subject *known)
-{
-	const char *arrow = span_find(text, "<-");
-	const struct frame *function;
-
-	if (arrow) {
-		struct span parent = span_between(arrow + 2, text.end);
-
-		span_eat(&parent, "-");
-		known->parent = ftrace_frame(span_trim(parent));
-		if (frame_is_noise(known->parent))
-			known->parent = NULL;
-		text.end = arrow;
-	}
-	function = ftrace_frame(without_arguments(text));
-	if (!frame_is_noise(function) &&
-	    (arrow || !function->name || span_all(span_of(function->name), is_symbol)))
-		known->traced = pairing_subject(f->pairing, NULL, function, false);
-}
-
-/* "name:", or a kprobe's "name: (function+0x0/0x40)". */
-static void learn_event(struct ftrace *f, struct span text, struct known_subject *known)
-{
-	struct span name = span_between(text.ptr, span_chr(text, ':'));
-	struct span place = span_trim(span_between(name.end + 1, text.end));
-
-	if (span_eat(&place, "(") && span_chop(&place, ")") && span_find(place, "+0x"))
-		known->traced = pairing_subject(f->pairing, NULL, ftrace_frame(place), true);
-	else
-		known->traced = pairing_subject(f->pairing, intern_unescaped(name), NULL, false);
-}
-
-/* "sys_read(" or "sys_read ->" */
-static void learn_syscall(struct ftrace *f, struct span text, struct known_subject *known)
-{
-	const char *kind = span_last(text) == '(' ? "enter" : "exit";
-	struct span name;
-
-	span_eat(&text, "sys_");
-	name = span_take(&text, is_word);
-	known->traced = pairing_subject(f->pairing, intern_printf("sys_%s_%.*s", kind,
-								  (int)span_len(name), name.ptr),
-					NULL, false);
-}
-
-static bool is_name_char(char c)
-{
-	return is_symbol(c) || c == '-' || c == '\\';
-}
-
-/* Behind "(function+0x0/0x40)" if @fields starts so, as a kprobe's do; else NULL. */
-static const char *probe_place_end(struct span fields)
-{
-	const char *close = span_first(fields) == '(' ? span_chr(fields, ')') : NULL;
-
-	fields.end = close ?: fields.ptr;
-	return span_find(fields, "+0x") && !span_find(fields, "<-") ? close + 1 : NULL;
-}
-
-static void count_stackless(struct ftrace *f, struct known_subject *known)
-{
-	const struct frame *frames[] = { known->traced->function, known->parent };
-	struct model *model = source_stackless(f->src, frames[1] ? note_one_caller : note_no_caller);
-
-	if (known->stackless && !model->by)
-		path_count(known->stackless, 1, 0);
-	else
-		known->stackless = model_add(model, &(struct hit){
-			.frames = frames,
-			.depth = frames[1] ? 2 : 1,
-			.task = f->ctx.task,
-			.count = 1,
-		});
-}
-
-/* An entry that a stack may follow. @name is the first word of @body, and @rest the others. */
-static void ftrace_event(struct ftrace *f, struct span body, struct span name, struct span rest)
-{
-	void (*learn)(struct ftrace *f, struct span text, struct known_subject *known);
-	struct known_subject *known, nothing = {};
-	struct span key = body;
-
-	learn = learn_function;
-	if (!span_empty(name) && span_eat(&rest, ":") && span_first(rest) != ':') {
-		key.end = rest.ptr;
-		span_eat_blanks(&rest);
-		if (span_is(name, "function")) {
-			key = rest;
-		} else if (is_digit(*name.ptr) && span_all(name, is_digit)) {
-			learn = NULL;
-		} else {
-			learn = learn_event;
-			key.end = probe_place_end(rest) ?: key.end;
-		}
-	} else if (span_starts(name, "sys_") && !span_find(rest, "<-") &&
-		   (span_eat(&rest, "(") || span_eat(&rest, " ->"))) {
-		learn = learn_syscall;
-		key.end = rest.ptr;
-	}
-
-	known = learn ? cache_find(&f->subjects, key) : &nothing;
-	if (!known) {
-		known = cache_add(&f->subjects, key, sizeof(*known));
-		learn(f, key, known);
-	}
-	pairing_event(f->pairing, &f->ctx, known->traced, known->parent,
-		      f->src->load->weight ? source_weight(f->src, rest) : 0);
-	if (unlikely(!f->src->found) && known->traced && known->traced->function &&
-	    !known->traced->is_probe)
-		count_stackless(f, known);
-	if (span_ends(body, "STACK:"))
-		f->open = OPEN_KERNEL;
-}
-
 static void ftrace_entry(struct ftrace *f, struct span body)
 {
-	struct span rest = body, name;
+	struct span rest = body;
 	bool good = true;
 
 	f->last = LAST_ENTRY;
@@ -309,8 +173,9 @@ static void ftrace_entry(struct ftrace *f, struct span body)
 	} else if (span_eat(&rest, "callpath_def:")) {
 		good = ids_define(&f->ids, span_trim(rest));
 	} else {
-		name = span_take(&rest, is_name_char);
-		ftrace_event(f, body, name, rest);
+		ftrace_event(&f->events, &f->ctx, body);
+		if (span_ends(body, "STACK:"))
+			f->open = OPEN_KERNEL;
 	}
 	if (!good)
 		source_skip(f->src, body);
@@ -366,9 +231,22 @@ static struct span ftrace_unwrap(struct ftrace *f, struct span body, size_t widt
 	return f->joined.line;
 }
 
+/* @start is where the line of @body starts. */
+static void ftrace_body(struct ftrace *f, struct span body, const char *start)
+{
+	struct span window = f->src->in.window;
+
+	/* On a live pipe, do not wait for a line that a whole entry cannot need. */
+	if (span_empty(window) ? !span_starts(body, "callpath: id=") :
+	    span_last(body) != '>' && !looks_like_entry(f, window.ptr, window.end))
+		body = ftrace_unwrap(f, body, body.end - start);
+	ftrace_entry(f, body);
+}
+
 static void ftrace_head_line(struct ftrace *f, const struct ftrace_head *head, const char *start)
 {
-	struct span window = f->src->in.window, body = head->body;
+	struct span key = span_between(start, head->time + 1);
+	struct context *known;
 
 	f->ctx.instance = span_empty(head->instance) ? NULL : intern_span(head->instance);
 	f->ctx.task.comm = f->src->model->by & BY_COMM ? intern_unescaped(head->comm) : NULL;
@@ -377,13 +255,36 @@ static void ftrace_head_line(struct ftrace *f, const struct ftrace_head *head, c
 	f->ctx.tid = head->tid;
 	f->ctx.level = head->level;
 	f->dash_column = head->dash - start;
+	f->time_column = span_len(key);
 	f->colon_column = head->colon - start;
+	if (!cache_find(&f->contexts, key)) {
+		known = cache_add(&f->contexts, key, sizeof(*known));
+		*known = f->ctx;
+	}
+	ftrace_body(f, head->body, start);
+}
 
-	/* On a live pipe, do not wait for a line that a whole entry cannot need. */
-	if (span_empty(window) ? !span_starts(body, "callpath: id=") :
-	    span_last(body) != '>' && !looks_like_entry(f, window.ptr, window.end))
-		body = ftrace_unwrap(f, body, body.end - start);
-	ftrace_entry(f, body);
+/* The fast path: an entry in the same columns as the last, from a context seen before. */
+static bool ftrace_take_entry(struct ftrace *f)
+{
+	struct span *window = &f->src->in.window, body;
+	const struct context *known;
+	const char *start = window->ptr;
+
+	if (!looks_like_entry(f, start, window->end))
+		return false;
+	known = cache_find(&f->contexts, span_between(start, start + f->time_column));
+	if (!known)
+		return false;
+	body = span_between(start + f->colon_column + 1, span_chr(*window, '\n'));
+	if (body.end < body.ptr || span_ends(body, "^C"))
+		return false;
+	if (f->open)
+		ftrace_close(f);
+	f->ctx = *known;
+	window->ptr = body.end + 1;
+	ftrace_body(f, span_trim(body), start);
+	return true;
 }
 
 static void ftrace_comment(struct ftrace *f, struct span line)
@@ -458,6 +359,8 @@ void ftrace_read(struct source *src)
 	struct ftrace f = { src, pairing_new(src), .cut_marker = intern(CUT_MARKER) };
 	struct input *in = &src->in;
 
+	f.events = (struct ftrace_events){ src, f.pairing };
+	f.contexts.limit = CONTEXT_CACHE_SIZE;
 	src->state = &f;
 	src->pending = ftrace_pending;
 	src->why_empty = "an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T'";
@@ -467,7 +370,7 @@ void ftrace_read(struct source *src)
 		struct span line;
 		bool of_2009;
 
-		if (!window_line(&in->window, &line) || span_empty(line))
+		if (ftrace_take_entry(&f) || !window_line(&in->window, &line) || span_empty(line))
 			continue;
 		of_2009 = *line.ptr == '<';
 		if (ftrace_eat_arrow(&line)) {
@@ -485,7 +388,8 @@ void ftrace_read(struct source *src)
 	pairing_free(f.pairing);
 	ids_settle(&f.ids, src->model);
 	ids_release(&f.ids);
-	cache_release(&f.subjects);
+	cache_release(&f.events.known);
+	cache_release(&f.contexts);
 	cache_release(&f.frames);
 	cache_release(&f.blocks);
 }

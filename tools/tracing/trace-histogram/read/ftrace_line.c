@@ -64,6 +64,7 @@ static inline bool parse_columns(struct span s, struct ftrace_head *head)
 	bracketed = span_eat(&s, "[");
 	if (!eat_int(&s, &head->cpu) || (bracketed && !span_eat(&s, "]")))
 		return false;
+	head->time = s.ptr;
 	span_eat_blanks(&s);
 
 	head->level = LEVEL_UNKNOWN;
@@ -73,6 +74,7 @@ static inline bool parse_columns(struct span s, struct ftrace_head *head)
 		if (span_len(flags) < 4 || span_len(flags) > 8)
 			return false;
 		head->level = level_of(flags);
+		head->time = s.ptr;
 		span_eat_blanks(&s);
 	} else if (!bracketed) {
 		return false;
@@ -124,7 +126,7 @@ bool ftrace_parse_head(struct span line, struct ftrace_head *head)
 	return false;
 }
 
-void ftrace_parse_frame(struct span text, struct frame *frame)
+static void ftrace_parse_frame(struct span text, struct frame *frame)
 {
 	struct span rest = text;
 	u64 address = 0, offset;
@@ -185,3 +187,11 @@ const char *ftrace_block_end(const char *start, const char *end, size_t column)
 	return p < end ? p : NULL;
 }
 #endif
+
+const struct frame *ftrace_frame(struct span text)
+{
+	struct frame frame;
+
+	ftrace_parse_frame(text, &frame);
+	return frame_get(&frame);
+}

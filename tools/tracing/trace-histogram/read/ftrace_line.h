@@ -11,6 +11,7 @@ struct ftrace_head {
 	struct span comm;
 	struct span body;
 	const char *dash;	/* before the pid */
+	const char *time;	/* the blanks before the time */
 	const char *colon;	/* behind the time */
 	int tid;
 	int tgid;		/* the tid, where there is no such column */
@@ -20,7 +21,7 @@ struct ftrace_head {
 
 bool ftrace_parse_head(struct span line, struct ftrace_head *head);
 /* A frame without its arrow: as frame_parse(), or "name (address)", or "/file[+0x12]". */
-void ftrace_parse_frame(struct span text, struct frame *frame);
+const struct frame *ftrace_frame(struct span text);
 
 /* Take "=>", or the "<=" of 2009, off a frame's line. */
 static inline bool ftrace_eat_arrow(struct span *line)

@@ -4,11 +4,6 @@
  * one at a time, so that memory follows the paths and not the text, and a
  * report that was cut still gives those before the cut.
  */
-#include <limits.h>
-#ifdef HAVE_JANSSON
-#include <jansson.h>
-#endif
-
 #include "base/intern.h"
 #include "read/reader.h"
 
@@ -37,6 +32,8 @@ static u64 json_probe(struct span window)
 }
 
 #ifdef HAVE_JANSSON
+#include "read/json_value.h"
+
 struct text {
 	char *data;
 	size_t len;
@@ -71,62 +68,6 @@ static json_t *report_parse(struct report *r, struct text *text)
 	return value;
 }
 
-static const char *get_string(const json_t *object, const char *key)
-{
-	const char *str = json_string_value(json_object_get(object, key));
-
-	return str ? intern_unescaped(span_of(str)) : NULL;
-}
-
-/* jq writes a large count as a real. */
-static bool get_number(const json_t *object, const char *key, u64 *number)
-{
-	const json_t *value = json_object_get(object, key);
-
-	if (json_is_string(value))
-		return span_to_hex(span_of(json_string_value(value)), number);
-	if (!json_is_number(value) || json_number_value(value) < 0 ||
-	    json_number_value(value) > 0x1p63)
-		return false;
-	*number = json_is_integer(value) ? (u64)json_integer_value(value) :
-		  (u64)json_real_value(value);
-	return true;
-}
-
-static int get_id(const json_t *object, const char *key)
-{
-	u64 id;
-
-	return get_number(object, key, &id) && id <= INT_MAX ? (int)id : -1;
-}
-
-static bool get_flag(const json_t *object, const char *key)
-{
-	return json_is_true(json_object_get(object, key));
-}
-
-static const struct frame *get_frame(const json_t *object)
-{
-	struct frame frame = {
-		.name = get_flag(object, "unnamed") ? NULL : get_string(object, "name"),
-		.module = get_string(object, "module"),
-		.file = get_string(object, "file"),
-		.line = max(get_id(object, "line"), 0),
-	};
-
-	get_number(object, "address", &frame.address);
-	get_number(object, "size", &frame.size);
-	if (get_number(object, "offset", &frame.offset))
-		frame.flags |= FRAME_HAS_OFFSET;
-	if (get_number(object, "image_offset", &frame.image_offset))
-		frame.flags |= FRAME_HAS_IMAGE_OFFSET;
-	if (get_flag(object, "user"))
-		frame.flags |= FRAME_USER;
-	if (get_flag(object, "inlined"))
-		frame.flags |= FRAME_INLINED;
-	return frame_get(&frame);
-}
-
 /* @site is @path itself, or one of its "sites". */
 static void report_add(struct report *r, const json_t *path, const json_t *site)
 {
@@ -134,20 +75,22 @@ static void report_add(struct report *r, const json_t *path, const json_t *site)
 	struct source *src = r->src;
 	struct hit hit = {
 		.frames = src->frames,
-		.cut = get_flag(site, "cut"),
-		.task = { get_string(path, "comm"), get_id(path, "pid"), get_id(path, "cpu") },
+		.cut = member_flag(site, "cut"),
+		.task.comm = member_string(path, "comm"),
+		.task.pid = member_id(path, "pid"),
+		.task.cpu = member_id(path, "cpu"),
 	};
 
-	if (!get_number(site, "hits", &hit.count) || !json_is_array(frames)) {
+	if (!member_number(site, "hits", &hit.count) || !json_is_array(frames)) {
 		input_fail(&src->in, -EBADMSG, "a path in this JSON report lacks 'hits' or 'frames'");
 		return;
 	}
-	if (get_string(path, "kind") == intern("event"))
-		hit.event = get_string(path, "subject");
-	get_number(site, "weight", &hit.weight);
+	if (member_string(path, "kind") == intern("event"))
+		hit.event = member_string(path, "subject");
+	member_number(site, "weight", &hit.weight);
 	src->weighed |= hit.weight > 0;
 	for (size_t i = 0; i < json_array_size(frames) && !src->in.error; i++)
-		source_push(src, get_frame(json_array_get(frames, i)));
+		source_push(src, json_to_frame(json_array_get(frames, i)));
 	hit.depth = src->depth;
 	src->depth = 0;
 	if (!src->in.error)
@@ -170,7 +113,7 @@ static void report_element(struct report *r)
 static void report_totals(struct report *r, const json_t *report)
 {
 	const json_t *losses = json_object_get(report, "losses");
-	const char *field = get_string(report, "weight_field");
+	const char *field = member_string(report, "weight_field");
 	const char *wanted = r->src->load->weight;
 	u64 count;
 
@@ -182,15 +125,15 @@ static void report_totals(struct report *r, const json_t *report)
 	}
 	r->src->weighed |= !!field;
 	r->model->weight_name = field;
-	get_number(report, "idle", &r->model->idle);
-	if (get_number(json_object_get(report, "total"), "hits", &count))
+	member_number(report, "idle", &r->model->idle);
+	if (member_number(json_object_get(report, "total"), "hits", &count))
 		model_add_loss(r->model, LOSS_UNLISTED, NULL, count - min(count, r->listed));
 	for (size_t i = 0; i < json_array_size(losses); i++) {
 		const json_t *loss = json_array_get(losses, i);
 
-		if (get_string(loss, "name") && get_number(loss, "count", &count))
-			model_add_loss(r->model, get_string(loss, "name"),
-				       get_string(loss, "description"), count);
+		if (member_string(loss, "name") && member_number(loss, "count", &count))
+			model_add_loss(r->model, member_string(loss, "name"),
+				       member_string(loss, "description"), count);
 	}
 }
 
@@ -201,7 +144,7 @@ static void report_end(struct report *r)
 
 	if (!report)
 		return;
-	if (get_id(report, "version") != 1) {
+	if (member_id(report, "version") != 1) {
 		input_fail(&src->in, -ENOTSUP,
 			   "this JSON report is not of version 1; a newer trace-histogram may read it");
 		model_clear(r->model);

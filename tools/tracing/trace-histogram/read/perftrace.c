@@ -187,6 +187,17 @@ static void perf_trace_head(struct perf_trace *t, struct trace_head *head)
 		t->hit.task.comm = intern_unescaped(head->comm);
 }
 
+/* Ours may end with " (NAME)!". */
+static const char *loss_name(struct span line)
+{
+	struct span name;
+
+	if (!span_chop(&line, ")!"))
+		return LOSS_LOST;
+	name = span_take_last(&line, is_word);
+	return span_empty(name) ? LOSS_LOST : intern_span(name);
+}
+
 static void perf_trace_line(struct perf_trace *t, struct span line)
 {
 	const struct frame **known = cache_find(&t->frames, line);
@@ -208,7 +219,7 @@ static void perf_trace_line(struct perf_trace *t, struct span line)
 	} else if (span_is(line, "...")) {
 		t->hit.cut = true;
 	} else if (span_eat(&symbol, "LOST ") && span_eat_dec(&symbol, &lost)) {
-		model_add_loss(t->src->model, LOSS_LOST, NULL, lost);
+		model_add_loss(t->src->model, loss_name(symbol), NULL, lost);
 	} else if (!span_starts(line, "--")) {
 		source_skip(t->src, line);
 	}

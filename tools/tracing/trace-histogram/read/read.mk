@@ -7,3 +7,6 @@ $(eval $(call use-library,LIBTRACECMD,libtracecmd libtraceevent))
 ifndef HAVE_LIBTRACECMD
 EXCLUDE += read/tracedat_print.c
 endif
+ifndef HAVE_JANSSON
+EXCLUDE += read/json_value.c
+endif

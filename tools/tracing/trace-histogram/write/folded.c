@@ -3,6 +3,7 @@
 #include "base/clean.h"
 #include "base/diag.h"
 #include "base/escape.h"
+#include "base/intern.h"
 #include "model/folded.h"
 #include "model/noise.h"
 #include "write/writer.h"
@@ -10,11 +11,28 @@
 /* Would a reader take the start of this name for syntax, or drop the frame as noise? */
 static bool starts_badly(const char *name, bool first)
 {
-	struct span text = span_of(name);
+	struct span text = span_of(name), line;
+	u64 address;
 
-	return is_blank(*name) || span_is(text, "-") || span_is(text, "--") ||
-	       name_is_filler(name) || name_is_tracer(name) ||
-	       (first && (strchr("#{@$%", *name) || clean_line(text).ptr != text.ptr));
+	if (is_blank(*name) || span_is(text, "-") || span_is(text, "--") ||
+	    name_is_filler(name) || name_is_tracer(name))
+		return true;
+	/* An address is the name of a frame that has no other, but only as we spell it. */
+	if (span_starts(text, "0x") && span_to_hex(text, &address))
+		return name != intern_printf("0x%llx", address);
+	if (!first || span_all(text, is_symbol))
+		return false;
+	text = span_of(intern_printf("%s 1", name));
+	line = text;
+	clean_prefix(&line);
+	return line.ptr != text.ptr || strchr("#{$%", *name);
+}
+
+static bool may_be_prose(struct span name, bool only)
+{
+	if (only)
+		return span_chr(name, ';') || folded_is_prose(name);
+	return span_find(name, "$ ") || span_find(name, "# ");
 }
 
 /* Escape what would not read back as this one frame. */
@@ -30,7 +48,7 @@ static void write_name(const struct ranking *ranking, const char *name, bool fir
 			strcat(also, "[");
 		if (!ranking->offsets && frame.name != name)
 			strcat(also, "+> ");
-		else if (is_blank(span_last(text)) || (only && folded_is_prose(text)))
+		else if (is_blank(span_last(text)) || (first && may_be_prose(text, only)))
 			strcat(also, " ");
 	}
 	if (*name && (u8)*name < 0x80 && starts_badly(name, first))

@@ -6,28 +6,17 @@
 
 #define MAX_SUBJECTS_SHOWN	10
 
-/* Would a reader take part of this name for something else? */
-static bool name_is_ambiguous(const char *name)
-{
-	struct span text = span_of(name);
-	struct frame parsed;
-
-	if (is_alpha(*name) && span_all(text, is_symbol))
-		return false;
-	if (strchr(name, '\\'))
-		return !is_word(span_last(text)) || strpbrk(name, "+ ");
-	frame_parse(text, &parsed);
-	return parsed.name != name;
-}
-
+/* Escape what a reader would take for an offset, a module, an address or a cut. */
 static void write_name(const char *name, FILE *file)
 {
-	if (!strcmp(name, "..."))
-		escape_text(file, name, ".");
-	else if (span_ends(span_of(name), "^C"))
-		escape_text(file, name, " +<^");
-	else
-		escape_text(file, name, name_is_ambiguous(name) ? " +<" : "");
+	struct frame parsed = { .name = name };
+	struct span text = span_of(name);
+
+	if (!is_alpha(*name) || !span_all(text, is_symbol))
+		frame_parse(text, &parsed);
+	if (span_is(text, "...") || (!parsed.name && *name == '0'))
+		fprintf(file, "\\x%02x", *name++);
+	escape_text(file, name, parsed.name == text.ptr ? "" : " +<");
 }
 
 void text_write_frame(const struct ranking *ranking, const struct frame *frame, FILE *file)

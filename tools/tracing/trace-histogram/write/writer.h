@@ -11,6 +11,7 @@ struct diff;
 struct writer {
 	const char *name;
 	u64 default_top;	/* paths shown where --top is not given; 0 for all */
+	unsigned int by;	/* what it needs kept apart, as enum model_by */
 	bool binary;		/* not for a terminal */
 	const char *missing;	/* the library whose absence keeps this build from writing it */
 	/* Print ranks[0] to ranks[nr_shown - 1]. The caller looks for write errors. */

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/intern.h"
+#include "model/noise.h"
+#include "read/ftrace_event.h"
+#include "read/ftrace_line.h"
+
+struct known_subject {
+	struct traced *traced;
+	const struct frame *parent;
+	struct path *stackless;
+};
+
+static const char note_one_caller[] =
+	"there are no stacks, so each path is a function and its caller; for whole stacks, record with --func-stack or set options/func_stack_trace";
+static const char note_no_caller[] =
+	"there are no stacks or callers in this text; read the trace.dat itself for callers, and record with --func-stack for whole stacks";
+
+static struct span without_arguments(struct span text)
+{
+	return span_trim(span_between(text.ptr, span_chr(text, '(') ?: text.end));
+}
+
+/* "name <-parent", trace-cmd's "name <-- parent", or a bare name. */
+static void learn_function(struct ftrace_events *f, struct span text, struct known_subject *known)
+{
+	const char *arrow = span_find(text, "<-");
+	const struct frame *function;
+
+	if (arrow) {
+		struct span parent = span_between(arrow + 2, text.end);
+
+		span_eat(&parent, "-");
+		known->parent = ftrace_frame(span_trim(parent));
+		if (frame_is_noise(known->parent))
+			known->parent = NULL;
+		text.end = arrow;
+	}
+	function = ftrace_frame(without_arguments(text));
+	if (!frame_is_noise(function) &&
+	    (arrow || !function->name || span_all(span_of(function->name), is_symbol)))
+		known->traced = pairing_subject(f->pairing, NULL, function, false);
+}
+
+/* "name:", or a kprobe's "name: (function+0x0/0x40)". */
+static void learn_event(struct ftrace_events *f, struct span text, struct known_subject *known)
+{
+	struct span name = span_between(text.ptr, span_chr(text, ':'));
+	struct span place = span_trim(span_between(name.end + 1, text.end));
+
+	if (span_eat(&place, "(") && span_chop(&place, ")") && span_find(place, "+0x"))
+		known->traced = pairing_subject(f->pairing, NULL, ftrace_frame(place), true);
+	else
+		known->traced = pairing_subject(f->pairing, intern_unescaped(name), NULL, false);
+}
+
+/* "sys_read(" or "sys_read ->" */
+static void learn_syscall(struct ftrace_events *f, struct span text, struct known_subject *known)
+{
+	const char *kind = span_last(text) == '(' ? "enter" : "exit";
+	struct span name;
+
+	span_eat(&text, "sys_");
+	name = span_take(&text, is_word);
+	known->traced = pairing_subject(f->pairing, intern_printf("sys_%s_%.*s", kind,
+								  (int)span_len(name), name.ptr),
+					NULL, false);
+}
+
+static bool is_name_char(char c)
+{
+	return is_symbol(c) || c == '-' || c == '\\';
+}
+
+/* Behind "(function+0x0/0x40)" if @fields starts so, as a kprobe's do; else NULL. */
+static const char *probe_place_end(struct span fields)
+{
+	const char *close = span_first(fields) == '(' ? span_chr(fields, ')') : NULL;
+
+	fields.end = close ?: fields.ptr;
+	return span_find(fields, "+0x") && !span_find(fields, "<-") ? close + 1 : NULL;
+}
+
+static void count_stackless(struct ftrace_events *f, struct known_subject *known,
+			    const struct task *task)
+{
+	const struct frame *frames[] = { known->traced->function, known->parent };
+	struct model *model = source_stackless(f->src, frames[1] ? note_one_caller : note_no_caller);
+
+	if (known->stackless && !model->by)
+		path_count(known->stackless, 1, 0);
+	else
+		known->stackless = model_add(model, &(struct hit){
+			.frames = frames,
+			.depth = frames[1] ? 2 : 1,
+			.task = *task,
+			.count = 1,
+		});
+}
+
+void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct span body)
+{
+	void (*learn)(struct ftrace_events *f, struct span text, struct known_subject *known);
+	struct known_subject *known, nothing = {};
+	struct span key = body, rest = body;
+	struct span name = span_take(&rest, is_name_char);
+
+	learn = learn_function;
+	if (!span_empty(name) && span_eat(&rest, ":") && span_first(rest) != ':') {
+		key.end = rest.ptr;
+		span_eat_blanks(&rest);
+		if (span_is(name, "function")) {
+			key = rest;
+		} else if (is_digit(*name.ptr) && span_all(name, is_digit)) {
+			learn = NULL;
+		} else {
+			learn = learn_event;
+			key.end = probe_place_end(rest) ?: key.end;
+		}
+	} else if (span_starts(name, "sys_") && !span_find(rest, "<-") &&
+		   (span_eat(&rest, "(") || span_eat(&rest, " ->"))) {
+		learn = learn_syscall;
+		key.end = rest.ptr;
+	}
+
+	known = learn ? cache_find(&f->known, key) : &nothing;
+	if (!known) {
+		known = cache_add(&f->known, key, sizeof(*known));
+		learn(f, key, known);
+	}
+	pairing_event(f->pairing, ctx, known->traced, known->parent,
+		      f->src->load->weight ? source_weight(f->src, rest) : 0);
+	if (unlikely(!f->src->found) && known->traced && known->traced->function &&
+	    !known->traced->is_probe)
+		count_stackless(f, known, &ctx->task);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What an ftrace entry is of: a function, a kprobe, a system call or another event. */
+#ifndef READ_FTRACE_EVENT_H
+#define READ_FTRACE_EVENT_H
+
+#include "read/cache.h"
+#include "read/pairing.h"
+
+struct ftrace_events {
+	struct source *src;
+	struct pairing *pairing;
+	struct cache known;	/* by the start of an entry's text */
+};
+
+/* Take in an entry that a stack may follow. @body is what comes after its time. */
+void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct span body);
+
+#endif /* READ_FTRACE_EVENT_H */

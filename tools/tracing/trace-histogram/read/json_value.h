@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Members of the JSON objects that we write. One that is missing or of another type is no error. */
+#ifndef READ_JSON_VALUE_H
+#define READ_JSON_VALUE_H
+
+#include <jansson.h>
+
+#include "model/frame.h"
+
+/* Interned, with each \xNN decoded; or NULL. */
+const char *member_string(const json_t *object, const char *key);
+/* A number that is not negative, or a string of hexadecimal digits. */
+bool member_number(const json_t *object, const char *key, u64 *number);
+/* A pid or a CPU; or -1. */
+int member_id(const json_t *object, const char *key);
+bool member_flag(const json_t *object, const char *key);
+
+const struct frame *json_to_frame(const json_t *object);
+
+#endif /* READ_JSON_VALUE_H */

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+
+# Made-up traces of any size, for tests and benchmarks.
+$(O)/generate: $(O)/tests/tools/generate.o
+	$(call say,LINK,$@)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+check-cli: $(O)/generate
+check-cli: export GENERATE = $(abspath $(O))/generate
+
+# "make fuzz" goes on for FUZZ_FLAGS=-max_total_time=600, say; "make check" runs it briefly.
+FUZZ_CC ?= clang
+FUZZ_FLAGS ?= -seed=1 -runs=30000
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+
+# trace.dat is the library's to parse, in a process of its own; tests/tracedat.bats damages some.
+fuzz:
+	$(Q)$(MAKE) O=$(O)/fuzz CC=$(FUZZ_CC) CFLAGS="$(FUZZ_CFLAGS)" NO_LIBTRACECMD=1 WERROR= \
+		LDFLAGS=-fsanitize=fuzzer MAIN=tests/tools/fuzz LAYERS="base model read write" \
+		BIN=$(O)/fuzz/fuzzer
+	$(Q)rm -rf $(O)/fuzz/found && mkdir $(O)/fuzz/found
+	$(Q)gzip -n <tests/data/paths.txt >$(O)/fuzz/found/gzip
+	$(Q)zstd -q <tests/data/paths.txt >$(O)/fuzz/found/zstd
+	$(Q)iconv -t UTF-16 <tests/data/paths.txt >$(O)/fuzz/found/utf-16
+	$(O)/fuzz/fuzzer -max_len=4096 -timeout=20 -close_fd_mask=2 -verbosity=0 \
+		-print_final_stats=1 -artifact_prefix=$(O)/fuzz/ $(FUZZ_FLAGS) $(O)/fuzz/found tests/data
+
+.PHONY: fuzz

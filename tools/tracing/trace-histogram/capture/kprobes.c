@@ -63,9 +63,8 @@ static int compare_probes(const void *left, const void *right)
 
 static int place_probes(struct event_source *source)
 {
-	size_t placed = 0, refused = 0;
-	const char *example = NULL;
 	int err = kallsyms_load();
+	size_t placed = 0;
 
 	if (err)
 		return err;
@@ -88,22 +87,33 @@ static int place_probes(struct event_source *source)
 			source->defined = true;
 			source->probes[placed++] = *probe;
 		} else if (is_refusal(err)) {
-			example = example ?: probe->function->symbol;
-			refused++;
+			if (!source->nr_refused++)
+				source->first_refused = probe->function->symbol;
 		} else {
 			return access_explain_tracefs("add a kprobe", err);
 		}
 	}
-	if (!placed) {
+	if (!placed && !source->optional) {
 		diag_error("%s exists, but cannot be traced with the perf backend: the kernel refuses a kprobe there (%s); trace a function that it calls, or its caller",
 			   source_title(source), strerror(-err));
 		return -EINVAL;
 	}
 	source->nr_probes = placed;
+	return 0;
+}
+
+void kprobes_tell_refused(const struct session *session)
+{
+	const char *example = NULL;
+	size_t refused = 0;
+
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		refused += session->sources[i]->nr_refused;
+		example = example ?: session->sources[i]->first_refused;
+	}
 	if (refused)
 		diag_warning("the kernel refuses a kprobe in %zu place%s, such as %s; calls there are not counted",
 			     refused, plural(refused), example);
-	return 0;
 }
 
 int kprobes_create(struct session *session, struct event_source *source)
@@ -122,6 +132,8 @@ int kprobes_create(struct session *session, struct event_source *source)
 	source->event = intern_printf("probe%u", serial++);
 	if (source->kind == SOURCE_FUNCTIONS) {
 		err = place_probes(source);
+		if (!err && !source->defined)
+			return 0;
 	} else {
 		err = define(source, source->probe_type, source->probe_spec, NULL);
 		source->defined = !err;

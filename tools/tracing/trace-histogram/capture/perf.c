@@ -230,6 +230,10 @@ static void attr_set_stacks(struct perf_event_attr *attr, struct event_source *s
 		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		attr->sample_regs_user = source->user_regs;
 		attr->sample_stack_user = source->user_stack_size;
+	} else if (source->user_abi) {
+		/* The ABI comes only with a register. */
+		attr->sample_type |= PERF_SAMPLE_REGS_USER;
+		attr->sample_regs_user = 1;
 	}
 }
 
@@ -274,8 +278,11 @@ static int sources_open(struct perf *perf)
 			err = kallsyms_load();
 		if (!err && (source->kind == SOURCE_FUNCTIONS || source->kind == SOURCE_KPROBE))
 			err = kprobes_create(session, source);
-		err = err ?: source_find_weight(session, source);
+		if (!err && (source->format || !source->optional))
+			err = source_find_weight(session, source);
 	}
+	if (!err)
+		kprobes_tell_refused(session);
 	for (size_t i = 0; i < session->nr_sources && !err; i++)
 		err = source_open(perf, session->sources[i]);
 	return err;

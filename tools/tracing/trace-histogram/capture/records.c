@@ -117,8 +117,10 @@ static void parse_sample(struct sample *sample, const u64 *word)
 		sample->raw = (const u32 *)word + 1;
 		word += (sizeof(u32) + sample->raw_size) / sizeof(*word);
 	}
-	if (type & PERF_SAMPLE_REGS_USER)
+	if (type & PERF_SAMPLE_STACK_USER)
 		parse_user_stack(sample, word);
+	else if (type & PERF_SAMPLE_REGS_USER)
+		sample->user_regs_abi = *word;
 }
 
 static bool is_second_entry(const struct sample *sample)

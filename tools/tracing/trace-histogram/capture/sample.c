@@ -24,16 +24,25 @@ static bool is_noise(const struct frame *frame)
 }
 
 /* A traced function is a subject, not a place: it has no offset. */
-static const struct frame *subject_frame(const struct sample *sample)
+static u32 subject_frames(const struct sample *sample, const struct frame **frames)
 {
 	struct probe *probe = (struct probe *)source_probe_at(sample->source, sample->ip);
 
-	if (!probe || probe->address)
-		return kallsyms_frame(sample->ip, false);
+	if (!probe) {
+		frames[0] = kallsyms_frame(sample->ip, false);
+		return 1;
+	}
 	if (!probe->frame)
-		probe->frame = frame_get(&(struct frame){ .name = probe->function->symbol,
-							  .module = probe->function->module });
-	return probe->frame;
+		probe->frame = frame_get(&(struct frame){
+			.name	= probe->function->symbol,
+			.module	= probe->function->module,
+			.flags	= probe->address ? FRAME_INLINED : 0,
+		});
+	frames[0] = probe->frame;
+	if (!probe->address)
+		return 1;
+	frames[1] = kallsyms_frame(probe->address, false);
+	return 2;
 }
 
 u32 sample_kernel_frames(const struct sample *sample, const struct frame **frames)
@@ -42,7 +51,7 @@ u32 sample_kernel_frames(const struct sample *sample, const struct frame **frame
 	u32 depth = 0, next = 0;
 
 	if (kind == SOURCE_FUNCTIONS) {
-		frames[depth++] = subject_frame(sample);
+		depth = subject_frames(sample, frames);
 		next++;
 	}
 	for (; next < sample->nr_kernel; next++) {

@@ -46,7 +46,8 @@ struct event_source {
 	bool stack;			/* take kernel call chains; starts true */
 	bool raw;			/* take the trace entry */
 	bool all_cpus;			/* fire on the CPUs that --cpu leaves out, too */
-	bool optional;			/* SOURCE_KPROBE: if refused, @format stays NULL */
+	bool optional;			/* kprobes: if all are refused, @format stays NULL */
+	bool user_abi;			/* fill in sample->user_regs_abi, even without a call graph */
 	enum call_graph call_graph;	/* starts as --call-graph */
 	u64 user_regs;			/* CALL_GRAPH_DWARF: perf's sample_regs_user */
 	u32 user_stack_size;		/* and sample_stack_user */
@@ -71,6 +72,8 @@ struct event_source {
 
 	/* Private. */
 	size_t max_probes;
+	size_t nr_refused;
+	const char *first_refused;
 	bool has_inner;			/* some probe may see a call for the second time */
 	bool defined;			/* its kprobe event exists */
 	u64 sample_type;

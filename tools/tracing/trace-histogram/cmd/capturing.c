@@ -82,6 +82,12 @@ static int set_filter(void *ctx, const char *arg)
 	return check_text("--filter", arg);
 }
 
+static int set_no_inlines(void *ctx, const char *arg)
+{
+	opts_of(ctx)->no_inlines = true;
+	return 0;
+}
+
 const struct opt source_options[] = {
 	{ "function", 'l', "FUNCTION", "a kernel function, by its name in the source or a glob; may be repeated",
 	  set_function },
@@ -89,6 +95,8 @@ const struct opt source_options[] = {
 	  set_event },
 	{ "faults", 'F', FAULTS, "page faults: minor, major or both", set_faults },
 	{ "filter", 0, "EXPR", "only events whose fields pass this kernel filter", set_filter },
+	{ "no-inlines", 0, NULL, "with --vmlinux: real functions only, not their inlined copies",
+	  set_no_inlines },
 	{}
 };
 

@@ -13,6 +13,7 @@
 #include "capture/claim.h"
 #include "capture/tracing.h"
 #include "read/load.h"
+#include "symbols/clock.h"
 
 /* The ring buffer is not used. */
 #define BUFFER_KB	4
@@ -332,6 +333,7 @@ int callpath_drain(struct callpath *cp)
 		.filter	= on_path,
 		.data	= session,
 	};
+	u64 began = clock_ns(CLOCK_MONOTONIC);
 	int fd = tracing_open_file(cp->instance, "callpath/paths_pipe", O_RDONLY);
 	int err;
 
@@ -341,6 +343,8 @@ int callpath_drain(struct callpath *cp)
 	err = load_fd(&load, fd, "paths_pipe");
 	signals_resume();
 	close(fd);
+	if (!err)
+		session->drained_ns = began;
 	return err;
 }
 

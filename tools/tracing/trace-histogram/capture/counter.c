@@ -121,15 +121,6 @@ static void counter_sample(struct consumer *consumer, const struct sample *sampl
 	chain_remember(counter, &key, hash);
 }
 
-static void counter_sideband(struct consumer *consumer, const struct sideband *record)
-{
-	struct counter *counter = container_of(consumer, struct counter, consumer);
-	struct resolver *resolver = counter->session->resolver;
-
-	if (resolver && resolver->sideband)
-		resolver->sideband(resolver, record);
-}
-
 static void counter_loss(struct consumer *consumer, const char *name, const char *what, int cpu,
 			 u64 count)
 {
@@ -148,7 +139,6 @@ struct counter *counter_new(struct session *session)
 		.ordered	= session->opts->max_events,
 		.names		= session->model->by & BY_COMM,
 		.sample		= counter_sample,
-		.sideband	= counter_sideband,
 		.loss		= counter_loss,
 	};
 	return counter;

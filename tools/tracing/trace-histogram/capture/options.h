@@ -58,6 +58,9 @@ struct capture_opts {
 
 	/* For plugins: the session does not look at these. */
 	const char *vmlinux;
+	const char *debug_dir;
+	u64 stack_size;			/* --call-graph dwarf,SIZE */
+	bool addresses;			/* the report shows those of user frames */
 	bool lines;
 	bool no_inlines;
 	bool cost;

@@ -16,6 +16,7 @@
 #include "capture/kallsyms.h"
 #include "capture/kprobes.h"
 #include "capture/perf.h"
+#include "capture/timer.h"
 #include "capture/tracing.h"
 
 #define RING_SIZE		(8UL << 20)
@@ -47,12 +48,12 @@ static int event_open(struct perf_event_attr *attr, int pid, int cpu, unsigned l
 	return fd < 0 ? -errno : fd;
 }
 
-static size_t ring_size(const struct session *session)
+static size_t ring_size(const struct session *session, bool sideband)
 {
 	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize();
-	size_t size = session->backend == BACKEND_PERF ? RING_SIZE : RING_SIZE_SIDEBAND;
+	size_t size = sideband ? RING_SIZE_SIDEBAND : RING_SIZE;
 
-	for (size_t i = 0; i < session->nr_sources; i++) {
+	for (size_t i = 0; i < session->nr_sources && !sideband; i++) {
 		if (session->sources[i]->call_graph == CALL_GRAPH_DWARF)
 			size = RING_SIZE_DWARF;
 	}
@@ -88,15 +89,16 @@ static int ring_open(struct perf *perf, struct ring *ring, size_t size)
 	return err;
 }
 
-static int rings_open(struct perf *perf)
+/* The side-band has rings of its own, so that a flood of samples costs no names. */
+static int rings_open(struct perf *perf, bool sideband)
 {
 	const struct int_list *online = &perf->session->online;
-	size_t size = ring_size(perf->session);
+	size_t size = ring_size(perf->session, sideband);
 	int err = 0;
 
-	perf->rings = xcalloc(online->nr, sizeof(*perf->rings));
-	while (!err && perf->nr_rings < online->nr) {
-		perf->rings[perf->nr_rings].cpu = online->items[perf->nr_rings];
+	for (size_t i = 0; i < online->nr && !err; i++) {
+		perf->rings[perf->nr_rings].cpu = online->items[i];
+		perf->rings[perf->nr_rings].sideband = sideband;
 		err = ring_open(perf, &perf->rings[perf->nr_rings], size);
 		perf->nr_rings += !err;
 	}
@@ -158,8 +160,14 @@ static int set_filter(const struct perf *perf, int fd, const struct event_source
 static int event_add(struct perf *perf, struct perf_event_attr *attr, struct event_source *source,
 		     int target, const struct ring *ring)
 {
-	int fd = event_open(attr, target, ring->cpu, perf->cgroup_fd < 0 ? 0 : PERF_FLAG_PID_CGROUP);
 	struct perf_fd *entry;
+	int fd;
+
+	/* Tasks come into a cgroup from anywhere, so the side-band is everyone's. */
+	if (perf->cgroup_fd >= 0 && source)
+		fd = event_open(attr, target, ring->cpu, PERF_FLAG_PID_CGROUP);
+	else
+		fd = event_open(attr, perf->cgroup_fd < 0 ? target : -1, ring->cpu, 0);
 
 	/* The thread has exited. */
 	if (fd == -ESRCH)
@@ -186,6 +194,8 @@ static int events_add(struct perf *perf, struct perf_event_attr *attr, struct ev
 	attr->enable_on_exec = session_follows_command(session);
 	attr->read_format = perf->counts_lost ? PERF_FORMAT_LOST : 0;
 	for (const struct ring *ring = perf->rings; ring < perf->rings + perf->nr_rings; ring++) {
+		if (ring->sideband != !source)
+			continue;
 		if (source && !source->all_cpus && !int_list_has(&session->cpus, ring->cpu))
 			continue;
 		for (size_t i = 0; i < perf->targets.nr && !err; i++)
@@ -250,7 +260,8 @@ static int source_open(struct perf *perf, struct event_source *source)
 		break;
 	case SOURCE_TIMER:
 		attr.config = PERF_COUNT_SW_CPU_CLOCK;
-		attr.sample_period = 1000000000 / source->frequency;
+		if (timer_period(perf->session, source, &attr.sample_period))
+			return -EUSAGE;
 		attr.sample_type |= PERF_SAMPLE_PERIOD;
 		break;
 	default:
@@ -315,11 +326,12 @@ int perf_open(struct session *session)
 	perf->ordered = perf->sideband || consumer->ordered;
 
 	raise_file_limit();
-	err = rings_open(perf) ?: targets_find(perf);
+	perf->rings = xcalloc(2 * session->online.nr, sizeof(*perf->rings));
+	err = targets_find(perf);
 	if (!err && perf->sideband)
-		err = sideband_open(perf);
+		err = rings_open(perf, true) ?: sideband_open(perf);
 	if (!err && session->backend == BACKEND_PERF)
-		err = sources_open(perf);
+		err = rings_open(perf, false) ?: sources_open(perf);
 	return err;
 }
 
@@ -350,24 +362,28 @@ static int perf_enable(struct perf *perf, bool sources)
 
 int perf_start(struct perf *perf)
 {
+	struct resolver *resolver = perf->session->resolver;
 	int err = perf_enable(perf, false);
 
 	/* In between, so that every task is either seen here or told of later. */
 	perf_learn_tasks(perf);
+	if (resolver && resolver->start)
+		resolver->start(resolver);
 	return err ?: perf_enable(perf, true);
 }
 
 /* The kernel writes a record of a loss only when there is room again, and more to write. */
-static u64 untold_losses(const struct perf *perf)
+static u64 untold_losses(const struct perf *perf, bool sideband)
 {
 	u64 lost = 0, told = 0, values[2];
 
 	for (size_t i = 0; perf->counts_lost && i < perf->nr_fds; i++) {
-		if (read(perf->fds[i].fd, values, sizeof(values)) == sizeof(values))
+		if (!perf->fds[i].source == sideband &&
+		    read(perf->fds[i].fd, values, sizeof(values)) == sizeof(values))
 			lost += values[1];
 	}
 	for (size_t i = 0; i < perf->nr_rings; i++)
-		told += perf->rings[i].lost;
+		told += perf->rings[i].sideband == sideband ? perf->rings[i].lost : 0;
 	return lost - min(lost, told);
 }
 
@@ -382,7 +398,8 @@ void perf_stop(struct perf *perf)
 	/* What comes after the limit is not wanted, and so not lost. */
 	if (session->ended)
 		return;
-	perf_tell_lost(perf, -1, untold_losses(perf));
+	perf_tell_lost(perf, -1, false, untold_losses(perf, false));
+	perf_tell_lost(perf, -1, true, untold_losses(perf, true));
 	session_tell_loss(session, LOSS_KPROBE,
 			  "calls, by any task, made while another kprobe was running", -1,
 			  kprobes_missed(session));

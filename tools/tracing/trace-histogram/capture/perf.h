@@ -14,7 +14,7 @@ struct perf_fd {
 
 struct perf {
 	struct session *session;
-	struct ring *rings;		/* one for each online CPU */
+	struct ring *rings;		/* for each online CPU, of samples and of side-band */
 	size_t nr_rings;
 	struct perf_fd *fds;		/* by id, which the kernel counts up */
 	size_t nr_fds;
@@ -38,6 +38,6 @@ void perf_read(struct perf *perf);
 void perf_stop(struct perf *perf);
 void perf_close(struct perf *perf);
 
-void perf_tell_lost(struct perf *perf, int cpu, u64 count);
+void perf_tell_lost(struct perf *perf, int cpu, bool sideband, u64 count);
 
 #endif /* CAPTURE_PERF_H */

@@ -213,16 +213,19 @@ static struct sideband from_mmap(const struct mmap_record *record)
 static void on_sideband(struct perf *perf, const void *record, struct sideband sideband)
 {
 	struct consumer *consumer = perf->session->consumer;
+	struct resolver *resolver = perf->session->resolver;
 
 	sideband.time = steady_time(perf, ring_trailer(record)->time);
 	tasks_update(&perf->session->tasks, &sideband);
+	if (resolver && resolver->sideband)
+		resolver->sideband(resolver, &sideband);
 	if (consumer->sideband)
 		consumer->sideband(consumer, &sideband);
 }
 
-void perf_tell_lost(struct perf *perf, int cpu, u64 count)
+void perf_tell_lost(struct perf *perf, int cpu, bool sideband, u64 count)
 {
-	if (perf->session->backend == BACKEND_PERF)
+	if (!sideband)
 		session_tell_loss(perf->session, LOSS_LOST, NULL, cpu, count);
 	else
 		session_tell_loss(perf->session, LOSS_SIDEBAND,
@@ -253,7 +256,9 @@ static bool on_record(void *data, struct ring *ring, const struct perf_event_hea
 		break;
 	case PERF_RECORD_LOST:
 		ring->lost += lost->count;
-		perf_tell_lost(perf, ring->cpu, lost->count);
+		perf_tell_lost(perf, ring->cpu, ring->sideband, lost->count);
+		if (ring->sideband)
+			on_sideband(perf, record, (struct sideband){ SIDEBAND_LOST });
 		break;
 	case PERF_RECORD_THROTTLE:
 		session_tell_loss(perf->session, LOSS_THROTTLED,
@@ -264,12 +269,14 @@ static bool on_record(void *data, struct ring *ring, const struct perf_event_hea
 	return perf->stopped || !signals_stop_requested();
 }
 
-static u64 settled_time(void)
+/* The side-band alone need not wait: a record is written before all that it leads to. */
+static u64 settled_time(const struct perf *perf)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec - ORDER_SLACK_NS;
+	return now.tv_sec * 1000000000ULL + now.tv_nsec -
+	       (perf->session->backend == BACKEND_PERF ? ORDER_SLACK_NS : 0);
 }
 
 void perf_read(struct perf *perf)
@@ -278,7 +285,7 @@ void perf_read(struct perf *perf)
 
 	if (perf->ordered)
 		rings_read_ordered(perf->rings, perf->nr_rings,
-				   perf->stopped ? ~0ULL : settled_time(), on_record, perf);
+				   perf->stopped ? ~0ULL : settled_time(perf), on_record, perf);
 	else
 		rings_read(perf->rings, perf->nr_rings, on_record, perf);
 	if (consumer->flush)

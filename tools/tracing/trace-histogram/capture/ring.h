@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* perf's ring buffers, one for each CPU, read where they lie. */
+/* perf's ring buffers, read where they lie. */
 #ifndef CAPTURE_RING_H
 #define CAPTURE_RING_H
 
@@ -10,6 +10,7 @@
 struct ring {
 	int cpu;
 	int fd;
+	bool sideband;		/* it takes the side-band, and nothing else */
 	u64 lost;		/* as told by records so far */
 
 	/* Private. */

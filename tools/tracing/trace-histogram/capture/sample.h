@@ -52,6 +52,7 @@ enum sideband_kind {
 	SIDEBAND_EXEC,		/* with the new name; the old mappings are gone */
 	SIDEBAND_FORK,		/* a thread, if pid == parent_pid */
 	SIDEBAND_EXIT,		/* of a thread */
+	SIDEBAND_LOST,		/* records of these kinds were; it has only a time */
 };
 
 /* Only what happens during the run is told: read /proc for what was there before. */

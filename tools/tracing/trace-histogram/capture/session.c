@@ -220,8 +220,8 @@ static int session_prepare(struct session *session)
 		if (!err && (*row)->prepare)
 			err = (*row)->prepare(session);
 	}
-	if (session->counter)
-		session->consumer->maps = session->resolver && session->resolver->sideband;
+	if (session->resolver && session->resolver->sideband)
+		session->consumer->maps = true;
 	return err;
 }
 
@@ -347,6 +347,10 @@ bool session_poll(struct session *session, int timeout_ms)
 		perf_read(session->perf);
 	if (session->callpath)
 		session->error = callpath_tend(session->callpath);
+	for_each_plugin(row) {
+		if (!session->error && (*row)->tick)
+			session->error = (*row)->tick(session);
+	}
 	return !session->ended && !session->error;
 }
 

@@ -33,8 +33,10 @@
 struct tep_handle;
 struct tracefs_instance;
 
-/* Adds to the frames that counting finds by itself. Embed it; either call may be NULL. */
+/* Adds to the frames that counting finds by itself. Embed it; any call may be NULL. */
 struct resolver {
+	/* The side-band is on and the sources are not: the time to read /proc. */
+	void (*start)(struct resolver *resolver);
 	/* Every record, in time order with the samples. Mappings are among them. */
 	void (*sideband)(struct resolver *resolver, const struct sideband *record);
 	/*
@@ -60,6 +62,8 @@ struct session_plugin {
 	int (*setup)(struct session *session);
 	/* Callpath backend: each drained path, as the filter in read/load.h. */
 	bool (*drained)(struct session *session, struct hit *hit, struct span fields);
+	/* In each session_poll(), once what has come is passed on. An error ends the run. */
+	int (*tick)(struct session *session);
 	/* Nothing fires any more, and all has been read. */
 	void (*stopped)(struct session *session);
 	/* Called whatever came before, ahead of the instance's removal. */
@@ -84,7 +88,7 @@ struct session {
 	/* May be set before starting. */
 	struct resolver *resolver;	/* on the callpath backend it gets the side-band only */
 	const char *needs_perf;		/* what the callpath backend cannot serve: "--lines" */
-	const char *needs_callpath;	/* and the reverse: "--timer one" */
+	const char *needs_callpath;	/* and the reverse: an option */
 	int wake_fd;			/* session_poll() returns when it is readable; or -1 */
 
 	/* Set by starting. */
@@ -97,6 +101,7 @@ struct session {
 	struct int_list online;		/* CPUs */
 	struct int_list cpus;		/* those of them that are traced */
 	u64 start_ms;
+	u64 drained_ns;			/* when the last whole drain began, or 0 */
 	u64 nr_events;			/* taken by session_take_event() */
 
 	/* Private. */

@@ -51,7 +51,8 @@ struct event_source {
 	enum call_graph call_graph;	/* starts as --call-graph */
 	u64 user_regs;			/* CALL_GRAPH_DWARF: perf's sample_regs_user */
 	u32 user_stack_size;		/* and sample_stack_user */
-	u64 frequency;			/* SOURCE_TIMER, in Hz */
+	u64 frequency;			/* SOURCE_TIMER, in Hz; 0 for the default */
+	bool in_turn;			/* and each tick is on one CPU only */
 	void *priv;			/* the consumer's */
 
 	/* SOURCE_KPROBE: the words before and after the event's name in kprobe_events. */

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 #include <math.h>
+#include <sys/stat.h>
 
 #include "base/diag.h"
 #include "base/intern.h"
 #include "base/signals.h"
+#include "capture/frames.h"
 #include "cmd/capturing.h"
 
 #define FAULTS		"min|maj|all"
 #define BACKENDS	"auto|callpath|perf"
 #define CALL_GRAPHS	"fp|dwarf"
 #define MAX_SECONDS	1e9
+/* A perf record has a 16-bit size. */
+#define MAX_STACK_COPY	65528
 
 /* Such text would end a line in a tracefs file, and begin another. */
 static int check_text(const char *option, const char *arg)
@@ -163,10 +167,20 @@ static int set_max_events(void *ctx, const char *arg)
 
 static int set_call_graph(void *ctx, const char *arg)
 {
-	int choice = opt_choice("--call-graph", arg, CALL_GRAPHS);
+	struct span size = span_of(arg);
+	struct capture_opts *opts = ctx;
+	int choice;
 
+	if (span_eat(&size, "dwarf,")) {
+		if (opt_number("--call-graph dwarf,SIZE", size.ptr, 8, MAX_STACK_COPY,
+			       &opts->stack_size))
+			return -EINVAL;
+		opts->stack_size &= ~7ULL;
+		arg = "dwarf";
+	}
+	choice = opt_choice("--call-graph", arg, CALL_GRAPHS);
 	if (choice >= 0)
-		opts_of(ctx)->call_graph = CALL_GRAPH_FP + choice;
+		opts->call_graph = CALL_GRAPH_FP + choice;
 	return min(choice, 0);
 }
 
@@ -185,6 +199,17 @@ static int set_vmlinux(void *ctx, const char *arg)
 	return check_text("--vmlinux", arg);
 }
 
+static int set_debug_dir(void *ctx, const char *arg)
+{
+	struct stat st;
+
+	opts_of(ctx)->debug_dir = arg;
+	if (!stat(arg, &st) && S_ISDIR(st.st_mode))
+		return 0;
+	diag_error("--debug-dir takes a directory, and '%s' is none", arg);
+	return -EINVAL;
+}
+
 const struct opt target_options[] = {
 	{ "pid", 'p', "LIST", "only these processes, and the children they start", set_pids },
 	{ "filter-pids", 0, "LIST", "leave out these processes, and the children they start",
@@ -194,9 +219,11 @@ const struct opt target_options[] = {
 	{ "cgroup", 0, "PATH", "only the tasks in this cgroup and below it", set_cgroup },
 	{ "duration", 'd', "SECONDS", "stop after this long", set_duration },
 	{ "max-events", 0, "N", "stop after exactly N events", set_max_events },
-	{ "call-graph", 0, CALL_GRAPHS, "add user frames, by frame pointers or by DWARF",
+	{ "call-graph", 0, CALL_GRAPHS, "add user frames, by frame pointers or by DWARF; dwarf,SIZE copies SIZE bytes of stack (default: 16384)",
 	  set_call_graph },
 	{ "vmlinux", 0, "FILE", "the running kernel's image, with debug information", set_vmlinux },
+	{ "debug-dir", 0, "DIR", "look for debug files in DIR before /usr/lib/debug",
+	  set_debug_dir },
 	{ "backend", 0, BACKENDS, "how to capture (default: auto)", set_backend },
 	{}
 };
@@ -227,6 +254,7 @@ int capture_prepare(const struct command *cmd, struct capture_opts *opts,
 	if (report) {
 		opts->weight = report->weight;
 		opts->by = report->by;
+		opts->addresses = report->writer && report->writer == writer_find("table");
 	}
 	if (opts->all + !!opts->pids.nr + !!opts->cgroup > 1)
 		return command_usage_error(cmd, "give only one of -a, --pid and --cgroup");
@@ -253,11 +281,11 @@ int capture_and_report(struct session *session, const struct report_opts *report
 		while (session_poll(session, INT_MAX)) {
 			if (signals_take_report_request()) {
 				session_sync(session);
-				report_write(report, model);
+				report_write(report, session_result(session));
 			}
 		}
 		status = session_exit_status(session_stop(session));
-		status = report_write(report, model) ?: status;
+		status = report_write(report, session_result(session)) ?: status;
 	}
 	session->model = NULL;
 	model_free(model);

@@ -130,12 +130,27 @@ static void scan_process(struct processes *all, int pid, bool data)
 	closedir(dir);
 }
 
+/* Any thread has a directory in /proc. */
+static int process_of(int tid)
+{
+	FILE *file = open_proc(tid, "status");
+	char line[256];
+	int pid = tid;
+
+	if (!file)
+		return pid;
+	while (fgets(line, sizeof(line), file) && sscanf(line, "Tgid: %d", &pid) != 1)
+		;
+	fclose(file);
+	return pid;
+}
+
 void processes_scan(struct processes *all, int pid, bool data)
 {
 	DIR *dir;
 
 	if (pid >= 0) {
-		scan_process(all, pid, data);
+		scan_process(all, process_of(pid), data);
 		return;
 	}
 	dir = opendir("/proc");

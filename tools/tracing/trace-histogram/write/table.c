@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The flat view: a row for each process and each instruction that paths end in. */
+#include "base/escape.h"
+#include "base/intern.h"
+#include "write/text.h"
+
+/* A longer cell pushes the rest of its row to the right. */
+#define MAX_COLUMN_WIDTH	48
+
+enum column {
+	COLUMN_PROCESS,
+	COLUMN_IP,
+	COLUMN_IMAGE,
+	COLUMN_OFFSET,
+	NR_COLUMNS,
+};
+
+struct row {
+	const char *cells[NR_COLUMNS];	/* interned */
+	u64 value;
+};
+
+struct table {
+	struct row **rows;
+	size_t nr_rows;
+	size_t max_rows;
+	struct hash_table by_cells;
+	struct arena arena;
+};
+
+static const char *process_cell(const struct task *task)
+{
+	const char *cell = intern(task->comm && *task->comm ? task->comm : "-");
+
+	if (task->pid >= 0)
+		cell = intern_printf("%s/%d", cell, task->pid);
+	return task->cpu >= 0 ? intern_printf("%s@%d", cell, task->cpu) : cell;
+}
+
+static const char *hex_cell(u64 value)
+{
+	return intern_printf("0x%llx", value);
+}
+
+static const char *ip_cell(const struct frame *frame)
+{
+	if (frame->file)
+		return frame->label;
+	if (frame->name)
+		return frame->name;
+	return frame->address ? hex_cell(frame->address) : intern("-");
+}
+
+static const char *image_cell(const struct frame *frame)
+{
+	if (frame->module)
+		return frame->module;
+	if ((frame->flags & FRAME_USER) || !frame->name || !strcmp(frame->name, FRAME_NO_STACK))
+		return intern("unknown");
+	return intern("vmlinux");
+}
+
+static const char *offset_cell(const struct frame *frame)
+{
+	if (frame->flags & FRAME_HAS_IMAGE_OFFSET)
+		return hex_cell(frame->image_offset);
+	if ((frame->flags & (FRAME_HAS_OFFSET | FRAME_USER)) == FRAME_HAS_OFFSET)
+		return hex_cell(frame->offset);
+	return intern("-");
+}
+
+static bool row_matches(const void *item, const void *key)
+{
+	return !memcmp(item, key, offsetof(struct row, value));
+}
+
+static void table_add(struct table *table, const struct path *path, u64 value)
+{
+	struct row key = {}, *row;
+	u32 real = 0;
+	u64 hash;
+
+	while (real + 1 < path->depth && (path->frames[real]->flags & FRAME_INLINED))
+		real++;
+	key.cells[COLUMN_PROCESS] = process_cell(&path->task);
+	key.cells[COLUMN_IP] = ip_cell(path->frames[real]);
+	key.cells[COLUMN_IMAGE] = image_cell(path->frames[real]);
+	key.cells[COLUMN_OFFSET] = offset_cell(path->frames[real]);
+	hash = hash_bytes(key.cells, sizeof(key.cells));
+	row = hash_find(&table->by_cells, hash, row_matches, &key);
+	if (!row) {
+		row = arena_alloc(&table->arena, sizeof(*row));
+		*row = key;
+		hash_add(&table->by_cells, hash, row);
+		array_reserve(table->rows, table->max_rows, table->nr_rows + 1);
+		table->rows[table->nr_rows++] = row;
+	}
+	row->value = add_sat(row->value, value);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
+	int order = (a->value < b->value) - (a->value > b->value);
+
+	for (int i = 0; !order && i < NR_COLUMNS; i++)
+		order = strcmp(a->cells[i], b->cells[i]);
+	return order;
+}
+
+static void write_cells(const char *const *cells, const int *widths, FILE *file)
+{
+	for (int i = 0; i < NR_COLUMNS; i++) {
+		escape_text(file, cells[i], "");
+		fprintf(file, "%*s  ", max(widths[i] - (int)strlen(cells[i]), 0), "");
+	}
+}
+
+static void write_rows(struct row *const *rows, size_t nr, const char *unit,
+		       const struct output *out)
+{
+	static const char *const titles[NR_COLUMNS] = { "Process", "Ip", "Image", "Offset" };
+	int widths[NR_COLUMNS];
+
+	for (int i = 0; i < NR_COLUMNS; i++) {
+		size_t width = strlen(titles[i]);
+
+		for (size_t j = 0; j < nr; j++)
+			width = max(width, strlen(rows[j]->cells[i]));
+		widths[i] = min(width, (size_t)MAX_COLUMN_WIDTH);
+	}
+	fputs(colour(out, COLOUR_BOLD), out->file);
+	write_cells(titles, widths, out->file);
+	fprintf(out->file, "%8s%s\n", unit, colour(out, COLOUR_OFF));
+	for (size_t i = 0; i < nr && !ferror(out->file); i++) {
+		write_cells(rows[i]->cells, widths, out->file);
+		fprintf(out->file, "%8llu\n", rows[i]->value);
+	}
+}
+
+static void table_write(const struct ranking *ranking, const struct output *out)
+{
+	struct ranking whole = *ranking;
+	struct table table = {};
+	size_t shown;
+
+	for (size_t i = 0; i < ranking->nr_ranks; i++) {
+		for (struct rank_member *m = ranking->ranks[i]->members; m; m = m->next)
+			table_add(&table, m->path,
+				  ranking->by_weight ? m->path->weight : m->path->hits);
+	}
+	if (table.nr_rows)
+		qsort(table.rows, table.nr_rows, sizeof(*table.rows), compare_rows);
+	shown = min((u64)table.nr_rows, ranking->top ?: ~0ULL);
+	write_rows(table.rows, shown, ranking->by_weight ? "Weight" : "Count", out);
+
+	fputc('\n', out->file);
+	if (shown < table.nr_rows)
+		fprintf(out->file, "# shown: %zu of %zu rows (--top 0 shows all)\n", shown,
+			table.nr_rows);
+	/* --top counts rows here, not paths. */
+	ranking_limit(&whole, 0);
+	text_write_totals(&whole, out);
+	free(table.rows);
+	hash_release(&table.by_cells);
+	arena_release(&table.arena);
+}
+
+static const struct writer table_writer = {
+	.name		= "table",
+	.default_top	= 50,
+	.by		= BY_COMM,
+	.write		= table_write,
+};
+WRITER(table_writer);

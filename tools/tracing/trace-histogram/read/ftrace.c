@@ -385,6 +385,7 @@ void ftrace_read(struct source *src)
 			ftrace_other_line(&f, line);
 	}
 	ftrace_close(&f);
+	src->pending = NULL;
 	pairing_free(f.pairing);
 	ids_settle(&f.ids, src->model);
 	ids_release(&f.ids);

@@ -47,7 +47,7 @@ static void learn_event(struct ftrace_events *f, struct span text, struct known_
 	struct span name = span_between(text.ptr, span_chr(text, ':'));
 	struct span place = span_trim(span_between(name.end + 1, text.end));
 
-	if (span_eat(&place, "(") && span_chop(&place, ")") && span_find(place, "+0x"))
+	if (span_eat(&place, "(") && span_chop(&place, ")"))
 		known->traced = pairing_subject(f->pairing, NULL, ftrace_frame(place), true);
 	else
 		known->traced = pairing_subject(f->pairing, intern_unescaped(name), NULL, false);
@@ -71,13 +71,17 @@ static bool is_name_char(char c)
 	return is_symbol(c) || c == '-' || c == '\\';
 }
 
-/* Behind "(function+0x0/0x40)" if @fields starts so, as a kprobe's do; else NULL. */
+/* Behind a kprobe's "(function+0x0/0x40)" or "(ffffffff81234560)" in @fields, or NULL. */
 static const char *probe_place_end(struct span fields)
 {
 	const char *close = span_first(fields) == '(' ? span_chr(fields, ')') : NULL;
+	struct span place = span_between(fields.ptr, close);
 
-	fields.end = close ?: fields.ptr;
-	return span_find(fields, "+0x") && !span_find(fields, "<-") ? close + 1 : NULL;
+	/* A kretprobe has an arrow, and trace-cmd's kmem plugin puts the call site here. */
+	if (!close || span_find(place, "<-") ||
+	    span_starts(span_between(close, fields.end), ") call_site"))
+		return NULL;
+	return span_find(place, "+0x") || span_starts(place, "(ffff") ? close + 1 : NULL;
 }
 
 static void count_stackless(struct ftrace_events *f, struct known_subject *known,

@@ -107,6 +107,42 @@ static void split_instance(struct ftrace_head *head)
 	head->comm = span_trim(span_between(colon + 1, head->comm.end));
 }
 
+static struct span chop_word(struct span *s)
+{
+	span_chop_blanks(s);
+	return span_take_last(s, is_not_blank);
+}
+
+/* The "verbose" option: "TASK PID CPU FLAGS COUNT INDEX [TIME] 1.234ms (+0.005ms): BODY". */
+static bool parse_verbose(struct span line, struct ftrace_head *head)
+{
+	const char *close = span_find(line, "): ");
+	struct span s = span_between(line.ptr, close), word;
+
+	if (!close || !span_starts(chop_word(&s), "(+"))
+		return false;
+	chop_word(&s);
+	if (span_last(chop_word(&s)) != ']')
+		return false;
+	for (int i = 0; i < 3; i++)
+		chop_word(&s);
+	word = chop_word(&s);
+	if (!eat_int(&word, &head->cpu))
+		return false;
+	word = chop_word(&s);
+	if (!eat_int(&word, &head->tid))
+		return false;
+	head->tgid = head->tid;
+	head->level = LEVEL_UNKNOWN;
+	head->comm = span_trim(s);
+	head->instance = span_between(line.ptr, line.ptr);
+	head->dash = close;
+	head->time = close;
+	head->colon = close + 1;
+	head->body = span_trim(span_between(close + 2, line.end));
+	return true;
+}
+
 bool ftrace_parse_head(struct span line, struct ftrace_head *head)
 {
 	bool has_colon = false;
@@ -123,7 +159,7 @@ bool ftrace_parse_head(struct span line, struct ftrace_head *head)
 			split_instance(head);
 		return true;
 	}
-	return false;
+	return has_colon && parse_verbose(line, head);
 }
 
 static void ftrace_parse_frame(struct span text, struct frame *frame)

@@ -135,7 +135,7 @@ void pairing_gap(struct pairing *p, int cpu)
 
 static bool is_function(const struct frame *frame, const struct frame *function)
 {
-	if (!frame->name && !function->name)
+	if (!function->name)
 		return frame->address - function->address <= MAX_ENTRY_OFFSET;
 	return frame->name == function->name;
 }

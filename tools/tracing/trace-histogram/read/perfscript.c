@@ -28,7 +28,7 @@ struct perf_script {
 	bool open;
 	bool headless;
 	bool has_chain;
-	bool started;			/* a sample may begin here */
+	u64 nr_headless;
 	const struct frame *ip;		/* from the head, for a sample without a chain */
 	struct joined joined;
 };
@@ -152,7 +152,7 @@ static u64 perf_script_probe(struct span window)
 	struct perf_head head;
 	int head_worth = 0;
 
-	while (window_line(&window, &line)) {
+	for (const char *raw = window.ptr; window_line(&window, &line); raw = window.ptr) {
 		if (parse_head(line, &head)) {
 			/* Once ftrace's "task-12" is taken for a name, the rest is alike. */
 			bool plain = head.pid >= 0 || !span_chr(head.comm, '-');
@@ -166,7 +166,9 @@ static u64 perf_script_probe(struct span window)
 		} else if (split_frame(line, &address, &symbol, &object)) {
 			score += head_worth;
 			head_worth = 0;
-			if (span_first(object) == '/' || span_first(object) == '[')
+			/* perf pads the address to 16 columns, behind a tab. */
+			if (span_first(object) == '/' || span_first(object) == '[' ||
+			    (*raw == '\t' && symbol.ptr == raw + 18))
 				score += PROBE_LIKELY;
 		} else {
 			head_worth = 0;
@@ -177,8 +179,14 @@ static u64 perf_script_probe(struct span window)
 
 static void perf_script_close(struct perf_script *p)
 {
+	/* With "-F ip,sym" no stack has a head. Otherwise these are the remains of a cut. */
 	if (p->headless) {
-		source_abandon(p->src);
+		p->nr_headless++;
+		p->hit.frames = p->src->frames;
+		p->hit.depth = p->src->depth;
+		if (!p->src->found && !p->src->in.error)
+			model_add(source_stackless(p->src, NULL), &p->hit);
+		p->src->depth = 0;
 	} else if (p->open) {
 		if (!p->has_chain)
 			source_push(p->src, p->ip);
@@ -208,7 +216,6 @@ static void perf_script_head(struct perf_script *p, struct perf_head *head)
 	u64 lost;
 
 	perf_script_close(p);
-	p->started = true;
 	if (span_starts(record, "PERF_RECORD_")) {
 		if (span_starts(record, "PERF_RECORD_LOST") && span_chop_dec(&head->rest, &lost))
 			model_add_loss(src->model, LOSS_LOST, NULL, lost);
@@ -254,7 +261,7 @@ static void perf_script_push(struct perf_script *p, const struct frame *frame)
 {
 	if (unlikely(!p->open)) {
 		p->open = true;
-		p->headless = !p->started;
+		p->headless = true;
 	}
 	p->has_chain = true;
 	source_push(p->src, frame);
@@ -323,7 +330,6 @@ static void perf_script_read(struct source *src)
 		const struct frame **known;
 
 		if (span_empty(line)) {
-			p.started |= p.open;
 			perf_script_close(&p);
 			continue;
 		}
@@ -336,6 +342,8 @@ static void perf_script_read(struct source *src)
 			perf_script_other(&p, line);
 	}
 	perf_script_close(&p);
+	if (src->found)
+		model_add_loss(src->model, LOSS_INCOMPLETE, NULL, p.nr_headless);
 	cache_release(&p.frames);
 }
 

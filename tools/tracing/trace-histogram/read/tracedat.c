@@ -21,10 +21,11 @@ static bool tracedat_magic(struct span head)
 #ifdef HAVE_LIBTRACECMD
 static const char *const complaints[] = {
 	[TRACEDAT_UNREADABLE] =
-		"this trace.dat is corrupt, cut short in its headers, or of a kind that libtracecmd cannot read",
+		"this trace.dat is corrupt, cut short before its events, or from a latency tracer; try piping 'trace-cmd report' in",
 	[TRACEDAT_CUT] = "this trace.dat is cut short; the events before the cut were read",
-	[TRACEDAT_CORRUPT] = "this trace.dat is corrupt; the events before the damage were read",
-	[TRACEDAT_LATENCY] = "this trace.dat holds text; pipe 'trace-cmd report' in instead",
+	[TRACEDAT_NO_INDEX] =
+		"this trace.dat is cut short, or its index is corrupt; the events that remain were read, as if all from CPU 0",
+	[TRACEDAT_CORRUPT] = "this trace.dat is corrupt; any events before the damage were read",
 	[TRACEDAT_NO_SPACE] = "cannot make a temporary copy of this trace.dat; set TMPDIR",
 };
 
@@ -70,9 +71,9 @@ static int tracedat_open(struct source *src)
 	return fd;
 }
 
-static pid_t tracedat_spawn(int fd, const char *weight, int *text)
+static pid_t tracedat_spawn(int fd, const char *weight, bool salvage, int *text)
 {
-	int ends[2], null;
+	int ends[2];
 	pid_t child;
 
 	if (pipe2(ends, O_CLOEXEC))
@@ -81,10 +82,7 @@ static pid_t tracedat_spawn(int fd, const char *weight, int *text)
 	child = fork();
 	if (!child) {
 		close(ends[0]);
-		null = open("/dev/null", O_WRONLY);
-		dup2(null, STDOUT_FILENO);
-		dup2(null, STDERR_FILENO);
-		_exit(tracedat_print(fd, ends[1], weight));
+		_exit(tracedat_print(fd, ends[1], weight, salvage));
 	}
 	close(ends[1]);
 	if (child < 0)
@@ -93,26 +91,16 @@ static pid_t tracedat_spawn(int fd, const char *weight, int *text)
 	return child;
 }
 
-static void tracedat_read(struct source *src)
+static enum tracedat_result tracedat_decode(struct source *src, int fd, bool salvage)
 {
-	struct input *in = &src->in, file;
-	int fd = tracedat_open(src);
+	struct input *in = &src->in, file = *in;
 	int text, status = 0;
-	pid_t child;
+	pid_t child = tracedat_spawn(fd, src->load->weight, salvage, &text);
 
-	if (fd < 0) {
-		input_fail(in, -EIO, "%s", complaints[TRACEDAT_NO_SPACE]);
-		return;
-	}
-	child = tracedat_spawn(fd, src->load->weight, &text);
-	if (child < 0)
+	if (child < 0) {
 		input_fail(in, -errno, "cannot start the decoder: %s", strerror(errno));
-	close(fd);
-	if (child < 0)
-		return;
-
-	file = *in;
-	src->fd = -1;
+		return TRACEDAT_OK;
+	}
 	input_open(in, file.name, stream_from_fd(text, true));
 	in->tick = file.tick;
 	ftrace_read(src);
@@ -125,11 +113,27 @@ static void tracedat_read(struct source *src)
 		kill(child, SIGKILL);
 	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
 		;
-	if (!status || signals_stop_requested())
-		return;
-	status = WIFEXITED(status) ? WEXITSTATUS(status) : TRACEDAT_CORRUPT;
-	input_fail(in, -EBADMSG, "%s", complaints[status < (int)ARRAY_SIZE(complaints) ?
-						  status : TRACEDAT_UNREADABLE]);
+	if (signals_stop_requested())
+		return TRACEDAT_OK;
+	return WIFEXITED(status) && WEXITSTATUS(status) < ARRAY_SIZE(complaints) ?
+	       WEXITSTATUS(status) : TRACEDAT_CORRUPT;
+}
+
+static void tracedat_read(struct source *src)
+{
+	enum tracedat_result result = TRACEDAT_NO_SPACE;
+	int fd = tracedat_open(src);
+
+	/* The child moves the file's position at will, so it shows no progress. */
+	src->fd = -1;
+	if (fd >= 0) {
+		result = tracedat_decode(src, fd, false);
+		if (result == TRACEDAT_UNREADABLE)
+			result = tracedat_decode(src, fd, true);
+		close(fd);
+	}
+	if (result)
+		input_fail(&src->in, -EBADMSG, "%s", complaints[result]);
 }
 #else
 static void tracedat_read(struct source *src)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <trace-cmd.h>
@@ -50,6 +51,7 @@ static struct {
 	size_t used;
 	size_t whole;
 	bool progress;
+	enum tracedat_result failure;
 	char text[2 * BUFFER_SIZE];
 } out;
 
@@ -87,13 +89,19 @@ static void on_trouble(int sig)
 	if (sig == SIGPROF && __atomic_exchange_n(&out.progress, false, __ATOMIC_RELAXED))
 		return;
 	tracedat_write(out.fd, out.text, out.whole);
-	_exit(TRACEDAT_CORRUPT);
+	_exit(out.failure);
 }
 
 static void guard_against_library(void)
 {
 	static const int troubles[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGPROF };
 	struct itimerval timer = { { STALL_SECONDS }, { STALL_SECONDS } };
+
+	/* It reports damage only by printing, and then goes on as if the data had ended. */
+	dup2(memfd_create("complaints", 0), STDERR_FILENO);
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	tracecmd_set_loglevel(TEP_LOG_WARNING);
+	tep_set_loglevel(TEP_LOG_NONE);
 
 	setrlimit(RLIMIT_CORE, &(struct rlimit){});
 	for (size_t i = 0; i < ARRAY_SIZE(troubles); i++)
@@ -319,8 +327,9 @@ static void print_record(struct printer *p, const char *cpu_column)
 
 	kind = record->size < 8 ? NULL :
 	       remember(p, &p->kinds, tep_data_type(p->tep, record), make_kind);
+	/* The reader counts this line as not understood, and must not pair across it. */
 	if (!kind || !kind->print) {
-		put("an entry of no known type\n");
+		putf("an entry of no known type\nCPU:%d [LOST 0 EVENTS]\n", record->cpu);
 		return;
 	}
 	flags = value(p, kind->flags);
@@ -352,28 +361,58 @@ static void print_buffer(struct printer *p, struct tracecmd_input *handle)
 	}
 }
 
-enum tracedat_result tracedat_print(int fd, int text, const char *weight)
+static struct tracecmd_input *open_from_start(int fd)
 {
-	enum tracedat_result result = TRACEDAT_OK;
-	struct printer p = { .weight = weight };
-	struct tracecmd_input *handle;
+	if (lseek(fd, 0, SEEK_SET))
+		return NULL;
+	return tracecmd_open_fd(dup(fd), TRACECMD_FL_LOAD_NO_PLUGINS);
+}
 
-	out.fd = text;
-	guard_against_library();
-	lseek(fd, 0, SEEK_SET);
-	handle = tracecmd_open_fd(dup(fd), TRACECMD_FL_LOAD_NO_PLUGINS);
-	if (!handle)
-		return TRACEDAT_UNREADABLE;
-	p.tep = tracecmd_get_tep(handle);
-	print_buffer(&p, handle);
+/* Returns false if the library has complained, or an instance is beyond reach. */
+static bool print_buffers(struct printer *p, struct tracecmd_input *handle)
+{
+	off_t complaints = lseek(STDERR_FILENO, 0, SEEK_CUR);
+	bool whole = true;
+
+	p->tep = tracecmd_get_tep(handle);
+	print_buffer(p, handle);
 	for (int i = 0; i < tracecmd_buffer_instances(handle); i++) {
 		struct tracecmd_input *instance = tracecmd_buffer_instance_handle(handle, i);
 
 		if (instance)
-			print_buffer(&p, instance);
+			print_buffer(p, instance);
 		else
-			result = TRACEDAT_CORRUPT;
+			whole = false;
 	}
 	out_flush();
-	return result;
+	return whole && lseek(STDERR_FILENO, 0, SEEK_CUR) == complaints;
+}
+
+/* A cut in an instance's data lets the file open, so look before printing anything. */
+static bool instances_open(struct tracecmd_input *handle)
+{
+	for (int i = 0; i < tracecmd_buffer_instances(handle); i++) {
+		if (!tracecmd_buffer_instance_handle(handle, i))
+			return false;
+	}
+	return true;
+}
+
+enum tracedat_result tracedat_print(int fd, int text, const char *weight, bool salvage)
+{
+	struct printer p = { .weight = weight };
+	struct tracecmd_input *handle;
+	bool cpus_lost = false, whole;
+
+	out.fd = text;
+	out.failure = TRACEDAT_UNREADABLE;
+	guard_against_library();
+	handle = open_from_start(salvage ? tracedat_salvage(fd, &cpus_lost) : fd);
+	if (!handle || (!salvage && !instances_open(handle)))
+		return TRACEDAT_UNREADABLE;
+	out.failure = TRACEDAT_CORRUPT;
+	whole = print_buffers(&p, handle);
+	if (salvage)
+		return cpus_lost ? TRACEDAT_NO_INDEX : TRACEDAT_CUT;
+	return whole ? TRACEDAT_OK : TRACEDAT_CORRUPT;
 }

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From samples to events. */
+#ifndef TRACE_DECODE_H
+#define TRACE_DECODE_H
+
+#include "trace/calls.h"
+#include "trace/plan.h"
+
+struct decoder {
+	struct plan plan;
+	struct calls calls;
+	const struct frame *frames[SAMPLE_MAX_FRAMES];
+};
+
+/* Let libtraceevent name the kernel's addresses and constant strings. */
+void decoder_teach_formats(struct decoder *decoder);
+/* What comes of @sample goes to decoder->calls.queue. */
+void decoder_take(struct decoder *decoder, const struct sample *sample);
+
+#endif /* TRACE_DECODE_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,6 +13,16 @@
 
 #define GRACE_MS	1000
 #define PAUSE_US	5000
+
+static void leave_terminal(void)
+{
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	for (int fd = STDIN_FILENO; null >= 0 && fd <= STDERR_FILENO; fd++) {
+		if (isatty(fd))
+			dup2(null, fd);
+	}
+}
 
 /* Until exec(), the tool's handlers are in place: a signal is the parent's to act on. */
 static void child_main(int channel, char **argv)
@@ -31,7 +42,7 @@ static void child_main(int channel, char **argv)
 	_exit(127);
 }
 
-int child_fork(struct child *child, char **argv)
+int child_fork(struct child *child, char **argv, bool mute)
 {
 	int ends[2], pid = -1, err;
 
@@ -46,6 +57,8 @@ int child_fork(struct child *child, char **argv)
 	}
 	if (!pid) {
 		close(ends[0]);
+		if (mute)
+			leave_terminal();
 		child_main(ends[1], argv);
 	}
 	close(ends[1]);

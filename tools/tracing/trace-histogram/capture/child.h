@@ -14,8 +14,8 @@ struct child {
 	int status;
 };
 
-/* These print their errors, and return 0 or -errno. */
-int child_fork(struct child *child, char **argv);
+/* These print their errors, and return 0 or -errno. @mute puts /dev/null for terminals. */
+int child_fork(struct child *child, char **argv, bool mute);
 int child_exec(struct child *child);
 
 bool child_has_ended(struct child *child);

@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/intern.h"
+#include "base/signals.h"
 #include "capture/access.h"
 #include "capture/functions.h"
 #include "capture/kallsyms.h"
@@ -189,25 +190,69 @@ static struct function *function_of(struct candidate *candidate)
 	return function;
 }
 
+static void list_add(struct function_list *list, struct function *function)
+{
+	array_reserve(list->items, list->max, list->nr + 1);
+	list->items[list->nr++] = function;
+}
+
+static void match_listed(const struct query *query, struct function_list *list)
+{
+	for (struct candidate *c = table.all; c < table.all + table.nr; c++) {
+		bool alias = query->kmalloc && !c->module && symbol_is_kmalloc(c->symbol);
+
+		if (!(alias || query_matches(query, c->symbol)) || !symbol_is_entry(c->symbol) ||
+		    !query_allows_module(query, c->module))
+			continue;
+		list_add(list, function_of(c));
+		if (alias)
+			c->function->alias = intern(KMALLOC);
+	}
+}
+
+static void match_at(const struct ksym *sym, struct function_list *list)
+{
+	for (struct candidate *c = table.all; c < table.all + table.nr; c++) {
+		if (c->module == sym->module && span_is(c->symbol, sym->name) &&
+		    function_address(function_of(c)) == sym->address)
+			list_add(list, c->function);
+	}
+}
+
+/* Where symbols share an address, as a system call's stubs may, ftrace lists only the first. */
+static void match_synonyms(const struct query *query, struct function_list *list)
+{
+	const struct ksym *syms, *first;
+	size_t nr = 0;
+
+	syms = kallsyms_load_names() ? NULL : kallsyms_all(&nr);
+	for (size_t i = 1; i < nr; i++) {
+		if (!syms[i].address || syms[i].address != syms[i - 1].address || !syms[i].text ||
+		    !query_matches(query, span_of(syms[i].name)) ||
+		    !query_allows_module(query, syms[i].module))
+			continue;
+		for (first = &syms[i]; first > syms && first[-1].address == first->address;)
+			first--;
+		if (!query_matches(query, span_of(first->name)) &&
+		    (first + 1 == &syms[i] || !query_matches(query, span_of(syms[i - 1].name))))
+			match_at(first, list);
+	}
+}
+
 int functions_match(const char *pattern, struct function_list *list)
 {
 	struct query query = query_of(pattern);
+	size_t before = list->nr;
 	int err = functions_load();
 
-	for (struct candidate *c = table.all; !err && c < table.all + table.nr; c++) {
-		bool alias = query.kmalloc && !c->module && symbol_is_kmalloc(c->symbol);
-		struct function *function;
-
-		if (!(alias || query_matches(&query, c->symbol)) || !symbol_is_entry(c->symbol) ||
-		    !query_allows_module(&query, c->module))
-			continue;
-		function = function_of(c);
-		if (alias)
-			function->alias = intern(KMALLOC);
-		array_reserve(list->items, list->max, list->nr + 1);
-		list->items[list->nr++] = function;
-	}
-	return err;
+	if (err)
+		return err;
+	match_listed(&query, list);
+	/* kallsyms is slow to read, so it is asked only where it is likely to add something. */
+	if (table.from_ftrace &&
+	    (list->nr == before || (is_glob(query.name) && strstr(query.name, "sys_"))))
+		match_synonyms(&query, list);
+	return signals_stop_requested() ? -EINTR : 0;
 }
 
 /* Does the kernel have a symbol for it all the same? */

@@ -172,6 +172,11 @@ static int event_add(struct perf *perf, struct perf_event_attr *attr, struct eve
 	/* The thread has exited. */
 	if (fd == -ESRCH)
 		return 0;
+	/* The kernel gives cgroup2 its implicit controllers only with the first explicit one. */
+	if (fd == -ENOENT && source && perf->cgroup_fd >= 0) {
+		diag_error("--cgroup: this cgroup has no perf_event controller; name one in the hierarchy that has it or, in cgroup2, enable any controller in the root's cgroup.subtree_control");
+		return fd;
+	}
 	if (fd < 0)
 		return access_explain_perf(intern_printf("open %s with perf",
 							 source ? source_title(source) : "an event"),

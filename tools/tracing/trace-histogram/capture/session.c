@@ -189,17 +189,16 @@ static int choose_backend(struct session *session, const char **why)
 			*why = intern_printf("callpath cannot serve %s", obstacle);
 		else
 			session->backend = BACKEND_CALLPATH;
-	} else if (!insists) {
-		*why = tracing_available() ? "this kernel has no callpath tracer" :
-					     "tracefs is out of reach";
-	} else if (tracing_open()) {
-		return -EACCES;
-	} else {
-		diag_error("%s needs the callpath tracer, which this kernel lacks (CONFIG_CALLPATH_TRACER); leave it out to use perf",
-			   insists);
-		return -EUSAGE;
+		return 0;
 	}
-	return 0;
+	*why = tracing_available() ? "this kernel has no callpath tracer" : "tracefs is out of reach";
+	if (!insists)
+		return 0;
+	if (tracing_open())
+		return -EACCES;
+	diag_error("%s needs the callpath tracer, which this kernel lacks (CONFIG_CALLPATH_TRACER); leave it out to use perf",
+		   insists);
+	return -EUSAGE;
 }
 
 static void remove_leftovers(void)
@@ -231,7 +230,7 @@ static int session_open(struct session *session)
 
 	/* First, so that the waiting child holds nothing of ours. */
 	if (session->opts->command)
-		err = child_fork(&session->child, session->opts->command);
+		err = child_fork(&session->child, session->opts->command, session->mute_command);
 	if (!err && session->child.pid)
 		session->child_fd = syscall(SYS_pidfd_open, session->child.pid, 0);
 	remove_leftovers();
@@ -331,10 +330,11 @@ static void refresh_symbols(struct session *session)
 
 bool session_poll(struct session *session, int timeout_ms)
 {
+	u64 longest = min(timeout_ms, TICK_MS);
+
 	if (session_is_over(session))
 		return false;
-	timeout_ms = min(timeout_ms, TICK_MS);
-	session_wait(session, min(time_left(session), (u64)timeout_ms));
+	session_wait(session, min(time_left(session), longest));
 	if (session_is_over(session))
 		return false;
 	if (now_ms() - session->checked_ms >= CHECK_MS) {

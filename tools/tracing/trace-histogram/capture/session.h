@@ -89,6 +89,7 @@ struct session {
 	struct resolver *resolver;	/* on the callpath backend it gets the side-band only */
 	const char *needs_perf;		/* what the callpath backend cannot serve: "--lines" */
 	const char *needs_callpath;	/* and the reverse: an option */
+	bool mute_command;		/* keep the command off the terminal */
 	int wake_fd;			/* session_poll() returns when it is readable; or -1 */
 
 	/* Set by starting. */

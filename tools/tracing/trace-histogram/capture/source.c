@@ -118,7 +118,7 @@ int tracepoints_match(const char *pattern, struct str_list *names)
 	return 0;
 }
 
-static int explain_no_tracepoint(const char *pattern)
+int tracepoints_explain(const char *pattern)
 {
 	const char *split = strpbrk(pattern, ":/");
 	struct near_names near = { pattern };
@@ -230,7 +230,7 @@ int sources_add_tracepoints(struct session *session, const char *pattern)
 	int err = tracepoints_match(pattern, &names);
 
 	if (!err && !names.nr)
-		err = explain_no_tracepoint(pattern);
+		err = tracepoints_explain(pattern);
 	for (size_t i = 0; i < names.nr && !err; i++) {
 		const char *name = names.items[i], *colon = strchr(name, ':');
 		struct event_source *source;

@@ -101,6 +101,8 @@ int sources_add_requested(struct session *session);
 
 /* Every tracepoint that @pattern matches, as interned "system:event". Says nothing of none. */
 int tracepoints_match(const char *pattern, struct str_list *names);
+/* Say that none does, and offer near names. Returns -ENOENT. */
+int tracepoints_explain(const char *pattern);
 
 /* For messages: what it is called, and a clause that lists its fields or its numbers. */
 const char *source_title(const struct event_source *source);

@@ -89,7 +89,7 @@ int tracing_open(void)
 	if (known && !strstr(known, "tracefs"))
 		diag_error("this kernel has no tracefs; boot one built with CONFIG_FTRACE");
 	else
-		diag_error("tracefs is not mounted; as root, run 'mount -t tracefs tracefs %s'",
+		diag_error("tracefs is not mounted; as root, run 'mount -t tracefs nodev %s'",
 			   USUAL_MOUNT);
 	free(known);
 	return err;

@@ -1,0 +1,223 @@
+# SPDX-License-Identifier: GPL-2.0
+# guests: 6.12:2 debian:2
+# What record counts.
+# shellcheck disable=SC2154
+
+load capture
+
+@test "N calls read N, over threads, and the backend is stated" {
+	record -l "$function" -e "$event" -- known_calls -t 3 umask 5000
+	counted 30000
+	[[ $output = *"15000 hits: $function "* && $output = *"15000 hits: $event "* ]]
+	[[ $stderr = *"using the $backend backend"* && $stderr != *$'\n'* ]]
+}
+
+@test "both backends give the same subjects, frames and counts" {
+	needs_tracer
+	for each in $backends; do
+		record --backend "$each" -l kmalloc -e kmem:kmalloc --offsets --include getxattr \
+			-- known_calls kmalloc 300
+		counted 600
+		grep -v '^#' <<<"$output" | sed 's/ ([0-9.]*%)//' >"$each"
+	done
+	diff callpath perf
+}
+
+@test "a kmalloc above 8 KiB is one hit" {
+	for each in $backends; do
+		record --backend "$each" -l kmalloc --include getxattr -- known_calls -s 20000 kmalloc 200
+		counted 200
+	done
+}
+
+@test "a function is found under any symbol at its address" {
+	record -l __x64_sys_getppid -- known_calls getppid 77
+	counted 77
+}
+
+@test "an event is filtered and weighed" {
+	for each in $backends; do
+		record --backend "$each" -e 'kmem:kmallo?' --filter 'bytes_req == 1234' \
+			--weight bytes_req -- sh -c 'known_calls -s 1234 kmalloc 50; known_calls kmalloc 9'
+		counted 50
+		[[ $output = *'weight=61700'* ]]
+	done
+}
+
+@test "a bad filter or weight is wrong usage, and the fields are named" {
+	run -2 trace-histogram record -e kmem:kmalloc --filter 'size > 1' true
+	[[ $output = *'--filter'*'bytes_req'* ]]
+	run -2 trace-histogram record -e kmem:kmalloc --weight size true
+	[[ $output = *'--weight'*'bytes_alloc'* ]]
+	nothing_left
+}
+
+@test "a glob counts a whole system of events" {
+	record -e 'ext4:ext4_*write*' -- dd if=/dev/zero of="$DISK/file" bs=4k count=25 status=none
+	[[ $output =~ subject:\ 25\ hits\ in\ 1\ path:\ ext4:ext4_da_write_begin ]]
+	[[ $output =~ subject:\ 25\ hits\ in\ 1\ path:\ ext4:ext4_da_write_end ]]
+}
+
+@test "page faults: minor, major and both" {
+	cd "$DISK"
+	record -F min -- known_calls minor 3000
+	[[ $stderr = *'perf backend'* && $output != *faults:major* ]]
+	[ "$(hits)" -ge 3000 ]
+	[ "$(hits)" -lt 3300 ]
+	record -F maj -- known_calls major 40
+	counted 40
+	record -F all -- known_calls major 40
+	[[ $output =~ subject:\ 40\ hits[^:]*:\ faults:major && $output = *faults:minor* ]]
+}
+
+@test "--by names tasks that are long gone, and tells pids and CPUs apart" {
+	record -e "$event" --by comm,pid,cpu -a -- taskset -c 1 known_calls -f 20 umask 7
+	counted 140
+	[ "$(grep -cE '^7 hits: .*comm=child[0-9]+ pid=[0-9]+ cpu=1' <<<"$output")" = 20 ]
+}
+
+@test "--pid takes a process's threads and later children, and ends with it" {
+	for each in $backends; do
+		rm -f go
+		known_calls -w go -t 2 umask 100 3>&- &
+		threads=$!
+		known_calls -w go -f 3 umask 1000 3>&- &
+		start run trace-histogram record --backend "$each" -l "$function" -e "$event" \
+			-p "$threads,$!"
+		known_calls umask 11
+		: >go
+		finish run
+		counted 6400
+	done
+}
+
+@test "--filter-pids leaves out a process and its later children" {
+	for each in $backends; do
+		rm -f go
+		known_calls -w go -f 3 umask 1000 3>&- &
+		noisy=$!
+		start run trace-histogram record --backend "$each" -l "$function" -e "$event" \
+			--filter-pids $noisy
+		: >go
+		known_calls umask 11
+		wait $noisy
+		finish run INT
+		counted 22
+	done
+}
+
+@test "a command is traced alone, unless -a is given" {
+	script='echo >go; read -r _ <back; known_calls umask 5'
+	mkfifo back
+	for all in '' -a; do
+		rm -f go
+		{ known_calls -w go umask 100; echo >back; } 3>&- &
+		record -e "$event" $all -- sh -c "$script"
+		counted "$([ -n "$all" ] && echo 105 || echo 5)"
+	done
+}
+
+@test "--cpu" {
+	for each in $backends; do
+		record --backend "$each" -l "$function" -e "$event" --cpu 1 -- \
+			sh -c 'taskset -c 0 known_calls umask 100; taskset -c 1 known_calls umask 30'
+		counted 60
+	done
+	run -2 trace-histogram record -e "$event" --cpu 7 true
+	[[ $output = *'CPU 7 is not online'* ]]
+}
+
+@test "--cgroup" {
+	mkdir -p /sys/fs/cgroup/job/inner
+	record -e "$event" --cgroup /job -- sh -c \
+		'known_calls umask 100; echo $$ >/sys/fs/cgroup/job/inner/cgroup.procs; known_calls umask 8'
+	counted 8
+	run -1 trace-histogram record -e "$event" --cgroup /etc true
+	[[ $output = *'no cgroup'* ]]
+}
+
+@test "--max-events counts exactly N, and ends the command" {
+	record -e "$event" --max-events 1234 -- known_calls -t 2 umask 1000000000
+	counted 1234
+	run ! pgrep -x known_calls
+}
+
+@test "--duration ends the run and the command's children" {
+	record -e "$event" -d 0.5 -- sh -c 'sleep 1000; :'
+	counted 0
+	eventually bash -c '! pgrep -x -r S sleep'
+}
+
+@test "the tool leaves its own hits out" {
+	for each in $backends; do
+		record --backend "$each" -e 'syscalls:sys_enter_poll' -l do_sys_poll -d 1
+		counted 0
+	done
+}
+
+@test "pids work inside a PID namespace, or are refused" {
+	known_calls -w go umask 1000 3>&- &
+	# shellcheck disable=SC2016
+	run -0 unshare -pf --mount-proc bash -c 'known_calls -w go umask 9 &
+		trace-histogram record -e "$0" -p $! -- sh -c ": >go; sleep 1"' "$event"
+	counted 9
+	run -1 unshare -pf trace-histogram record -e "$event" -p 1
+	[[ $output = *'PID namespace'* ]]
+}
+
+@test "--backend callpath exits 2 with the reason" {
+	for option in '-F min' '--by comm' '--max-events 1' '--cgroup /'; do
+		# shellcheck disable=SC2086
+		run -2 trace-histogram record --backend callpath -e "$event" $option true
+		[[ $output = *"cannot serve ${option% *}"* ]]
+	done
+	[ "$backend" = perf ] || return 0
+	run -2 trace-histogram record --backend callpath -e "$event" true
+	[[ $output = *'this kernel lacks'* ]]
+}
+
+@test "what a full buffer loses is counted" {
+	start run trace-histogram record --backend perf -e "$event" --cpu 0
+	kill -STOP "$pid"
+	taskset -c 0 known_calls umask 250000
+	kill -INT "$pid"
+	finish run CONT
+	[[ $output =~ lost=([0-9]+) ]]
+	lost=${BASH_REMATCH[1]}
+	[ $((lost + $(hits))) = 250000 ]
+}
+
+@test "the kernel's table is drained as it fills, and nothing is lost" {
+	needs_tracer
+	start run trace-histogram record -l '*' -l "$function" --top 1
+	stats=("$tracing"/instances/*/callpath/stats)
+	until ! grep -qx 'taken: 0' "${stats[0]}"; do
+		syscall_mix 20 >/dev/null
+		find /sys/kernel /proc/self/ "$DISK" -maxdepth 2 >/dev/null
+	done
+	known_calls umask 100
+	finish run INT
+	[[ $output != *dropped=* ]]
+}
+
+@test "SIGUSR1 gives the report so far" {
+	start run trace-histogram record -e "$event"
+	known_calls umask 3
+	sleep 0.3
+	kill -USR1 "$pid"
+	eventually grep -q 'total: 3 hits' run.out
+	known_calls umask 4
+	finish run INT
+	[[ $output = *'total: 7 hits'* ]]
+}
+
+@test "kmalloc-top filters, shows offsets, and ends with the totals" {
+	start run kmalloc-top -e p9_,alloc_skb -m 150
+	known_calls kmalloc 200
+	ls /usr/share/misc >/dev/null
+	finish run INT
+	[[ $output = *'200 hits: '*'getxattr+0x'* && $output != *p9_* ]]
+	[ "$(grep -cE '^[0-9]{1,2} hits' run.out)" = 0 ]
+	[ "$(hits)" -gt "$(hits 'after filtering')" ]
+	[[ $output =~ total:\ [0-9]+\ hits\ in\ [0-9]+\ paths ]]
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+// build: -pthread
+/*
+ * known_calls [OPTION...] KIND COUNT: enter the kernel an exact number of times.
+ *
+ *   umask     COUNT calls of umask()
+ *   getppid   COUNT calls of getppid(), whose entry points share one address
+ *   kmalloc   COUNT calls of fgetxattr(), which each kvmalloc() -s BYTES
+ *   minor     COUNT minor faults
+ *   major     COUNT major faults, on a file that it makes in the current folder
+ *
+ *   -w FILE   first wait until FILE exists, with the threads started
+ *   -t N      do it in each of N threads
+ *   -f N      do it in each of N short-lived children, named child0, child1...
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#define MAX_THREADS	16
+
+static const char *kind, *gate;
+static long count, bytes = 1000;
+
+static void wait_at_gate(void)
+{
+	while (gate && access(gate, F_OK))
+		usleep(20000);
+}
+
+static void touch_pages(int fd)
+{
+	size_t page = getpagesize();
+	char *map = mmap(NULL, count * page, PROT_READ | PROT_WRITE,
+			 fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_PRIVATE, fd, 0);
+
+	if (map == MAP_FAILED)
+		err(1, "mmap");
+	/* One page for each fault. */
+	madvise(map, count * page, fd < 0 ? MADV_NOHUGEPAGE : MADV_RANDOM);
+	for (long i = 0; i < count; i++)
+		__atomic_store_n(map + i * page, 1, __ATOMIC_RELAXED);
+}
+
+static int uncached_file(void)
+{
+	int fd = open(".", O_TMPFILE | O_RDWR, 0600);
+
+	for (long i = 0; fd >= 0 && i < count; i++) {
+		if (pwrite(fd, "x", 1, (i + 1) * getpagesize() - 1) != 1)
+			err(1, "write");
+	}
+	if (fd < 0 || fsync(fd) || posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED))
+		err(1, "cannot make a file");
+	return fd;
+}
+
+static void *work(void *unused)
+{
+	static char buffer[65536];
+
+	wait_at_gate();
+	if (!strcmp(kind, "umask")) {
+		for (long i = 0; i < count; i++)
+			umask(022);
+	} else if (!strcmp(kind, "getppid")) {
+		for (long i = 0; i < count; i++)
+			getppid();
+	} else if (!strcmp(kind, "kmalloc")) {
+		int fd = open("/dev/null", O_RDONLY);
+
+		for (long i = 0; i < count; i++)
+			fgetxattr(fd, "user.none", buffer, bytes);
+	} else if (!strcmp(kind, "minor")) {
+		touch_pages(-1);
+	} else if (!strcmp(kind, "major")) {
+		touch_pages(uncached_file());
+	} else {
+		errx(2, "unknown kind '%s'", kind);
+	}
+	return unused;
+}
+
+static void in_threads(int nr)
+{
+	pthread_t threads[MAX_THREADS];
+
+	for (int i = 0; i < nr; i++) {
+		if (pthread_create(&threads[i], NULL, work, NULL))
+			errx(1, "cannot start a thread");
+	}
+	for (int i = 0; i < nr; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void in_children(int nr)
+{
+	char name[32];
+
+	wait_at_gate();
+	for (int i = 0; i < nr; i++) {
+		pid_t pid = fork();
+
+		if (pid < 0)
+			err(1, "fork");
+		if (!pid) {
+			snprintf(name, sizeof(name), "child%d", i);
+			prctl(PR_SET_NAME, name);
+			work(NULL);
+			_exit(0);
+		}
+		waitpid(pid, NULL, 0);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	int threads = 0, children = 0, option;
+
+	while ((option = getopt(argc, argv, "w:t:f:s:")) != -1) {
+		if (option == 'w')
+			gate = optarg;
+		else if (option == 't')
+			threads = atoi(optarg);
+		else if (option == 'f')
+			children = atoi(optarg);
+		else if (option == 's')
+			bytes = atol(optarg);
+		else
+			return 2;
+	}
+	if (argc - optind != 2 || threads > MAX_THREADS)
+		errx(2, "usage: known_calls [-w FILE] [-t N] [-f N] [-s BYTES] KIND COUNT");
+	kind = argv[optind];
+	count = atol(argv[optind + 1]);
+
+	if (threads)
+		in_threads(threads);
+	else if (children)
+		in_children(children);
+	else
+		work(NULL);
+	return 0;
+}

@@ -1,0 +1,373 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <curses.h>
+#include <stdarg.h>
+
+#include "base/escape.h"
+#include "view/screen.h"
+#include "view/terminal.h"
+
+#define HEAD_LINES	4
+#define FRAME_INDENT	6
+#define KEY_ESCAPE	033
+#define KEY_DELETE	0177
+#define CONTROL(c)	((c) & 037)
+
+static const char *const help_lines[] = {
+	"Up, Down, j, k   move; also PgUp, PgDn, Home and End",
+	"Enter            expand or fold the path; also Right and Left",
+	"/ or f           show only paths that match an expression; none shows all",
+	"p or Space       pause the display; counting goes on",
+	"c                clear the counts",
+	"s                save a report; a name that ends in .json, .html, .svg,",
+	"                 .folded or .pprof chooses that format",
+	"r                rank by the rate, or by the total",
+	"o                keep call sites apart, or merge them",
+	"q                quit; Ctrl-C quits and prints the report",
+};
+
+/* Append to the current line, escaped, as much as fits. */
+static __printf(1, 2) void put(const char *fmt, ...)
+{
+	char text[1024], safe[1024];
+	int room = COLS - 1 - getcurx(stdscr);
+	va_list args;
+
+	if (room <= 0)
+		return;
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	addnstr(escape_copy(safe, sizeof(safe), text), room);
+}
+
+static bool start_line(int line, attr_t attributes)
+{
+	if (move(line, 0) == ERR)
+		return false;
+	attrset(attributes);
+	hline(' ' | attributes, COLS);
+	return true;
+}
+
+static size_t nr_rows(const struct screen *screen)
+{
+	return screen->max_rows ? min(screen->live->nr_rows, screen->max_rows) : screen->live->nr_rows;
+}
+
+static size_t window_lines(void)
+{
+	return max(LINES - HEAD_LINES - 1, 1);
+}
+
+static void draw_losses(const struct model *model)
+{
+	if (!start_line(2, model->nr_losses ? A_BOLD : A_NORMAL))
+		return;
+	put("loss:%s", model->nr_losses ? "" : " none");
+	for (size_t i = 0; i < model->nr_losses; i++)
+		put(" %s=%llu", model->losses[i].name, model->losses[i].count);
+}
+
+static void draw_head(const struct screen *screen)
+{
+	const struct live *live = screen->live;
+	const struct ranking *ranking = live->ranking;
+	u64 seconds = live->elapsed_ms / 1000;
+
+	if (start_line(0, A_BOLD))
+		put("%llu:%02llu:%02llu %s%s", seconds / 3600, seconds / 60 % 60, seconds % 60,
+		    live->frozen ? "PAUSED " : "", screen->title);
+	if (start_line(1, A_NORMAL)) {
+		put("%llu hit%s in %llu path%s, %.0f hits/s", ranking->total.hits,
+		    plural(ranking->total.hits), ranking->total.paths, plural(ranking->total.paths),
+		    live->rate);
+		if (nr_rows(screen) != ranking->total.paths)
+			put("; %zu shown", nr_rows(screen));
+		if (live->filter)
+			put("; filter: %s", screen->filter);
+	}
+	draw_losses(live_model(live));
+	if (start_line(3, A_REVERSE)) {
+		if (ranking->by_weight)
+			put("%14s ", "WEIGHT");
+		put("%10s %9s %6s  PATH", "HITS", live->by_rate ? "*HITS/S" : "HITS/S", "SHARE");
+	}
+}
+
+static void draw_summary(const struct ranking *ranking, const struct live_row *row)
+{
+	const struct rank *rank = row->rank;
+
+	if (ranking->by_weight)
+		put("%14llu ", rank->weight);
+	put("%10llu %9.0f %5.1f%%  ", rank->hits, row->rate, ranking_share(ranking, rank));
+	if (rank->task.comm)
+		put("comm=%s ", rank->task.comm);
+	if (rank->task.pid >= 0)
+		put("pid=%d ", rank->task.pid);
+	if (rank->task.cpu >= 0)
+		put("cpu=%d ", rank->task.cpu);
+	put("%s", ranking_subject(ranking, rank));
+	for (u32 i = !rank->event; i < rank->depth && !row->expanded; i++)
+		put(" <= %s", ranking_name(ranking, rank->frames[i]));
+}
+
+static size_t row_lines(const struct live_row *row)
+{
+	return row->expanded ? row->rank->depth + !!row->rank->event + row->rank->cut : 1;
+}
+
+static void draw_frame(const struct ranking *ranking, const struct rank *rank, size_t index)
+{
+	const struct frame *frame = index < rank->depth ? rank->frames[index] : NULL;
+
+	put("%*s<= %s", FRAME_INDENT, "", frame ? ranking_name(ranking, frame) : "...");
+	if (frame && (frame->flags & FRAME_INLINED))
+		put(" (inlined)");
+	if (frame && (frame->flags & FRAME_USER))
+		put(" (user)");
+}
+
+/* Find the cursor's path again, and scroll to it. */
+static void follow_cursor(struct screen *screen)
+{
+	const struct live_row *rows = screen->live->rows;
+	size_t nr = nr_rows(screen), line = 0, height, last;
+
+	for (size_t i = 0; i < nr && screen->cursor_key; i++) {
+		if (rows[i].rank->key == screen->cursor_key)
+			screen->cursor = i;
+	}
+	screen->cursor = nr ? min(screen->cursor, nr - 1) : 0;
+	for (size_t i = 0; i < screen->cursor; i++)
+		line += row_lines(&rows[i]);
+	height = nr ? row_lines(&rows[screen->cursor]) : 1;
+	screen->within = height > window_lines() ? min(screen->within, height - window_lines()) : 0;
+	line += screen->within;
+	last = line + min(height, window_lines());
+	if (last > screen->above + window_lines())
+		screen->above = last - window_lines();
+	screen->above = min(screen->above, line);
+}
+
+static void draw_rows(const struct screen *screen)
+{
+	const struct live *live = screen->live;
+	size_t line = 0, end = screen->above + window_lines();
+
+	for (size_t i = 0; i < nr_rows(screen) && line < end; i++) {
+		const struct live_row *row = &live->rows[i];
+
+		for (size_t part = 0; part < row_lines(row) && line < end; part++, line++) {
+			if (line < screen->above ||
+			    !start_line(HEAD_LINES + line - screen->above,
+					i == screen->cursor && !part ? A_STANDOUT : A_NORMAL))
+				continue;
+			if (part)
+				draw_frame(live->ranking, row->rank, part - !!row->rank->event);
+			else
+				draw_summary(live->ranking, row);
+		}
+	}
+}
+
+static void draw_foot(struct screen *screen)
+{
+	const char *diagnostic = terminal_take_diagnostic();
+
+	if (diagnostic)
+		snprintf(screen->message, sizeof(screen->message), "%.*s", SCREEN_TEXT_SIZE - 1,
+			 diagnostic);
+	if (LINES <= HEAD_LINES + 1 && !screen->prompt)
+		return;
+	start_line(LINES - 1, screen->prompt || *screen->message ? A_BOLD : A_REVERSE);
+	if (screen->prompt == PROMPT_FILTER)
+		put("Filter: %s", screen->input);
+	else if (screen->prompt == PROMPT_SAVE)
+		put("Save to [%s]: %s", screen->save_name, screen->input);
+	else if (*screen->message)
+		put("%s", screen->message);
+	else
+		put("Enter expand  / filter  p pause  c clear  s save  h help  q quit");
+}
+
+void screen_draw(struct screen *screen)
+{
+	erase();
+	follow_cursor(screen);
+	draw_head(screen);
+	if (!screen->help)
+		draw_rows(screen);
+	for (size_t i = 0; screen->help && i < ARRAY_SIZE(help_lines); i++) {
+		if (start_line(HEAD_LINES + i, A_NORMAL))
+			put("  %s", help_lines[i]);
+	}
+	draw_foot(screen);
+	curs_set(!!screen->prompt);
+	refresh();
+}
+
+static void apply_filter(struct screen *screen)
+{
+	struct pattern *filter = NULL;
+
+	if (*screen->input && patterns_add(&filter, "filter", screen->input)) {
+		patterns_free(filter);
+		return;
+	}
+	patterns_free(screen->live->filter);
+	screen->live->filter = filter;
+	memcpy(screen->filter, screen->input, sizeof(screen->filter));
+	screen->cursor = 0;
+	screen->cursor_key = 0;
+	live_refresh(screen->live);
+}
+
+static enum screen_request prompt_key(struct screen *screen, int key)
+{
+	enum screen_prompt prompt = screen->prompt;
+	size_t len = strlen(screen->input);
+
+	switch (key) {
+	case '\r':
+	case '\n':
+	case KEY_ENTER:
+		screen->prompt = PROMPT_NONE;
+		if (prompt == PROMPT_FILTER) {
+			apply_filter(screen);
+			break;
+		}
+		if (!len)
+			snprintf(screen->input, sizeof(screen->input), "%s", screen->save_name);
+		return SCREEN_SAVE;
+	case KEY_ESCAPE:
+		screen->prompt = PROMPT_NONE;
+		break;
+	case KEY_BACKSPACE:
+	case KEY_DELETE:
+	case '\b':
+		/* A whole UTF-8 character. */
+		while (len && (screen->input[--len] & 0xc0) == 0x80)
+			;
+		screen->input[len] = '\0';
+		break;
+	case CONTROL('u'):
+		*screen->input = '\0';
+		break;
+	default:
+		if (key >= ' ' && key <= 0xff && len + 1 < sizeof(screen->input)) {
+			screen->input[len] = key;
+			screen->input[len + 1] = '\0';
+		}
+	}
+	return SCREEN_NOTHING;
+}
+
+/* Within a path that is taller than the window, a step scrolls instead. */
+static void move_cursor(struct screen *screen, long step)
+{
+	const struct live_row *rows = screen->live->rows;
+	long nr = nr_rows(screen), to = screen->cursor + step;
+
+	if (!nr)
+		return;
+	if ((step == -1 && screen->within) ||
+	    (step == 1 && screen->within + window_lines() < row_lines(&rows[screen->cursor]))) {
+		screen->within += step;
+		return;
+	}
+	screen->cursor = to < 0 ? 0 : min(to, nr - 1);
+	screen->within = 0;
+	/* At the top it stays with the greatest path, whichever that becomes. */
+	screen->cursor_key = screen->cursor ? rows[screen->cursor].rank->key : 0;
+}
+
+static bool movement_key(struct screen *screen, int key)
+{
+	long page = window_lines(), all = nr_rows(screen) + 1;
+
+	if (key == KEY_UP || key == 'k')
+		move_cursor(screen, -1);
+	else if (key == KEY_DOWN || key == 'j')
+		move_cursor(screen, 1);
+	else if (key == KEY_PPAGE || key == KEY_NPAGE)
+		move_cursor(screen, key == KEY_PPAGE ? -page : page);
+	else if (key == KEY_HOME || key == KEY_END)
+		move_cursor(screen, key == KEY_HOME ? -all : all);
+	else
+		return false;
+	return true;
+}
+
+static void expand_key(struct screen *screen, int key)
+{
+	struct live_row *row = &screen->live->rows[screen->cursor];
+
+	if (!nr_rows(screen))
+		return;
+	live_expand(screen->live, row, key == KEY_RIGHT || (key != KEY_LEFT && !row->expanded));
+	screen->cursor_key = row->rank->key;
+}
+
+static enum screen_request command_key(struct screen *screen, int key)
+{
+	struct live *live = screen->live;
+	bool in_help = screen->help;
+
+	*screen->message = '\0';
+	screen->help = false;
+	if (movement_key(screen, key))
+		return SCREEN_NOTHING;
+	switch (key) {
+	case '\r':
+	case '\n':
+	case KEY_ENTER:
+	case KEY_RIGHT:
+	case KEY_LEFT:
+		expand_key(screen, key);
+		break;
+	case '/':
+	case 'f':
+	case 's':
+		screen->prompt = key == 's' ? PROMPT_SAVE : PROMPT_FILTER;
+		*screen->input = '\0';
+		break;
+	case 'p':
+	case ' ':
+		live_pause(live, !live->frozen);
+		break;
+	case 'r':
+		live->by_rate = !live->by_rate;
+		live_refresh(live);
+		break;
+	case 'o':
+		live->selection.offsets = !live->selection.offsets;
+		live_refresh(live);
+		break;
+	case 'h':
+	case '?':
+		screen->help = !in_help;
+		break;
+	case CONTROL('l'):
+		clearok(curscr, true);
+		break;
+	case 'c':
+		return SCREEN_CLEAR;
+	case 'q':
+		return SCREEN_QUIT;
+	}
+	return SCREEN_NOTHING;
+}
+
+enum screen_request screen_keys(struct screen *screen)
+{
+	enum screen_request request = SCREEN_NOTHING;
+	int key;
+
+	while (!request && (key = getch()) != ERR) {
+		if (key != KEY_RESIZE)
+			request = screen->prompt ? prompt_key(screen, key) : command_key(screen, key);
+		screen_draw(screen);
+	}
+	return request;
+}

@@ -41,9 +41,11 @@ char *clean_block(char *start, char *end)
 		if (likely(c >= ' ' && c != '\xc2')) {
 			*out++ = c;
 		} else if (c == '\r') {
-			while (p < end && *p == '\r')
-				p++;
-			p += p < end && *p == '\n';
+			/* Text that has been converted twice has CR CR LF. */
+			for (next = p; next < end && *next == '\r' && next - p < 2;)
+				next++;
+			if (next < end && *next == '\n')
+				p = next + 1;
 			*out++ = '\n';
 		} else if (c == '\xc2' && *p == '\xa0') {
 			*out++ = ' ';

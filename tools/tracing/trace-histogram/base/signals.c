@@ -13,7 +13,7 @@ static void on_signal(int sig)
 {
 	if (sig == SIGUSR1)
 		__atomic_store_n(&report_request, 1, __ATOMIC_RELAXED);
-	else if (sig != SIGPIPE)
+	else if (sig != SIGPIPE && sig != SIGXFSZ)
 		__atomic_add_fetch(&stop_requests, 1, __ATOMIC_RELAXED);
 }
 
@@ -35,6 +35,7 @@ void signals_survive_pipe(void)
 	struct sigaction action = { .sa_handler = on_signal };
 
 	sigaction(SIGPIPE, &action, NULL);
+	sigaction(SIGXFSZ, &action, NULL);
 }
 
 int signals_stop_requested(void)

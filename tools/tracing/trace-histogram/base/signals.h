@@ -10,7 +10,7 @@
 
 /* From now on SIGINT, SIGTERM and SIGHUP ask to stop, and SIGUSR1 for a report so far. */
 void signals_catch(void);
-/* Make a write to a closed pipe fail with EPIPE. main() does this for every command. */
+/* Make a write to a closed pipe, or past the size limit, just fail. main() does this. */
 void signals_survive_pipe(void);
 
 /* How many times a stop was asked for. */

@@ -46,7 +46,7 @@ static u64 folded_probe(struct span window)
 	/* With nothing else in sight, it does not matter what the names look like. */
 	if (!others)
 		return (stacks + words) * 10 * PROBE_SURE + phrases * PROBE_LIKELY;
-	return stacks * 32 >= others ? stacks * PROBE_SURE / 5 : 0;
+	return stacks >= 3 || stacks * 32 >= others ? stacks * PROBE_SURE / 5 : 0;
 }
 
 /* Take the innermost frame off @stack. Rust's "[u8; 32]" is no boundary. */

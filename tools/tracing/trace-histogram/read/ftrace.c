@@ -209,7 +209,8 @@ static bool continues_entry(struct span body, size_t width, struct span next)
 		return true;
 	if (span_starts(next, "<="))
 		return false;
-	if (span_empty(body) || span_starts(next, "<-") || span_ends(body, "<--"))
+	if (span_empty(body) || span_starts(next, "<-") || span_ends(body, "<--") ||
+	    span_ends(body, "=>"))
 		return true;
 	/* Prose is no part of a function entry, which needs no more words. */
 	if (span_find(body, "<-") || !span_chr(body, ':'))
@@ -238,7 +239,8 @@ static void ftrace_body(struct ftrace *f, struct span body, const char *start)
 
 	/* On a live pipe, do not wait for a line that a whole entry cannot need. */
 	if (span_empty(window) ? !span_starts(body, "callpath: id=") :
-	    span_last(body) != '>' && !looks_like_entry(f, window.ptr, window.end))
+	    !span_ends(body, "trace>") && !span_ends(body, "trace >") &&
+	    !looks_like_entry(f, window.ptr, window.end))
 		body = ftrace_unwrap(f, body, body.end - start);
 	ftrace_entry(f, body);
 }

@@ -12,6 +12,7 @@ struct id_path {
 	u32 depth;
 	u32 known;
 	bool cut;
+	u64 hits;
 	struct path *path;		/* in the model, unless tasks are kept apart */
 };
 
@@ -90,6 +91,7 @@ bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct
 	if (!path)
 		return false;
 	src->found = true;
+	path->hits++;
 	if (path->path && !src->model->by)
 		path_count(path->path, 1, 0);
 	else if (id_is_whole(path))
@@ -135,6 +137,12 @@ bool ids_define(struct ids *ids, struct span text)
 
 void ids_settle(const struct ids *ids, struct model *model)
 {
+	for (size_t i = 0; i < ids->paths.size; i++) {
+		const struct id_path *path = ids->paths.slots[i].item;
+
+		if (path && path->cut && id_is_whole(path))
+			model_add_loss(model, LOSS_TRUNCATED, NULL, path->hits);
+	}
 	for (size_t i = 0; i < ids->held.size; i++) {
 		const struct id_held *held = ids->held.slots[i].item;
 

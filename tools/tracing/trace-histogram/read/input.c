@@ -125,12 +125,11 @@ struct span input_raw(struct input *in)
 static char *input_last_line_end(struct input *in, char *from)
 {
 	char *end = memrchr(from, '\n', in->raw_end - from);
+	char *stop = in->raw_end;
 
-	if (!end && in->raw_end - from > 1) {
-		end = memrchr(from, '\r', in->raw_end - from - 1);
-		while (end && end[1] == '\r')
-			end = end > from && end[-1] == '\r' ? end - 1 : NULL;
-	}
+	while (stop > from && stop[-1] == '\r')
+		stop--;
+	end = end ?: memrchr(from, '\r', stop - from);
 	return end ? end + 1 : NULL;
 }
 

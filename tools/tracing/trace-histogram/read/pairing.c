@@ -32,6 +32,7 @@ struct pairing {
 	struct arena arena;
 	struct model *orphans;		/* stacks whose event is missing */
 	const struct frame **frames;
+	u64 truncated;
 };
 
 struct pairing *pairing_new(struct source *src)
@@ -270,6 +271,7 @@ void pairing_kernel_stack(struct pairing *p, const struct context *ctx, struct s
 		stack->last_traced = entry->traced;
 	}
 	entry->path = stack->last_path;
+	p->truncated += stack->cut;
 }
 
 void pairing_user_stack(struct pairing *p, const struct context *ctx, const struct stack *stack)
@@ -328,6 +330,7 @@ void pairing_preview(struct pairing *p, struct model *model, const struct contex
 void pairing_free(struct pairing *p)
 {
 	pairing_adopt(p, p->src->model);
+	model_add_loss(p->src->model, LOSS_TRUNCATED, NULL, p->truncated);
 	for (size_t i = 0; i < p->subjects.size; i++) {
 		const struct traced *traced = p->subjects.slots[i].item;
 

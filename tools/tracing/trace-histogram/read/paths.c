@@ -235,7 +235,12 @@ static void paths_line(struct paths *p, struct span line)
 		p->space = FRAME_USER;
 	} else if (span_is(line, "--- kernel space ---")) {
 		p->space = 0;
-	} else if (!span_empty(line)) {
+	} else if (span_empty(line) || span_starts(line, "$ ")) {
+		/* Any text can be a head, but not a prompt or a paragraph apart. */
+		if (!p->counted && !p->src->depth)
+			paths_close(p);
+		source_skip(p->src, line);
+	} else {
 		paths_close(p);
 		if (eat_count(&line, &count))
 			paths_head(p, line, count);

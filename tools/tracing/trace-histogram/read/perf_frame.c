@@ -16,8 +16,9 @@ bool perf_chop_object(struct span *text, struct span *object)
 	} while (nesting && open > text->ptr);
 	if (nesting || (open > text->ptr && !is_blank(open[-1]))) {
 		open = span_find(*text, " (/");
-		if (!open++)
+		if (!open)
 			return false;
+		open++;
 	}
 	*object = span_between(open + 1, text->end - 1);
 	text->end = open;

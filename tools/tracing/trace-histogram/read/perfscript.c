@@ -232,6 +232,7 @@ static void perf_script_head(struct perf_script *p, struct perf_head *head)
 		p->hit.weight = head->has_period ? head->period : 1;
 		src->weighed |= head->has_period;
 	}
+	joined_start(&p->joined, head->rest);
 	perf_script_rest(p, head->rest);
 }
 
@@ -296,9 +297,12 @@ static void perf_script_other(struct perf_script *p, struct span line)
 
 	if (p->open && !p->has_chain && *line.ptr != '#') {
 		/* The rest of a head that was wrapped. */
-		if (!p->hit.event && is_event(word) && span_chop(&word, ":"))
+		if (!p->hit.event && is_event(word) && span_chop(&word, ":")) {
 			p->hit.event = intern_span(word);
-		perf_script_rest(p, line);
+			line = span_trim(rest);
+		}
+		if (joined_append(&p->joined, line))
+			perf_script_rest(p, p->joined.line);
 	} else if (!p->open || !span_empty(rest) ||
 		   !(span_chop_dec(&word, &number) || span_last(word) == ']')) {
 		/* Not the "file.c:12" of -F +srcline. */

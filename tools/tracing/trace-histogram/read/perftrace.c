@@ -167,7 +167,7 @@ static void perf_trace_subject(struct perf_trace *t, struct span name)
 	else if (span_chr(name, ':'))
 		t->hit.event = intern_span(name);
 	else if (span_is(name, "minfault") || span_is(name, "majfault"))
-		t->hit.event = name.ptr[1] == 'i' ? "minor-faults" : "major-faults";
+		t->hit.event = name.ptr[1] == 'i' ? "faults:minor" : "faults:major";
 	else
 		t->hit.event = intern_printf("syscalls:sys_enter_%.*s", (int)span_len(name), name.ptr);
 }

@@ -6,6 +6,11 @@ bats_require_minimum_version 1.5.0
 
 DATA=$BATS_TEST_DIRNAME/data
 
+setup()
+{
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
 # has_line LINE: the last "run" printed exactly this line.
 has_line()
 {

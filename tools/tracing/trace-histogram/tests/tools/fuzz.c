@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * libFuzzer's entry point: read any bytes, write every format, and check that
+ * libFuzzer's entry point: read any bytes, write some format, and check that
  * what reads back as text, folded or JSON gives the same paths.
  */
 #include "base/intern.h"
@@ -9,25 +9,24 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
-static void write_everything(const struct model *model, const struct selection *selection)
+static void write_somehow(const struct model *model, size_t size)
 {
-	for (const struct writer *const *row = __start_writers; row < __stop_writers; row++) {
-		if ((*row)->write)
-			free(written(model, selection, (*row)->name, NULL));
-	}
+	const struct writer *writer = __start_writers[size % (__stop_writers - __start_writers)];
+
+	if (writer->write)
+		free(written(model, &(struct selection){ .offsets = size & 1 }, writer->name, NULL));
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	static const char *const formats[] = { "text", "folded", "json" };
-	struct selection selection = { .offsets = size & 1 };
 	struct load load = {
 		.model = model_new(size & 2 ? BY_COMM | BY_PID | BY_CPU : 0),
 		.weight = size % 8 == 4 ? "bytes_req" : NULL,
 	};
 
 	load_buffer(&load, data, size, "input");
-	write_everything(load.model, &selection);
+	write_somehow(load.model, size / 8);
 	for (size_t i = 0; load.model->nr_paths && i < ARRAY_SIZE(formats); i++) {
 		if (!reads_back(load.model, &(struct selection){}, formats[i]))
 			abort();

@@ -16,6 +16,8 @@
 #define FUNCTION_SIZE	0x400
 #define DAT_PAGE_SIZE	4096
 #define DAT_PAGE_HEAD	16
+#define DAT_CLOCK	"[local] global\n"
+#define OPTION_CLOCK	4
 #define FRAMES_PER_DEF	8
 
 enum entry_type {
@@ -270,12 +272,17 @@ static size_t put_dat_headers(void)
 	size += put_text("", 4);
 	size += put_text("1000 my worker\n", 8);
 	put_number(NR_CPUS, 4);
-	return size + put_word("flyrecord") + 2 + 4 * 4;
+	size += put_word("options  ");
+	put_number(OPTION_CLOCK, 2);
+	size += put_text(DAT_CLOCK, 4);
+	put_number(0, 2);
+	return size + put_word("flyrecord") + 3 * 2 + 4 * 4;
 }
 
 static void print_dat(void (*add)(u64 hit, const struct stack *stack))
 {
-	size_t size = put_dat_headers() + 16 * NR_CPUS, padding = -size % DAT_PAGE_SIZE;
+	size_t size = put_dat_headers() + 16 * NR_CPUS + 8 + strlen(DAT_CLOCK);
+	size_t padding = -size % DAT_PAGE_SIZE;
 
 	for (int i = 0; i < NR_CPUS; i++)
 		cpus[i].pages = open_memstream(&cpus[i].data, &cpus[i].size);
@@ -288,6 +295,7 @@ static void print_dat(void (*add)(u64 hit, const struct stack *stack))
 		put_number(cpus[i].size, 8);
 		size += cpus[i].size;
 	}
+	put_text(DAT_CLOCK, 8);
 	while (padding--)
 		putchar(0);
 	for (int i = 0; i < NR_CPUS; i++)

@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# trace.dat in each version, whole and damaged.
+# shellcheck disable=SC2154 # "run" sets $stderr
+
+load helpers
+
+setup_file()
+{
+	cd "$BATS_FILE_TMPDIR" || return
+	"$GENERATE" folded 20000 300 | sort >want
+	"$GENERATE" dat 20000 300 >v6
+	"$GENERATE" dat-id 20000 300 >ids
+	trace-cmd convert -i v6 -o v7 --file-version 7 --compression none >/dev/null 2>&1
+	trace-cmd convert -i v6 -o v7-zstd --file-version 7 --compression zstd >/dev/null 2>&1
+}
+
+setup()
+{
+	cd "$BATS_FILE_TMPDIR" || return
+}
+
+@test "trace.dat: versions 6 and 7, compressed or not, and id entries" {
+	for file in v6 v7 v7-zstd ids; do
+		trace-histogram --format folded $file | sort | diff -q want -
+	done
+}
+
+@test "trace.dat: from a pipe, gzipped, and through trace-cmd report" {
+	gzip <v6 | trace-histogram --format folded | sort | diff -q want -
+	trace-cmd report -i v6 | trace-histogram --format folded | sort | diff -q want -
+}
+
+@test "trace.dat: tasks and CPUs" {
+	run -0 trace-histogram --by comm,cpu --max-stack 1 --format folded v6
+	has_line "cpu 3;my worker;__kmalloc_noprof 5000"
+}
+
+@test "trace.dat: what came before a cut is reported, with one message" {
+	for file in v6 v7 v7-zstd; do
+		head -c $(($(stat -c %s $file) * 3 / 4)) $file >damaged
+		run -1 --separate-stderr trace-histogram damaged
+		[[ $stderr == *"cut short"* && $stderr != *$'\n'* ]]
+		[[ $output =~ total:\ ([0-9]+) ]]
+		[ "${BASH_REMATCH[1]}" -gt 10000 ]
+		[ "${BASH_REMATCH[1]}" -lt 20000 ]
+	done
+}
+
+@test "trace.dat: a cut in the headers gets one message" {
+	for size in 8 12 40 700 3000; do
+		head -c $size v6 >damaged
+		run -1 --separate-stderr trace-histogram damaged
+		[[ -z $output && $stderr == *trace.dat* && $stderr != *$'\n'* ]]
+	done
+}
+
+@test "trace.dat: damage anywhere never crashes or hangs" {
+	for file in v6 v7-zstd; do
+		for offset in 11 14 20 33 45 300 900 2000 $(seq 5000 9973 90000); do
+			cp $file damaged
+			printf '\xff\xff\xff\x7f\xff\xff\xff\xff' |
+				dd of=damaged bs=1 seek="$offset" conv=notrunc status=none
+			run --separate-stderr timeout 60 trace-histogram damaged
+			echo "$file at $offset: $status, $stderr"
+			[[ $status -le 1 && $stderr != *$'\n'* ]]
+		done
+	done
+}

@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Help, installation, wrong usage and bad input.
+# shellcheck disable=SC2154 # "run" sets $stderr
+
+load helpers
+
+# refuses STATUS WORDS ARGUMENT...: one message with WORDS in it, and no output.
+refuses()
+{
+	run "-$1" --separate-stderr trace-histogram "${@:3}"
+	echo "$stderr"
+	[[ -z $output && $stderr == "trace-histogram: "*"$2"* && $stderr != *$'\n'* ]]
+}
+
+@test "usage: every command has help with examples, and a man page with its options" {
+	local docs=$BATS_TEST_DIRNAME/../../../../Documentation/tools/trace-histogram
+
+	[[ $(trace-histogram --version) =~ ^trace-histogram\ [0-9] ]]
+	[[ $(trace-histogram --help) == *Commands:*diff*Examples:* ]]
+	for command in report diff; do
+		[[ $(trace-histogram "$command" --help) == Usage:*Examples:* ]]
+		rst2man --halt=warning "$docs/trace-histogram-$command.rst" | sed 's/\\-/-/g' >page
+		for option in $(trace-histogram --complete "$command"); do
+			grep -qF -- "$option" page
+		done
+	done
+}
+
+completes()
+{
+	COMP_WORDS=(trace-histogram "$@")
+	COMP_CWORD=$#
+	_trace_histogram trace-histogram
+	echo "${COMPREPLY[*]}"
+}
+
+@test "usage: bash completes commands, options and choices" {
+	# shellcheck source=/dev/null
+	. "$BATS_TEST_DIRNAME/../completion.bash"
+	[ "$(completes di)" = diff ]
+	[ "$(completes --max-s)" = --max-stack ]
+	[ "$(completes --format h)" = html ]
+	[ "$(completes diff --format = "")" = "text json svg" ]
+}
+
+@test "usage: wrong options exit 2" {
+	refuses 2 "unknown or ambiguous option '--nope'" --nope
+	refuses 2 "needs a value" --top
+	refuses 2 "whole number" --top -1
+	refuses 2 "whole number" --max-stack 0
+	refuses 2 "--format takes" --format xml
+	refuses 2 "--by takes" --by comm,uid
+	refuses 2 "bad regular expression 'a('" -x 'a('
+	refuses 2 "empty expression" -x a,,b
+}
+
+@test "usage: a file called trace needs ./" {
+	cp "$DATA/paths.txt" trace
+	refuses 2 "./trace" trace
+	run -0 trace-histogram ./trace
+}
+
+@test "bad input: each kind gets one message and exit 1" {
+	refuses 1 "No such file" ./absent
+	refuses 1 "Is a directory" .
+	refuses 1 "a program" /bin/sh
+	printf '\1\2\3\4\0\0\0\0\5binary' >input
+	refuses 1 "binary data" input
+	printf 'PERFILE2h\0\0\0' >input
+	refuses 1 "perf script" input
+	refuses 1 "empty" /dev/null
+	refuses 1 "no stack traces" "$BATS_TEST_DIRNAME/../../../../COPYING"
+	grep cpu_idle "$DATA/ftrace-events.txt" >input
+	refuses 1 "options/stacktrace" input
+	sed 's/"version": 1/"version": 2/' "$DATA/report.txt" >input
+	refuses 1 "version 1" input
+}
+
+@test "bad input: what was read before the trouble is reported" {
+	run -1 trace-histogram "$DATA/paths.txt" ./absent
+	has_line "# total: 1000 hits in 3 paths"
+	head -n 9 "$DATA/report.txt" >input
+	run -1 trace-histogram input
+	has_line "# total: 7 hits in 1 path"
+	for packer in gzip zstd; do
+		"$GENERATE" ftrace 20000 100 | $packer >whole
+		head -c $(($(stat -c %s whole) / 2)) whole >input
+		run -1 --separate-stderr trace-histogram input
+		[[ $stderr == *"$packer data is cut short" && $output =~ total:\ [0-9]{4} ]]
+	done
+}
+
+@test "bad input: endless lines and stacks are refused" {
+	refuses 1 "limit of 16 MiB" <(yes | tr -d '\n')
+	refuses 1 "limit of 16384 frames" <(echo 'a-1 [000] 1.0: <stack trace>'; yes ' => f')
+	refuses 1 "limit of 16384 frames" <(echo '1 hits: f'; yes ' <= f')
+	run -0 trace-histogram --format tree <(echo '1 hits: f'; yes ' <= f' | head -n 16000)
+}
+
+@test "output: a full disk is an error" {
+	refuses 1 "No space left" -o /dev/full "$DATA/paths.txt"
+	run -1 bash -c "trace-histogram '$DATA/paths.txt' >/dev/full"
+	refuses 1 "cannot write" -o absent/out "$DATA/paths.txt"
+}
+
+@test "output: -o replaces a file only with a whole report" {
+	mkdir dir
+	echo good >dir/out
+	chmod 600 dir/out
+	ln -s dir/out link
+	"$GENERATE" folded 500 500 >input
+	run -1 bash -c 'ulimit -f 4; trace-histogram --top 0 -o link input'
+	run -1 trace-histogram -o link /dev/null
+	[ "$(cat dir/out)" = good ]
+	[ "$(ls -A dir)" = out ]
+	trace-histogram -o link input
+	grep -q '^# total: 500' dir/out
+	[ "$(stat -c %a dir/out)" = 600 ]
+}

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/arena.h"
 
-#define ARENA_BLOCK_SIZE	(64UL << 10)
+#define MIN_BLOCK_SIZE	1024
+#define MAX_BLOCK_SIZE	((size_t)1 << 20)
 
 struct arena_block {
 	struct arena_block *next;
@@ -14,7 +15,8 @@ void *arena_alloc(struct arena *arena, size_t size)
 
 	size = (size + 7) & ~7UL;
 	if (size > arena->left || !arena->next) {
-		size_t room = max(size, ARENA_BLOCK_SIZE);
+		/* Blocks grow with the arena, so that a small one is cheap. */
+		size_t room = max(size, min(arena->size + MIN_BLOCK_SIZE, MAX_BLOCK_SIZE));
 		struct arena_block *block = xcalloc(1, sizeof(*block) + room);
 
 		block->next = arena->blocks;

@@ -81,7 +81,7 @@ struct span input_head(struct input *in)
 void input_open(struct input *in, const char *name, struct stream *stream)
 {
 	*in = (struct input){ .name = name, .stream = stream, .max_line = MAX_LINE_LENGTH };
-	in->size = 2 * READ_SIZE;
+	in->size = READ_SIZE + 4096;
 	in->buf = xmalloc(in->size + PADDING);
 	in->window = span_between(in->buf, in->buf);
 	in->raw = in->buf;

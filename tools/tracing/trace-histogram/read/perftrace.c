@@ -50,14 +50,19 @@ static bool parse_call(struct span s, struct trace_head *head)
 	return span_starts(s, "(") || (span_ends(head->name, "fault") && span_starts(s, " ["));
 }
 
+static bool eat_time(struct span *s)
+{
+	if (!span_eat(s, "?") && (span_empty(span_take(s, is_digit)) || !span_eat(s, ".") ||
+				  span_empty(span_take(s, is_digit))))
+		return false;
+	return span_eat_blanks(s);
+}
+
 static bool parse_head(struct span s, struct trace_head *head)
 {
 	u64 tid;
 
-	if (!span_eat(&s, "?") && (span_empty(span_take(&s, is_digit)) || !span_eat(&s, ".") ||
-				   span_empty(span_take(&s, is_digit))))
-		return false;
-	if (!span_eat_blanks(&s))
+	if (!eat_time(&s))
 		return false;
 	if (span_eat(&s, "(")) {
 		s.ptr = span_find(s, "):") ?: s.end;
@@ -225,6 +230,28 @@ static void perf_trace_line(struct perf_trace *t, struct span line)
 	}
 }
 
+static bool continues_event(struct span next)
+{
+	struct span rest = next, object;
+
+	if (span_empty(next) || eat_time(&rest) || span_starts(next, "LOST ") || *next.ptr == '-')
+		return false;
+	/* The "(d.)" that ends a page fault is no object. */
+	return !split_frame(&next, &object) || span_len(object) <= strlen("d.");
+}
+
+/* Put an event's line together again, if a mailer has wrapped it. */
+static struct span perf_trace_unwrap(struct input *in, struct joined *joined, struct span line)
+{
+	struct span next = line;
+
+	if (!eat_time(&next) || span_find(line, ") = ") || !joined_start(joined, line))
+		return line;
+	while (input_peek(in, &next) && continues_event(next) && joined_append(joined, next))
+		input_line(in, &next);
+	return joined->line;
+}
+
 static void perf_trace_pending(struct source *src, struct model *model)
 {
 	struct perf_trace *t = src->state;
@@ -243,12 +270,13 @@ static void perf_trace_pending(struct source *src, struct model *model)
 static void perf_trace_read(struct source *src)
 {
 	struct perf_trace t = { src };
+	struct joined joined;
 	struct span line;
 
 	src->state = &t;
 	src->pending = perf_trace_pending;
 	while (input_line(&src->in, &line))
-		perf_trace_line(&t, line);
+		perf_trace_line(&t, perf_trace_unwrap(&src->in, &joined, line));
 	perf_trace_close(&t);
 	if (src->found)
 		model_add_loss(src->model, LOSS_STACKLESS, NULL, t.stackless);

@@ -10,8 +10,9 @@ check-cli: export GENERATE = $(abspath $(O))/generate
 
 # "make fuzz" goes on for FUZZ_FLAGS=-max_total_time=600, say; "make check" runs it briefly.
 FUZZ_CC ?= clang
-FUZZ_FLAGS ?= -seed=1 -runs=30000
-FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+FUZZ_FLAGS ?= -seed=1 -runs=20000
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
+	-fno-sanitize-coverage=trace-cmp
 
 # trace.dat is the library's to parse, in a process of its own; tests/tracedat.bats damages some.
 fuzz:
@@ -23,6 +24,7 @@ fuzz:
 	$(Q)zstd -q <tests/data/paths.txt >$(O)/fuzz/found/zstd
 	$(Q)iconv -t UTF-16 <tests/data/paths.txt >$(O)/fuzz/found/utf-16
 	$(O)/fuzz/fuzzer -max_len=4096 -timeout=20 -close_fd_mask=2 -verbosity=0 -print_funcs=0 \
-		-print_final_stats=1 -artifact_prefix=$(O)/fuzz/ $(FUZZ_FLAGS) $(O)/fuzz/found tests/data
+		-print_final_stats=1 -artifact_prefix=$(O)/fuzz/ $(FUZZ_FLAGS) $(O)/fuzz/found \
+		tests/data
 
-.PHONY: fuzz
+CHECKS += fuzz

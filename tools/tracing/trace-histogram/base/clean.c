@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/clean.h"
 
-#define ESC	'\033'
+#define ESC	0x1b
 
 /* @p is behind an ESC, in a block that ends with a newline. */
 static const char *skip_escape(const char *p)

@@ -18,16 +18,17 @@ void diag_progress_end(void)
 
 void diag_progress(const char *fmt, ...)
 {
+	pid_t foreground = tcgetpgrp(STDERR_FILENO);
 	struct winsize window = {};
 	size_t width = 80;
 	char text[256];
 	va_list args;
 
 	/* A background job must not scribble over the prompt. */
-	if (tcgetpgrp(STDERR_FILENO) != getpgrp())
+	if (!isatty(STDERR_FILENO) || (foreground > 0 && foreground != getpgrp()))
 		return;
 	if (!ioctl(STDERR_FILENO, TIOCGWINSZ, &window) && window.ws_col)
-		width = min((size_t)window.ws_col, sizeof(text));
+		width = min_t(size_t, window.ws_col, sizeof(text));
 	va_start(args, fmt);
 	vsnprintf(text, width, fmt, args);
 	va_end(args);

@@ -23,6 +23,7 @@ typedef __s64 s64;
 #define unlikely(x)	__builtin_expect(!!(x), 0)
 #define min(a, b)	({ __auto_type a1 = (a); __auto_type b1 = (b); a1 < b1 ? a1 : b1; })
 #define max(a, b)	({ __auto_type a2 = (a); __auto_type b2 = (b); a2 > b2 ? a2 : b2; })
+#define min_t(type, a, b) min((type)(a), (type)(b))
 #define container_of(ptr, type, member) ((type *)((char *)(ptr) - offsetof(type, member)))
 
 #define ATTRIBUTE(...)	__attribute((__VA_ARGS__))
@@ -31,11 +32,6 @@ typedef __s64 s64;
 /* Put a pointer to @row in the table that the linker gathers in section @table. */
 #define TABLE_ROW(table, row) \
 	static const typeof(row) *const table##_##row ATTRIBUTE(used, section(#table)) = &(row)
-
-/* Define the string @name as the contents of the file at @path, from the top of the tool. */
-#define EMBED_FILE(name, path) \
-	extern const char name[] ATTRIBUTE(visibility("hidden")); \
-	asm(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection")
 
 /* Exit statuses, beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE	2

@@ -12,8 +12,6 @@
 #define HELP_INDENT	28
 #define HELP_WIDTH	79
 
-extern const struct command *const __start_commands[], *const __stop_commands[];
-
 /* A command's tables as one, without the rows that earlier ones hide. */
 struct option_set {
 	struct opt opts[MAX_OPTIONS];

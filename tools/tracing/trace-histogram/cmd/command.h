@@ -28,6 +28,8 @@ struct command {
 
 #define COMMAND(row)	TABLE_ROW(commands, row)
 
+extern const struct command *const __start_commands[], *const __stop_commands[];
+
 /*
  * Parse the options. The setters of cmd->options[i] are given @contexts[i].
  * Returns the index in @argv of the first operand. Does not return after

@@ -64,6 +64,7 @@ static int diff_files(struct diff_opts *opts, char **paths)
 		struct load load = { report_new_model(&opts->report), opts->report.weight };
 
 		models[i] = load.model;
+		load.names_only = report_names_only(&opts->report);
 		if (!status && !signals_stop_requested() && load_file(&load, paths[i]))
 			status = EXIT_FAILURE;
 	}

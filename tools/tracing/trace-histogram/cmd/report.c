@@ -20,6 +20,7 @@ static int report_run(const struct command *cmd, int argc, char **argv)
 		goto out;
 	signals_catch();
 	load.model = report_new_model(&opts);
+	load.names_only = report_names_only(&opts);
 	if (first == argc && load_file(&load, "-"))
 		status = EXIT_FAILURE;
 	for (int i = first; i < argc && !signals_stop_requested(); i++) {

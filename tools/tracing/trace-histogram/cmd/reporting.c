@@ -160,6 +160,14 @@ struct model *report_new_model(const struct report_opts *opts)
 	return model;
 }
 
+bool report_names_only(const struct report_opts *opts)
+{
+	const struct selection *selection = &opts->selection;
+
+	return report_writer(opts)->names_only && !selection->offsets &&
+	       !patterns_want_sites(selection->exclude) && !patterns_want_sites(selection->include);
+}
+
 u64 report_top(const struct report_opts *opts)
 {
 	return opts->top_given ? opts->top : report_writer(opts)->default_top;

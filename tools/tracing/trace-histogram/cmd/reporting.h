@@ -49,6 +49,8 @@ int report_write(const struct report_opts *opts, const struct model *model);
 void report_print(const struct report_opts *opts, const struct model *model,
 		  const struct output *out);
 
+/* Can the report do without the offsets and addresses of named frames? */
+bool report_names_only(const struct report_opts *opts);
 /* How many paths to show; 0 for all. */
 u64 report_top(const struct report_opts *opts);
 

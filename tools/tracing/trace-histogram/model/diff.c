@@ -120,7 +120,7 @@ struct diff *diff_new(const struct model *before, const struct model *after,
 		diff->changes[nr++] = change;
 	}
 	diff->nr_changes = nr;
-	diff->nr_shown = top ? min((u64)nr, top) : nr;
+	diff->nr_shown = top ? min_t(u64, nr, top) : nr;
 	qsort_r(diff->changes, nr, sizeof(*diff->changes), compare_changes, diff);
 	return diff;
 }

@@ -85,6 +85,13 @@ void patterns_free(struct pattern *list)
 	}
 }
 
+bool patterns_want_sites(const struct pattern *list)
+{
+	while (list && !list->wants_site)
+		list = list->next;
+	return list;
+}
+
 static bool found_in(const struct pattern *pattern, const char *text)
 {
 	return !regexec(&pattern->regex, text, 0, NULL, 0);

@@ -14,6 +14,9 @@ struct pattern;
 int patterns_add(struct pattern **list, const char *option, const char *text);
 void patterns_free(struct pattern *list);
 
+/* Does any expression look at offsets or addresses? */
+bool patterns_want_sites(const struct pattern *list);
+
 bool patterns_match_text(const struct pattern *list, const char *text);
 /*
  * An expression matches a frame if it is found in the name, or is the whole

@@ -84,7 +84,6 @@ static void bpftrace_keys(struct bpftrace *b, struct span keys)
 static void bpftrace_frame(struct bpftrace *b, struct span line)
 {
 	struct span rest = line, object = span_of("");
-	const struct frame *found;
 	struct frame frame;
 	u64 address;
 
@@ -103,8 +102,8 @@ static void bpftrace_frame(struct bpftrace *b, struct span line)
 		frame.module = intern_span(object);
 		frame.flags |= FRAME_USER;
 	}
-	found = frame_is_noise(&frame) ? NULL : frame_get(&frame);
-	source_push(b->src, found);
+	if (!frame_is_noise(&frame))
+		source_push(b->src, frame_get(&frame));
 }
 
 static void reverse(const struct frame **frames, u32 nr)

@@ -297,8 +297,8 @@ static void ftrace_comment(struct ftrace *f, struct span line)
 
 	if (at)
 		line.ptr = at + strlen(entries);
-	else if (span_starts(line, "# latency:") && (at = span_find(line, ", #")))
-		line.ptr = at + strlen(", #");
+	else if (span_starts(line, "# latency:") && span_find(line, ", #"))
+		line.ptr = span_find(line, ", #") + strlen(", #");
 	span_eat_blanks(&line);
 	if (span_eat_dec(&line, &kept) && span_eat(&line, "/") && span_eat_dec(&line, &written) &&
 	    written > kept)

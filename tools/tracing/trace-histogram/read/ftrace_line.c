@@ -71,7 +71,7 @@ static inline bool parse_columns(struct span s, struct ftrace_head *head)
 	if (!is_digit(span_first(s))) {
 		struct span flags = span_take(&s, is_not_blank);
 
-		if (span_len(flags) < 4 || span_len(flags) > 8)
+		if (span_len(flags) < 4 || span_len(flags) > 8 || *flags.ptr == '[')
 			return false;
 		head->level = level_of(flags);
 		head->time = s.ptr;

@@ -14,8 +14,6 @@
 #define PROGRESS_DELAY_MS	500
 #define PROGRESS_PERIOD_MS	200
 
-extern const struct reader *const __start_readers[], *const __stop_readers[];
-
 #define for_each_reader(row) \
 	for (const struct reader *const *row = __start_readers; row < __stop_readers; row++)
 
@@ -25,7 +23,7 @@ static const struct refusal {
 } refusals[] = {
 	{ "PERFILE2", "this is a perf.data file; run 'perf script -i FILE | trace-histogram'" },
 	{ "2ELIFREP", "this is a perf.data file; run 'perf script -i FILE | trace-histogram'" },
-	{ "\xfd" "7zXZ", "this is xz data; pipe it through xzcat" },
+	{ "\3757zXZ", "this is xz data; pipe it through xzcat" },
 	{ "BZh91AY", "this is bzip2 data; pipe it through bzcat" },
 	{ "\x04\x22\x4d\x18", "this is lz4 data; pipe it through lz4cat" },
 	{ "PK\x03\x04", "this is a zip archive; unpack it first" },
@@ -81,7 +79,7 @@ static void input_tick(struct input *in)
 
 static bool looks_binary(struct span head)
 {
-	size_t len = min(span_len(head), (size_t)4096), odd = 0;
+	size_t len = min_t(size_t, span_len(head), 4096), odd = 0;
 
 	for (size_t i = 0; i < len; i++) {
 		u8 c = head.ptr[i];
@@ -118,6 +116,7 @@ static const struct reader *detect_text(struct source *src)
 
 		/* A live pipe may be slow, and SIGUSR1 must not wait for it. */
 		do {
+			source_progress(src);
 			more = input_fill(in);
 		} while (more && span_len(in->window) < PROBE_SIZE &&
 			 !(src->load->so_far && signals_report_requested()));

@@ -21,6 +21,8 @@ struct load {
 	 * input may be empty, is always read to its end, and shows no progress line.
 	 */
 	const char *format;
+	/* Readers may drop the offsets and addresses of named frames, to save memory. */
+	bool names_only;
 
 	/*
 	 * "paths" only: called with each path before it is added. It may change

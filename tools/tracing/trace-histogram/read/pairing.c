@@ -145,7 +145,7 @@ static bool is_function(const struct frame *frame, const struct frame *function)
 static u32 find_function(const struct waiting *entry, const struct stack *stack, bool *present)
 {
 	const struct frame *function = entry->traced->function;
-	u32 limit = min(stack->depth, (u32)MAX_TRACER_FRAMES), unnamed = 0;
+	u32 limit = min_t(u32, stack->depth, MAX_TRACER_FRAMES), unnamed = 0;
 
 	for (u32 i = 0; i < limit; i++) {
 		const struct frame *frame = stack->frames[i];

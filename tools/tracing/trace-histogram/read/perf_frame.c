@@ -70,7 +70,8 @@ static bool chop_hex_offset(struct span *text, u64 *offset)
 	return true;
 }
 
-const struct frame *perf_frame(u64 address, struct span symbol, struct span object)
+const struct frame *perf_frame(const struct source *src, u64 address, struct span symbol,
+			       struct span object)
 {
 	struct frame frame = { .address = address };
 	struct span inner;
@@ -98,6 +99,13 @@ const struct frame *perf_frame(u64 address, struct span symbol, struct span obje
 		frame.address = 0;
 		frame.flags |= FRAME_HAS_IMAGE_OFFSET;
 	}
+	/* Samples land anywhere in a function, and each run of a program at other addresses. */
+	if (frame.name && src->load->names_only)
+		frame = (struct frame){
+			.name = frame.name,
+			.module = frame.module,
+			.flags = frame.flags & (FRAME_USER | FRAME_INLINED),
+		};
 	return frame_is_noise(&frame) ? NULL : frame_get(&frame);
 }
 

@@ -55,6 +55,8 @@ struct reader {
 
 #define READER(row)	TABLE_ROW(readers, row)
 
+extern const struct reader *const __start_readers[], *const __stop_readers[];
+
 /* Append to the stack in hand. NULL is skipped. Too deep a stack fails the input. */
 static inline void source_push(struct source *src, const struct frame *frame)
 {

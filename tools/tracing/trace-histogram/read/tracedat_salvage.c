@@ -46,7 +46,7 @@ static struct span take_bytes(struct span *from, u64 size)
 {
 	const char *start = from->ptr;
 
-	from->ptr += min(size, (u64)span_len(*from));
+	from->ptr += min_t(u64, size, span_len(*from));
 	return span_between(start, from->ptr);
 }
 
@@ -104,8 +104,11 @@ static bool copy_block(struct salvage *s, struct span *from)
 	good |= s->zstd && ZSTD_decompress(data, size, packed.ptr, packed_size) == size;
 #endif
 #ifdef HAVE_ZLIB
-	good |= !s->zstd && uncompress((u8 *)data, &(uLongf){ size }, (const u8 *)packed.ptr,
-				       packed_size) == Z_OK;
+	if (!s->zstd) {
+		uLongf room = size;
+
+		good = uncompress((u8 *)data, &room, (const u8 *)packed.ptr, packed_size) == Z_OK;
+	}
 #endif
 	if (good)
 		put_bytes(s, span_between(data, data + size));
@@ -146,10 +149,10 @@ static bool copy_sections(struct salvage *s, struct span rest, u64 id)
 		found = true;
 		if (id == SECTION_BUFFER)
 			copy_buffer(s, data, flags & SECTION_COMPRESSED);
-		else if (flags & SECTION_COMPRESSED)
-			return copy_block(s, &data);
-		else
+		else if (!(flags & SECTION_COMPRESSED))
 			put_bytes(s, data);
+		else if (!copy_block(s, &data))
+			return false;
 	}
 	return found;
 }

@@ -56,6 +56,12 @@ after_much_prose() { yes 'Nothing to see here, move along.' | head -n 20000; ech
 	done
 }
 
+@test "formats: a task called like ftrace's does not make perf script ftrace" {
+	echo 'jbd2/sda1-8 405 [000] 1.000000: 1 cycles: ffffffff81000010 f+0x7 ([kernel.kallsyms])' >input
+	run -0 trace-histogram --format folded --by comm --offsets input
+	[ "$output" = "jbd2/sda1-8;f+0x7 1" ]
+}
+
 @test "formats: lines that are not understood are counted" {
 	with_prose <"$DATA/ftrace-events.txt" >input
 	run -0 trace-histogram input

@@ -141,7 +141,7 @@ in_browser()
 start_live()
 {
 	mkfifo pipe
-	trace-histogram "$@" <pipe >out 3>&- &
+	trace-histogram <pipe >out 3>&- &
 	tool=$!
 	exec 7>pipe
 	# More than the pipe holds, so that the tool is reading once this returns.

@@ -83,7 +83,8 @@ static void folded_write(const struct ranking *ranking, const struct output *out
 }
 
 static const struct writer folded_writer = {
-	.name	= "folded",
-	.write	= folded_write,
+	.name		= "folded",
+	.names_only	= true,
+	.write		= folded_write,
 };
 WRITER(folded_writer);

@@ -4,8 +4,13 @@
 #include "write/json.h"
 #include "write/names.h"
 
-EMBED_FILE(page_html, "write/page.html");
-EMBED_FILE(page_js, "write/page.js");
+static const char page_html[] = {
+#include "write/page.html.inc"
+};
+
+static const char page_js[] = {
+#include "write/page.js.inc"
+};
 
 /* [hits, weight, event or -1, cut, first user frame or -1, [task...], [frames, innermost first]] */
 static void write_path(const struct ranking *ranking, const struct rank *rank, struct names *names,
@@ -51,7 +56,8 @@ static void html_write(const struct ranking *ranking, const struct output *out)
 }
 
 static const struct writer html_writer = {
-	.name	= "html",
-	.write	= html_write,
+	.name		= "html",
+	.names_only	= true,
+	.write		= html_write,
 };
 WRITER(html_writer);

@@ -220,6 +220,7 @@ static void pprof_write(const struct ranking *ranking, const struct output *out)
 
 static const struct writer pprof_writer = {
 	.name		= "pprof",
+	.names_only	= true,
 	.binary		= true,
 #ifdef HAVE_PROTOBUF_C
 	.write		= pprof_write,

@@ -223,6 +223,7 @@ static void svg_write_diff(const struct diff *diff, const struct output *out)
 
 static const struct writer svg_writer = {
 	.name		= "svg",
+	.names_only	= true,
 	.write		= svg_write,
 	.write_diff	= svg_write_diff,
 };

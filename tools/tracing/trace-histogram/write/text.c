@@ -210,6 +210,7 @@ static void text_write(const struct ranking *ranking, const struct output *out)
 
 static const struct writer text_writer = {
 	.name		= "text",
+	.names_only	= true,
 	.default_top	= 50,
 	.write		= text_write,
 	.write_diff	= text_write_diff,

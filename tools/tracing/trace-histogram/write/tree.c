@@ -65,6 +65,7 @@ static void tree_write(const struct ranking *ranking, const struct output *out)
 
 static const struct writer tree_writer = {
 	.name		= "tree",
+	.names_only	= true,
 	.default_top	= 50,
 	.write		= tree_write,
 };

@@ -18,4 +18,10 @@ $(O)/write/pprof.pb-c.o: $(O)/write/pprof.pb-c.h $(O)/flags
 	$(Q)$(COMPILE) -w -c -o $@ $(@:.o=.c)
 endif
 
-$(O)/write/html.o: write/page.html write/page.js
+GENERATED += $(O)/write/page.html.inc $(O)/write/page.js.inc
+
+# A text file as the bytes of a C string.
+$(O)/write/%.inc: write/%
+	$(call say,GEN,$@)
+	@mkdir -p $(@D)
+	$(Q){ od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g'; echo 0; } >$@

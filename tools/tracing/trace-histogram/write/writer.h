@@ -12,6 +12,7 @@ struct writer {
 	const char *name;
 	u64 default_top;	/* paths shown where --top is not given; 0 for all */
 	unsigned int by;	/* what it needs kept apart, as enum model_by */
+	bool names_only;	/* it shows no more of a frame than ranking_name() does */
 	bool binary;		/* not for a terminal */
 	const char *missing;	/* the library whose absence keeps this build from writing it */
 	/* Print ranks[0] to ranks[nr_shown - 1]. The caller looks for write errors. */

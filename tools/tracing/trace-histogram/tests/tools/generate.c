@@ -9,7 +9,7 @@
 
 #include "base/util.h"
 
-#define NR_CPUS		4
+#define CPU_COUNT		4
 #define NR_FUNCTIONS	1024
 #define MAX_DEPTH	24
 #define TEXT_START	0xffffffff81000000ULL
@@ -81,7 +81,7 @@ static void print_ftrace(u64 hit, const struct stack *stack)
 {
 	for (int line = 0; line < 2; line++) {
 		printf("%16s-%-7llu [%03llu] ..... %5llu.%06llu: ", "worker", 1000 + hit % 7,
-		       hit % NR_CPUS, 100 + hit / 1000000, hit % 1000000);
+		       hit % CPU_COUNT, 100 + hit / 1000000, hit % 1000000);
 		if (line)
 			puts("<stack trace>");
 		else
@@ -96,7 +96,7 @@ static void print_ftrace(u64 hit, const struct stack *stack)
 static void print_perf(u64 hit, const struct stack *stack)
 {
 	printf("worker %5llu [%03llu] %5llu.%06llu:     250000 cpu-clock:\n", 1000 + hit % 7,
-	       hit % NR_CPUS, 100 + hit / 1000000, hit % 1000000);
+	       hit % CPU_COUNT, 100 + hit / 1000000, hit % 1000000);
 	for (int i = 0; i < stack->depth; i++) {
 		/* A timer interrupts anywhere in the innermost function. */
 		u64 address = address_of(stack, i) + (i ? 0 : scramble(hit) % 4 * 8);
@@ -142,7 +142,7 @@ static struct dat_cpu {
 	size_t size;
 	u8 page[DAT_PAGE_SIZE];
 	size_t used;
-} cpus[NR_CPUS];
+} cpus[CPU_COUNT];
 
 static void store(u8 *at, u64 value, int size)
 {
@@ -183,7 +183,7 @@ static void dat_end_page(struct dat_cpu *cpu)
 /* Returns where the entry's @size bytes go. The first 8 are filled in. */
 static u8 *dat_entry(u64 hit, enum entry_type type, size_t size)
 {
-	struct dat_cpu *cpu = &cpus[hit % NR_CPUS];
+	struct dat_cpu *cpu = &cpus[hit % CPU_COUNT];
 	u8 *at;
 
 	if (DAT_PAGE_HEAD + cpu->used + 8 + size > DAT_PAGE_SIZE)
@@ -271,7 +271,7 @@ static size_t put_dat_headers(void)
 	size += put_text(symbols, 4);
 	size += put_text("", 4);
 	size += put_text("1000 my worker\n", 8);
-	put_number(NR_CPUS, 4);
+	put_number(CPU_COUNT, 4);
 	size += put_word("options  ");
 	put_number(OPTION_CLOCK, 2);
 	size += put_text(DAT_CLOCK, 4);
@@ -281,14 +281,14 @@ static size_t put_dat_headers(void)
 
 static void print_dat(void (*add)(u64 hit, const struct stack *stack))
 {
-	size_t size = put_dat_headers() + 16 * NR_CPUS + 8 + strlen(DAT_CLOCK);
+	size_t size = put_dat_headers() + 16 * CPU_COUNT + 8 + strlen(DAT_CLOCK);
 	size_t padding = -size % DAT_PAGE_SIZE;
 
-	for (int i = 0; i < NR_CPUS; i++)
+	for (int i = 0; i < CPU_COUNT; i++)
 		cpus[i].pages = open_memstream(&cpus[i].data, &cpus[i].size);
 	print_text(add);
 	size += padding;
-	for (int i = 0; i < NR_CPUS; i++) {
+	for (int i = 0; i < CPU_COUNT; i++) {
 		dat_end_page(&cpus[i]);
 		fclose(cpus[i].pages);
 		put_number(size, 8);
@@ -298,7 +298,7 @@ static void print_dat(void (*add)(u64 hit, const struct stack *stack))
 	put_text(DAT_CLOCK, 8);
 	while (padding--)
 		putchar(0);
-	for (int i = 0; i < NR_CPUS; i++)
+	for (int i = 0; i < CPU_COUNT; i++)
 		fwrite(cpus[i].data, 1, cpus[i].size, stdout);
 }
 

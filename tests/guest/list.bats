@@ -41,15 +41,17 @@ symbol_like() {
 }
 
 @test "every static function of a name is traced" {
-	copies=$(grep -cE '^(m_show|s_show|t_show)( |$)' "$BATS_FILE_TMPDIR/traceable")
-	[ "$copies" -gt 3 ]
+	copies=$(grep -cx m_show "$BATS_FILE_TMPDIR/traceable")
+	[ "$copies" -gt 1 ]
+	mounts=$(wc -l </proc/mounts)
 	for each in $backends; do
-		start run trace-histogram record --backend "$each" -l m_show,s_show,t_show
-		[ "$(wc -l <"$tracing/enabled_functions")" = "$copies" ]
-		# Two functions called t_show print these.
-		grep -c . "$tracing/available_tracers" "$tracing/enabled_functions" >/dev/null
+		start run trace-histogram record --backend "$each" -l m_show
+		[ "$(grep -c '^m_show ' "$tracing/enabled_functions")" = "$copies" ]
+		# Each has an m_show of its own, called for every line.
+		modules=$(wc -l </proc/modules)
+		cat /proc/mounts >/dev/null
 		finish run INT
-		[[ $output = *'hits: t_show'* && $stderr != *warning* ]]
+		[ "$(hits)" -ge $((mounts + modules)) ]
 	done
 }
 
@@ -60,6 +62,11 @@ symbol_like() {
 	[[ $output = *'did you mean kmem:kmalloc'* ]]
 	run -1 trace-histogram list 'no_such_*'
 	nothing_left
+}
+
+@test "the perf backend refuses to probe every function" {
+	run -1 trace-histogram record --backend perf -l '*' true
+	[[ $output = *'too many'* ]]
 }
 
 @test "a name that exists but cannot be traced says so" {

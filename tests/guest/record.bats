@@ -128,7 +128,10 @@ load capture
 }
 
 @test "--cgroup" {
-	mkdir -p /sys/fs/cgroup/job/inner
+	mkdir -p /sys/fs/cgroup/job/inner v1
+	# Only on its return from elsewhere does cgroup2 start to use the controller.
+	! mount -t cgroup -o perf_event cgroup v1 || umount v1
+	eventually grep -qP '^perf_event\t0\t' /proc/cgroups
 	record -e "$event" --cgroup /job -- sh -c \
 		'known_calls umask 100; echo $$ >/sys/fs/cgroup/job/inner/cgroup.procs; known_calls umask 8'
 	counted 8
@@ -189,15 +192,27 @@ load capture
 
 @test "the kernel's table is drained as it fills, and nothing is lost" {
 	needs_tracer
-	start run trace-histogram record -l '*' -l "$function" --top 1
-	stats=("$tracing"/instances/*/callpath/stats)
-	until ! grep -qx 'taken: 0' "${stats[0]}"; do
-		syscall_mix 20 >/dev/null
-		find /sys/kernel /proc/self/ "$DISK" -maxdepth 2 >/dev/null
+	insmod "$KERNEL_FILES/knownpaths.ko"
+	start run trace-histogram record -l kp_target --top 1
+	for paths in 1000 2000 3000; do
+		echo "fan $paths $paths" >/sys/kernel/debug/knownpaths/run
+		sleep 1
 	done
-	known_calls umask 100
+	run ! grep -x 'taken: 0' "$tracing"/instances/*/callpath/stats
 	finish run INT
-	[[ $output != *dropped=* ]]
+	rmmod knownpaths
+	counted 6000
+}
+
+@test "a module that is loaded during the run has its frames named" {
+	needs_tracer
+	start run trace-histogram record --backend perf -l kmalloc --include knownpaths --offsets
+	insmod "$KERNEL_FILES/knownpaths.ko"
+	echo 'variable 10 100' >/sys/kernel/debug/knownpaths/run
+	finish run INT
+	rmmod knownpaths
+	counted 10
+	[[ $output = *'kp_variable+0x'*' [knownpaths]'* ]]
 }
 
 @test "SIGUSR1 gives the report so far" {

@@ -19,6 +19,13 @@
 #define BUFFER_KB	4
 /* Drain when the fullest table has reached this part of its size. */
 #define DRAIN_SHARE	4
+/* A table that needs draining again this soon is too small for the paths in use. */
+#define CRAMPED_MS	2000
+#define MAX_TABLE_KB	(64ULL << 10)
+/* All tables together take no more than this part of the memory. */
+#define MEMORY_SHARE	32
+/* The table to start with, for each function and event. */
+#define KB_PER_SUBJECT	4
 #define REMOVE_TRIES	100
 #define REMOVE_PAUSE_US	20000
 
@@ -27,9 +34,9 @@ struct callpath {
 	struct tracefs_instance *instance;
 	int used_fd;
 	u64 size_kb;
+	u64 filled_ms;
 	bool has_functions;
 	bool has_events;
-	bool has_timer;
 };
 
 bool callpath_available(void)
@@ -253,8 +260,22 @@ static int read_number(int fd, u64 *value)
 	return got < 0 ? -errno : span_eat_dec(&digits, value) ? 0 : -EINVAL;
 }
 
+/* The counts survive this, and if it fails the old size will do. */
+static void grow_table(struct callpath *cp, u64 size_kb)
+{
+	u64 memory_kb = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize() / 1024;
+
+	size_kb = min(size_kb, memory_kb / MEMORY_SHARE / cp->session->online.nr);
+	size_kb = min(size_kb, MAX_TABLE_KB);
+	if (size_kb > cp->size_kb &&
+	    !tracing_try_write(cp->instance, "callpath/size_kb", "%llu", size_kb))
+		cp->size_kb = size_kb;
+}
+
 static int watch_table(struct callpath *cp)
 {
+	const struct session *session = cp->session;
+	size_t subjects = 0;
 	long long size;
 
 	cp->used_fd = tracing_open_file(cp->instance, "callpath/used_kb", O_RDONLY);
@@ -263,6 +284,9 @@ static int watch_table(struct callpath *cp)
 	if (tracefs_instance_file_read_number(cp->instance, "callpath/size_kb", &size))
 		return access_explain_tracefs("read callpath/size_kb", -EIO);
 	cp->size_kb = size;
+	for (size_t i = 0; i < session->nr_sources; i++)
+		subjects += session->sources[i]->nr_probes ?: 1;
+	grow_table(cp, subjects * KB_PER_SUBJECT);
 	return 0;
 }
 
@@ -278,7 +302,6 @@ int callpath_open(struct session *session)
 	for (size_t i = 0; i < session->nr_sources; i++) {
 		cp->has_functions |= session->sources[i]->kind == SOURCE_FUNCTIONS;
 		cp->has_events |= session->sources[i]->kind == SOURCE_TRACEPOINT;
-		cp->has_timer |= session->sources[i]->kind == SOURCE_TIMER;
 	}
 	err = claim_name(&name);
 	if (err)
@@ -290,6 +313,7 @@ int callpath_open(struct session *session)
 
 	err = tracing_write(cp->instance, "tracing_on", "0");
 	err = err ?: tracing_write(cp->instance, "callpath/record", "none");
+	err = err ?: tracing_write(cp->instance, "buffer_size_kb", "%d", BUFFER_KB);
 	/* As deep as on the perf backend. */
 	err = err ?: tracing_write(cp->instance, "callpath/max_depth", "%d", PERF_MAX_STACK_DEPTH);
 	return err ?: set_cpus(cp) ?: watch_table(cp) ?: set_sources(cp);
@@ -351,10 +375,15 @@ int callpath_drain(struct callpath *cp)
 int callpath_tend(struct callpath *cp)
 {
 	u64 used = 0;
+	int err;
 
 	if (!read_number(cp->used_fd, &used) && used < cp->size_kb / DRAIN_SHARE)
 		return 0;
-	return callpath_drain(cp);
+	if (now_ms() - cp->filled_ms < CRAMPED_MS)
+		grow_table(cp, 2 * cp->size_kb);
+	err = callpath_drain(cp);
+	cp->filled_ms = now_ms();
+	return err;
 }
 
 int callpath_stop(struct callpath *cp)

@@ -11,7 +11,8 @@
 #include "capture/child.h"
 #include "capture/tasks.h"
 
-#define GRACE_MS	1000
+#define BRIEF_MS	500
+#define GRACE_MS	2500
 #define PAUSE_US	5000
 
 static void leave_terminal(void)
@@ -118,36 +119,42 @@ static void signal_family(const struct child *child, int sig)
 	free(family.items);
 }
 
-static void child_terminate(struct child *child)
+static bool child_wait(struct child *child, u64 ms)
 {
-	u64 deadline = now_ms() + GRACE_MS;
+	u64 deadline = now_ms() + ms;
 
-	signal_family(child, SIGTERM);
 	while (!child_reap(child, WNOHANG) && now_ms() < deadline)
 		usleep(PAUSE_US);
-	if (child->reaped)
-		return;
-	diag_note("'%s' did not end on SIGTERM, and was killed", child->name);
-	signal_family(child, SIGKILL);
-	for (deadline += GRACE_MS; !child_reap(child, WNOHANG) && now_ms() < deadline;)
-		usleep(PAUSE_US);
+	return child->reaped;
 }
 
-void child_finish(struct child *child)
+void child_stop(struct child *child)
 {
-	if (!child->pid)
+	if (!child->pid || child->stopped)
 		return;
+	child->stopped = true;
 	if (child->channel >= 0) {
 		child_hang_up(child);
 		kill(child->pid, SIGKILL);
 		child_reap(child, 0);
 	} else if (!child_has_ended(child)) {
-		child_terminate(child);
+		signal_family(child, SIGTERM);
+		child_wait(child, BRIEF_MS);
 	} else if (WIFEXITED(child->status) && WEXITSTATUS(child->status)) {
 		diag_warning("'%s' exited with status %d", child->name, WEXITSTATUS(child->status));
 	} else if (WIFSIGNALED(child->status) && !signals_stop_requested()) {
 		diag_warning("'%s' was killed by signal %d (%s)", child->name,
 			     WTERMSIG(child->status), strsignal(WTERMSIG(child->status)));
+	}
+}
+
+void child_finish(struct child *child)
+{
+	child_stop(child);
+	if (child->pid && !child_wait(child, GRACE_MS)) {
+		diag_note("'%s' did not end on SIGTERM, and is killed", child->name);
+		signal_family(child, SIGKILL);
+		child_wait(child, BRIEF_MS);
 	}
 	child->pid = 0;
 }

@@ -10,6 +10,7 @@ struct child {
 	int pid;
 	const char *name;
 	int channel;		/* tells it to go, and us why it could not; -1 once used */
+	bool stopped;
 	bool reaped;
 	int status;
 };
@@ -19,7 +20,9 @@ int child_fork(struct child *child, char **argv, bool mute);
 int child_exec(struct child *child);
 
 bool child_has_ended(struct child *child);
-/* Mention a failure of its own; or, if it still runs, end it and its descendants. */
+/* Mention a failure of its own; or, if it still runs, ask it and its descendants to end. */
+void child_stop(struct child *child);
+/* The same, and after a while insist. */
 void child_finish(struct child *child);
 
 #endif /* CAPTURE_CHILD_H */

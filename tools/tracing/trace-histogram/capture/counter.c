@@ -2,6 +2,7 @@
 #include <event-parse.h>
 
 #include "capture/counter.h"
+#include "capture/kallsyms.h"
 
 /* All that decides a sample's path, where no resolver is involved. */
 struct chain {
@@ -111,6 +112,8 @@ static void counter_sample(struct consumer *consumer, const struct sample *sampl
 		count_slowly(counter, sample, key.task, weight);
 		return;
 	}
+	if (unlikely(counter->generation != kallsyms_generation()))
+		counter_forget(counter);
 	hash = chain_hash(&key);
 	known = hash_find(&counter->chains, hash, chain_matches, &key);
 	if (likely(known)) {
@@ -146,6 +149,7 @@ struct counter *counter_new(struct session *session)
 
 void counter_forget(struct counter *counter)
 {
+	counter->generation = kallsyms_generation();
 	hash_release(&counter->chains);
 	arena_release(&counter->arena);
 }

@@ -10,6 +10,7 @@ struct counter {
 	struct session *session;
 	struct hash_table chains;	/* from raw addresses to the model's paths */
 	struct arena arena;
+	unsigned int generation;	/* of the symbols that named them */
 	bool idle_is_known;		/* tid 0 is the idle task, not one outside our namespace */
 };
 

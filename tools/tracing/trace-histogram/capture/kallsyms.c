@@ -35,6 +35,8 @@ static struct {
 	struct arena arena;
 } table;
 
+static unsigned int generation;
+
 static size_t read_modules(struct module_range **modules)
 {
 	char *text = read_text_file("/proc/modules"), *rest = text;
@@ -120,6 +122,7 @@ static void table_fill(char *text)
 	hash_release(&table.known);
 	arena_release(&table.arena);
 	memset(&table, 0, sizeof(table));
+	generation++;
 	table.text = text;
 	table.nr_modules = read_modules(&table.modules);
 	parse_symbols(text);
@@ -163,6 +166,11 @@ bool kallsyms_refresh(void)
 	if (text)
 		table_fill(text);
 	return text;
+}
+
+unsigned int kallsyms_generation(void)
+{
+	return generation;
 }
 
 const struct ksym *kallsyms_all(size_t *nr)
@@ -259,7 +267,7 @@ static bool same_address(const void *item, const void *key)
 	return ((const struct known_address *)item)->address == *(const u64 *)key;
 }
 
-const struct frame *kallsyms_frame(u64 address, bool is_return)
+static struct known_address *known_address(u64 address)
 {
 	u64 hash = hash_mix(address, 0);
 	struct known_address *known = hash_find(&table.known, hash, same_address, &address);
@@ -269,12 +277,23 @@ const struct frame *kallsyms_frame(u64 address, bool is_return)
 		known->address = address;
 		hash_add(&table.known, hash, known);
 	}
-	if (!known->frames[is_return]) {
-		struct frame frame = { .address = address };
+	return known;
+}
 
-		if (!table.hidden)
+const struct frame *kallsyms_frame(u64 address, bool is_return)
+{
+	const struct frame *found = known_address(address)->frames[is_return];
+	struct frame frame = { .address = address };
+
+	if (found)
+		return found;
+	if (!table.hidden) {
+		name_frame(&frame, address - is_return);
+		/* Its module may have only just been loaded. */
+		if (!frame.name && kallsyms_refresh())
 			name_frame(&frame, address - is_return);
-		known->frames[is_return] = frame_get(&frame);
 	}
-	return known->frames[is_return];
+	found = frame_get(&frame);
+	known_address(address)->frames[is_return] = found;
+	return found;
 }

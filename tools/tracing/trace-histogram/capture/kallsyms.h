@@ -20,7 +20,7 @@ struct ksym {
 int kallsyms_load(void);
 /* The same, but hidden addresses are no error, and nothing is printed. */
 int kallsyms_load_names(void);
-/* All symbols, by address. Valid until kallsyms_refresh(). */
+/* All symbols, by address. Valid until kallsyms_frame() or kallsyms_refresh(). */
 const struct ksym *kallsyms_all(size_t *nr);
 /* The address of the symbol after @skip others of that name in @module, or 0. */
 u64 kallsyms_address(const char *name, const char *module, u32 skip);
@@ -33,5 +33,7 @@ const struct frame *kallsyms_frame(u64 address, bool is_return);
 
 /* Read the table again if modules have come or gone. Returns true if so. */
 bool kallsyms_refresh(void);
+/* Changes whenever an address may have a new name. */
+unsigned int kallsyms_generation(void);
 
 #endif /* CAPTURE_KALLSYMS_H */

@@ -17,6 +17,9 @@
 #include "capture/tracing.h"
 
 #define KPROBE_EVENTS	"kprobe_events"
+/* The kernel waits for an RCU grace period to remove each probe. */
+#define MANY_PROBES	200
+#define MAX_PROBES	5000
 #define REMOVE_TRIES	100
 #define REMOVE_PAUSE_US	20000
 
@@ -63,9 +66,15 @@ static int compare_probes(const void *left, const void *right)
 
 static int place_probes(struct event_source *source)
 {
-	int err = kallsyms_load();
 	size_t placed = 0;
+	int err;
 
+	if (source->nr_probes > MAX_PROBES) {
+		diag_error("%zu functions are too many for the perf backend, which would take minutes to remove their kprobes; narrow -l to %d at most",
+			   source->nr_probes, MAX_PROBES);
+		return -E2BIG;
+	}
+	err = kallsyms_load();
 	if (err)
 		return err;
 	for (struct probe *p = source->probes; p < source->probes + source->nr_probes; p++) {
@@ -84,8 +93,8 @@ static int place_probes(struct event_source *source)
 			continue;
 		err = place_probe(source, probe);
 		if (!err) {
-			source->defined = true;
 			source->probes[placed++] = *probe;
+			source->defined = placed;
 		} else if (is_refusal(err)) {
 			if (!source->nr_refused++)
 				source->first_refused = probe->function->symbol;
@@ -172,6 +181,16 @@ u64 kprobes_missed(const struct session *session)
 	return total;
 }
 
+void kprobes_tell_removal(const struct session *session)
+{
+	size_t nr = 0;
+
+	for (size_t i = 0; i < session->nr_sources; i++)
+		nr += session->sources[i]->defined;
+	if (nr >= MANY_PROBES)
+		diag_note("removing %zu kprobes, which the kernel does one by one", nr);
+}
+
 void kprobes_remove(struct event_source *source)
 {
 	int err = 0;
@@ -187,5 +206,5 @@ void kprobes_remove(struct event_source *source)
 	if (err && err != -ENOENT)
 		diag_warning("cannot remove the probe %s/%s: %s; run 'trace-histogram reset' later",
 			     source->system, source->event, strerror(-err));
-	source->defined = false;
+	source->defined = 0;
 }

@@ -282,9 +282,8 @@ static int source_open(struct perf *perf, struct event_source *source)
 	return events_add(perf, &attr, source);
 }
 
-static int sources_open(struct perf *perf)
+static int sources_prepare(struct session *session)
 {
-	struct session *session = perf->session;
 	int err = 0;
 
 	for (size_t i = 0; i < session->nr_sources && !err; i++) {
@@ -299,6 +298,14 @@ static int sources_open(struct perf *perf)
 	}
 	if (!err)
 		kprobes_tell_refused(session);
+	return err;
+}
+
+static int sources_open(struct perf *perf)
+{
+	struct session *session = perf->session;
+	int err = 0;
+
 	for (size_t i = 0; i < session->nr_sources && !err; i++)
 		err = source_open(perf, session->sources[i]);
 	return err;
@@ -332,7 +339,9 @@ int perf_open(struct session *session)
 
 	raise_file_limit();
 	perf->rings = xcalloc(2 * session->online.nr, sizeof(*perf->rings));
-	err = targets_find(perf);
+	/* What is slow comes first: a thread born after the targets are listed could be missed. */
+	err = session->backend == BACKEND_PERF ? sources_prepare(session) : 0;
+	err = err ?: targets_find(perf);
 	if (!err && perf->sideband)
 		err = rings_open(perf, true) ?: sideband_open(perf);
 	if (!err && session->backend == BACKEND_PERF)
@@ -414,6 +423,7 @@ void perf_close(struct perf *perf)
 {
 	if (!perf)
 		return;
+	kprobes_tell_removal(perf->session);
 	for (size_t i = 0; i < perf->nr_fds; i++)
 		close(perf->fds[i].fd);
 	for (size_t i = 0; i < perf->nr_rings; i++) {

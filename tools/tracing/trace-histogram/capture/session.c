@@ -322,12 +322,6 @@ static bool session_is_over(struct session *session)
 	       !time_left(session) || child_has_ended(&session->child);
 }
 
-static void refresh_symbols(struct session *session)
-{
-	if (session->backend == BACKEND_PERF && kallsyms_refresh() && session->counter)
-		counter_forget(session->counter);
-}
-
 bool session_poll(struct session *session, int timeout_ms)
 {
 	u64 longest = min(timeout_ms, TICK_MS);
@@ -341,7 +335,8 @@ bool session_poll(struct session *session, int timeout_ms)
 		session->checked_ms = now_ms();
 		if (!session->opts->command && pids_have_ended(&session->opts->pids))
 			return false;
-		refresh_symbols(session);
+		if (session->backend == BACKEND_PERF)
+			kallsyms_refresh();
 	}
 	if (session->perf)
 		perf_read(session->perf);
@@ -389,6 +384,6 @@ int session_stop(struct session *session)
 		if ((*row)->stopped)
 			(*row)->stopped(session);
 	}
-	child_finish(&session->child);
+	child_stop(&session->child);
 	return session->error;
 }

@@ -76,7 +76,7 @@ struct event_source {
 	size_t nr_refused;
 	const char *first_refused;
 	bool has_inner;			/* some probe may see a call for the second time */
-	bool defined;			/* its kprobe event exists */
+	size_t defined;			/* probes that exist in its kprobe event */
 	u64 sample_type;
 	u32 max_chain;
 };

@@ -29,11 +29,26 @@ void int_list_add(struct int_list *list, int item)
 		int_list_append(list, item);
 }
 
+static bool is_space(char c)
+{
+	return is_blank(c) || c == '\n';
+}
+
+/* Blanks and newlines will do for commas, as that is what pidof and pgrep print. */
+static bool eat_separator(struct span *rest)
+{
+	bool spaced = !span_empty(span_take(rest, is_space)), comma = span_eat(rest, ",");
+
+	span_take(rest, is_space);
+	return comma || (spaced && !span_empty(*rest));
+}
+
 bool int_list_parse(struct int_list *list, const char *text, int high)
 {
-	struct span rest = span_trim(span_of(text));
+	struct span rest = span_of(text);
 	u64 first, last;
 
+	span_take(&rest, is_space);
 	do {
 		if (!span_eat_dec(&rest, &first))
 			return false;
@@ -44,8 +59,8 @@ bool int_list_parse(struct int_list *list, const char *text, int high)
 			return false;
 		while (first <= last)
 			int_list_add(list, first++);
-	} while (span_eat(&rest, ","));
-	return span_empty(rest) || span_is(rest, "\n");
+	} while (eat_separator(&rest));
+	return span_empty(rest);
 }
 
 void capture_opts_release(struct capture_opts *opts)

@@ -57,7 +57,7 @@ static void number_lists(void **state)
 	static const int expected[] = { 7, 2, 3, 4 };
 	struct int_list list = {};
 
-	assert_true(int_list_parse(&list, "7,2-4, 3\n", 100));
+	assert_true(int_list_parse(&list, "7 2-4, 3\n7\n", 100));
 	assert_int_equal(list.nr, ARRAY_SIZE(expected));
 	assert_memory_equal(list.items, expected, sizeof(expected));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)

@@ -11,6 +11,7 @@
 #include "capture/access.h"
 #include "capture/callpath.h"
 #include "capture/claim.h"
+#include "capture/timer.h"
 #include "capture/tracing.h"
 #include "read/load.h"
 #include "symbols/clock.h"
@@ -316,6 +317,8 @@ int callpath_open(struct session *session)
 	err = err ?: tracing_write(cp->instance, "buffer_size_kb", "%d", BUFFER_KB);
 	/* As deep as on the perf backend. */
 	err = err ?: tracing_write(cp->instance, "callpath/max_depth", "%d", PERF_MAX_STACK_DEPTH);
+	if (!err && session_timer(session))
+		err = timer_size_table(session);
 	return err ?: set_cpus(cp) ?: watch_table(cp) ?: set_sources(cp);
 }
 

@@ -6,6 +6,7 @@
 #include "capture/callpath.h"
 #include "capture/frames.h"
 #include "capture/perf.h"
+#include "capture/timer.h"
 #include "symbols/clock.h"
 #include "symbols/process.h"
 
@@ -131,12 +132,13 @@ static void append(struct hit *hit, u32 depth, struct frame_list list)
 static void frames_resolve(struct resolver *resolver, const struct sample *sample, struct hit *hit)
 {
 	struct frames *f = container_of(resolver, struct frames, resolver);
+	bool dwarf = sample->source->call_graph == CALL_GRAPH_DWARF;
 	struct user_stack stack = {
 		.pid		= sample->pid,
 		.time		= sample->time,
 		.ips		= sample->user_ips,
 		.nr_ips		= sample->nr_user,
-		.regs		= sample->user_regs,
+		.regs		= dwarf ? sample->user_regs : NULL,
 		.abi		= sample->user_regs_abi,
 		.stack		= sample->user_stack,
 		.stack_size	= sample->user_stack_size,
@@ -201,6 +203,14 @@ static int frames_prepare(struct session *session)
 	return 0;
 }
 
+/* Before anything fires, or the buffers would fill up meanwhile. */
+static int frames_setup(struct session *session)
+{
+	if (session->resolver && (session_timer(session) || session->opts->call_graph))
+		symbols_warm_up(frames.symbols);
+	return 0;
+}
+
 /* The timer's samples from user mode are one address each. */
 static bool frames_drained(struct session *session, struct hit *hit, struct span fields)
 {
@@ -257,6 +267,7 @@ static void frames_release(struct session *session)
 
 static const struct session_plugin frames_plugin = {
 	.prepare	= frames_prepare,
+	.setup		= frames_setup,
 	.drained	= frames_drained,
 	.tick		= frames_tick,
 	.release	= frames_release,

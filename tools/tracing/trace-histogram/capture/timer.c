@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
 #include "base/diag.h"
 #include "capture/timer.h"
 #include "capture/tracing.h"
+
+#define TABLE_KB		8192
+/* Unless all tables together would take more than this part of the memory. */
+#define TABLE_MEMORY_SHARE	64
 
 void sources_add_timer(struct session *session, u64 hz, bool in_turn)
 {
@@ -9,6 +15,15 @@ void sources_add_timer(struct session *session, u64 hz, bool in_turn)
 
 	source->frequency = hz;
 	source->in_turn = in_turn;
+}
+
+const struct event_source *session_timer(const struct session *session)
+{
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		if (session->sources[i]->kind == SOURCE_TIMER)
+			return session->sources[i];
+	}
+	return NULL;
 }
 
 /* The kernel lowers this by itself where sampling has proved slow. */
@@ -24,7 +39,7 @@ static u64 perf_max_rate(void)
 int timer_period(const struct session *session, const struct event_source *source, u64 *period)
 {
 	u64 turns = source->in_turn ? session->cpus.nr : 1, limit = perf_max_rate() * turns;
-	u64 hz = source->frequency ?: min((u64)TIMER_DEFAULT_HZ, limit);
+	u64 hz = source->frequency ?: min(TIMER_DEFAULT_HZ, limit);
 
 	if (hz > limit) {
 		diag_error("--freq %llu is more than this kernel allows perf; give at most %llu, or raise kernel.perf_event_max_sample_rate",
@@ -38,28 +53,50 @@ int timer_period(const struct session *session, const struct event_source *sourc
 	return 0;
 }
 
-static int timer_setup(struct session *session)
+/* Paths that start at any instruction share few frames, and each drain starts them anew. */
+int timer_size_table(const struct session *session)
 {
-	for (size_t i = 0; session->instance && i < session->nr_sources; i++) {
-		const struct event_source *source = session->sources[i];
+	u64 memory_kb = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize() / 1024;
 
-		if (source->kind != SOURCE_TIMER)
-			continue;
-		return tracing_write(session->instance, "callpath/timer_hz", "%llu",
-				     source->frequency ?: TIMER_DEFAULT_HZ) ?:
-		       tracing_write(session->instance, "callpath/timer", "%s",
-				     source->in_turn ? "one" : "all");
-	}
-	return 0;
+	if (TABLE_KB * session->online.nr > memory_kb / TABLE_MEMORY_SHARE)
+		return 0;
+	return tracing_write(session->instance, "callpath/size_kb", "%d", TABLE_KB);
 }
 
-/* Or its interrupts would go on while the report is written, which may wait for a pager. */
+static int timer_setup(struct session *session)
+{
+	const struct event_source *timer = session_timer(session);
+
+	if (!timer || !session->instance)
+		return 0;
+	return tracing_write(session->instance, "callpath/timer_hz", "%llu",
+			     timer->frequency ?: TIMER_DEFAULT_HZ) ?:
+	       tracing_write(session->instance, "callpath/timer", timer->in_turn ? "one" : "all");
+}
+
+static void count_skipped_ticks(struct session *session)
+{
+	char *stats = tracing_read(session->instance, "callpath/stats"), *rest = stats;
+	u64 count;
+
+	while (rest) {
+		struct span line = span_of(strsep(&rest, "\n"));
+
+		if (span_eat(&line, "skipped_ticks: ") && span_to_dec(line, &count))
+			model_add_loss(session->model, LOSS_SKIPPED,
+				       "ticks that fell due while a CPU could take no interrupt",
+				       count);
+	}
+	free(stats);
+}
+
 static void timer_stopped(struct session *session)
 {
-	for (size_t i = 0; session->instance && i < session->nr_sources; i++) {
-		if (session->sources[i]->kind == SOURCE_TIMER)
-			tracing_write(session->instance, "callpath/timer", "off");
-	}
+	if (!session_timer(session) || !session->instance)
+		return;
+	/* Or its interrupts would go on while the report waits for a pager. */
+	tracing_write(session->instance, "callpath/timer", "off");
+	count_skipped_ticks(session);
 }
 
 static const struct session_plugin timer_plugin = {

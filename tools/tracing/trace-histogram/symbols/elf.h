@@ -37,9 +37,10 @@ struct die_ranges {
 	size_t capacity;
 };
 
-/* Zeroed but for @dwarf, it is ready. */
+/* Zeroed but for the first two, it is ready. */
 struct sources {
 	Dwarf *dwarf;
+	bool lines;
 	bool indexed;
 	struct die_ranges units;
 	struct hash_table functions;	/* each unit's struct die_ranges */

@@ -110,14 +110,6 @@ static bool same_generation(const struct image *image, const struct mapped_file 
 	return !image->generation || !file->generation || image->generation == file->generation;
 }
 
-/* Can @image stand for a file whose opening gave @problem, or else @st? */
-static bool image_serves(const struct image *image, const char *problem, const struct stat *st)
-{
-	if (!problem)
-		return image_is_unchanged(image, st);
-	return image->problem == problem || (problem == gone && image->object);
-}
-
 struct image *images_get(struct images *images, const struct mapped_file *file)
 {
 	u64 hash = hash_mix(hash_pointer(file->device, file->name), file->inode);
@@ -138,7 +130,8 @@ struct image *images_get(struct images *images, const struct mapped_file *file)
 	else if (written_since(&st, file->time))
 		problem = rewritten;
 
-	if (!image || !image_serves(image, problem, &st)) {
+	/* A file that cannot be seen may have been rewritten since it was last read. */
+	if (!image || (problem ? image->problem != problem : !image_is_unchanged(image, &st))) {
 		image = image_new(images, file->name);
 		image->device = file->device;
 		image->inode = file->inode;
@@ -197,7 +190,9 @@ void image_put(struct image *image)
 
 struct object *image_object(struct images *images, struct image *image)
 {
-	struct debug_search search = { image->name, image->viewer, images->debug_dir };
+	struct debug_search search = {
+		image->name, image->viewer, images->debug_dir, images->lines
+	};
 
 	if (image->wanted)
 		return image->object;

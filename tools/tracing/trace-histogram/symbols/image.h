@@ -51,6 +51,7 @@ struct images {
 	struct image *list;
 	struct image *vdso[2];
 	const char *debug_dir;
+	bool lines;
 	struct arena arena;
 };
 

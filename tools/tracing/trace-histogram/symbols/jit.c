@@ -123,7 +123,6 @@ static void jit_add_line(struct jit *jit, struct span line)
 	u64 start, size;
 
 	span_eat(&line, "\xef\xbb\xbf");
-	span_chop(&line, "\r");
 	line = span_trim(line);
 	if (span_empty(line))
 		return;
@@ -149,6 +148,11 @@ static void jit_add_line(struct jit *jit, struct span line)
 		free(symbol);
 }
 
+static bool is_in_line(char c)
+{
+	return c != '\n' && c != '\r';
+}
+
 /* Unless @last, a line without its end is still being written. */
 static void jit_read_lines(struct jit *jit, int fd, off_t size, bool last)
 {
@@ -157,11 +161,13 @@ static void jit_read_lines(struct jit *jit, int fd, off_t size, bool last)
 	while (jit->position < size) {
 		ssize_t len = pread(fd, buf, MAX_LINE, jit->position);
 		struct span text = span_between(buf, buf + max(len, 0));
-		const char *newline;
 
-		while ((newline = span_chr(text, '\n'))) {
-			jit_add_line(jit, span_between(text.ptr, newline));
-			text.ptr = newline + 1;
+		for (struct span rest = text; ; text.ptr = ++rest.ptr) {
+			struct span line = span_take(&rest, is_in_line);
+
+			if (span_empty(rest))
+				break;
+			jit_add_line(jit, line);
 		}
 		if (text.ptr == buf && len == MAX_LINE) {
 			jit->bad_lines = true;

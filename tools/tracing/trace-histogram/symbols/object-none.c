@@ -42,7 +42,7 @@ const struct symbol *object_symbol_named(struct object *object, const char *name
 	return NULL;
 }
 
-u32 object_source(struct object *object, u64 address, bool lines, struct source_place *places)
+u32 object_source(struct object *object, u64 address, struct source_place *places)
 {
 	*places = (struct source_place){};
 	return 1;

@@ -22,6 +22,25 @@ static void read_segments(struct object *object)
 	}
 }
 
+/* libdw reads and decompresses every section that it knows, unless it looks empty. */
+static Dwarf *read_dwarf(Elf *elf, bool lines)
+{
+	static const char *const unused[] = {
+		".debug_loc", ".debug_loclists", ".debug_macro", ".debug_macinfo",
+		".debug_pubnames", ".debug_aranges", ".debug_line",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(unused); i++) {
+		GElf_Shdr header;
+		Elf_Scn *section = elf_section(elf, unused[i], &header);
+
+		header.sh_type = SHT_NOBITS;
+		if (section && !(lines && !strcmp(unused[i], ".debug_line")))
+			gelf_update_shdr(section, &header);
+	}
+	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+}
+
 static void read_contents(struct object *object, const struct debug_search *search)
 {
 	int fd;
@@ -31,7 +50,8 @@ static void read_contents(struct object *object, const struct debug_search *sear
 	object->eh_frame = dwarf_getcfi_elf(object->elf);
 	if (!elf_has_dwarf(object->elf))
 		object->debug = debuginfo_find(object->elf, search, &fd);
-	object->sources.dwarf = dwarf_begin_elf(object->debug ?: object->elf, DWARF_C_READ, NULL);
+	object->sources.dwarf = read_dwarf(object->debug ?: object->elf, search->lines);
+	object->sources.lines = search->lines;
 	if (object->debug) {
 		symtab_add(&object->symtab, object->debug);
 		elf_cntl(object->debug, ELF_C_FDDONE);

@@ -14,11 +14,12 @@
 struct object;
 struct unwind_rule;
 
-/* Where to look for a debug file. */
+/* Where to look for a debug file, and what to read of it. */
 struct debug_search {
 	const char *path;	/* of the file itself */
 	int pid;		/* whose root to look in as well, or 0 */
 	const char *dir;	/* before /usr/lib/debug, or NULL */
+	bool lines;
 };
 
 struct symbol {
@@ -54,7 +55,7 @@ const struct symbol *object_symbol_named(struct object *object, const char *name
  * Fill @places, innermost first, with the functions inlined at @address and
  * last the real one. Returns their number: from 1 to MAX_INLINE_DEPTH.
  */
-u32 object_source(struct object *object, u64 address, bool lines, struct source_place *places);
+u32 object_source(struct object *object, u64 address, struct source_place *places);
 
 /* How to get from @address to its caller; NULL if the file does not say. */
 const struct unwind_rule *object_rule(struct object *object, u64 address, struct arena *arena);

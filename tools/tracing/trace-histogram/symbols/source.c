@@ -185,7 +185,7 @@ static void read_line(Dwarf_Die *unit, u64 address, struct source_place *place)
 	place->line = number;
 }
 
-u32 object_source(struct object *object, u64 address, bool lines, struct source_place *places)
+u32 object_source(struct object *object, u64 address, struct source_place *places)
 {
 	struct sources *sources = &object->sources;
 	Dwarf_Die calls[MAX_INLINE_DEPTH - 1];
@@ -203,14 +203,14 @@ u32 object_source(struct object *object, u64 address, bool lines, struct source_
 	       function_name(&calls[nr]))
 		scope = &calls[nr++];
 
-	if (lines)
+	if (sources->lines)
 		read_line(unit, address, &places[0]);
 	for (u32 i = 0; i < nr; i++) {
 		Dwarf_Die *call = &calls[nr - 1 - i];
 
 		places[i].function = function_name(call);
 		places[i + 1] = (struct source_place){};
-		if (lines)
+		if (sources->lines)
 			read_call_site(call, &places[i + 1]);
 	}
 	return nr + 1;

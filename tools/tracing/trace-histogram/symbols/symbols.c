@@ -11,6 +11,7 @@ struct symbols *symbols_new(const struct symbols_opts *opts)
 
 	symbols->opts = *opts;
 	symbols->processes.images.debug_dir = opts->debug_dir;
+	symbols->processes.images.lines = opts->lines;
 	if (opts->lines && opts->vmlinux && symbols_load_vmlinux(symbols)) {
 		symbols_free(symbols);
 		return NULL;
@@ -39,7 +40,7 @@ struct frame_list symbols_expand(struct symbols *symbols, struct object *object,
 				 const struct frame *real)
 {
 	struct source_place places[MAX_INLINE_DEPTH] = {};
-	u32 nr = object ? object_source(object, address, symbols->opts.lines, places) : 1;
+	u32 nr = object ? object_source(object, address, places) : 1;
 	const struct frame **frames = arena_alloc(&symbols->arena, nr * sizeof(*frames));
 
 	for (u32 i = 0; i < nr; i++) {

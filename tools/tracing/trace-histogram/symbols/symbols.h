@@ -55,6 +55,12 @@ struct symbols;
 struct symbols *symbols_new(const struct symbols_opts *opts);
 void symbols_free(struct symbols *symbols);
 
+/*
+ * Read the C library and the dynamic linker now. Nearly every run needs them,
+ * and their debug files are large enough to hold up the samples behind the first.
+ */
+void symbols_warm_up(struct symbols *symbols);
+
 /* The sample_regs_user that symbols_unwind() expects. If it cannot unwind, says why: 0. */
 u64 symbols_regs_mask(void);
 struct frame_list symbols_unwind(struct symbols *symbols, const struct user_stack *stack);

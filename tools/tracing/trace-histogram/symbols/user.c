@@ -3,8 +3,12 @@
  * User stacks. All that is found out about an address is kept with its file,
  * so a frame that any process has had before costs two lookups.
  */
+#include <dlfcn.h>
+#include <unistd.h>
+
 #include "base/diag.h"
 #include "base/intern.h"
+#include "base/signals.h"
 #include "symbols/clock.h"
 #include "symbols/demangle.h"
 #include "symbols/state.h"
@@ -236,6 +240,17 @@ const struct frame *symbols_function(struct symbols *symbols, int pid, u64 time,
 	symbols->nr_frames = 0;
 	walk_start(&walk, symbols, pid, time, address);
 	return symbols->frames[symbols->nr_frames - 1];
+}
+
+void symbols_warm_up(struct symbols *symbols)
+{
+	const void *inside[] = { dlsym(RTLD_NEXT, "malloc"), dlsym(RTLD_NEXT, "_dl_debug_state") };
+
+	if (!processes_newest(&symbols->processes, getpid()))
+		processes_scan(&symbols->processes, getpid(), false);
+	for (size_t i = 0; i < ARRAY_SIZE(inside) && !signals_stop_requested(); i++)
+		symbols_function(symbols, getpid(), clock_ns(CLOCK_MONOTONIC),
+				 (unsigned long)inside[i]);
 }
 
 bool symbols_mapping(struct symbols *symbols, int pid, u64 time, u64 address,

@@ -5,7 +5,7 @@
 #include "write/text.h"
 
 /* A longer cell pushes the rest of its row to the right. */
-#define MAX_COLUMN_WIDTH	48
+#define MAX_COLUMN_WIDTH	48U
 
 enum column {
 	COLUMN_PROCESS,
@@ -127,7 +127,7 @@ static void write_rows(struct row *const *rows, size_t nr, const char *unit,
 
 		for (size_t j = 0; j < nr; j++)
 			width = max(width, strlen(rows[j]->cells[i]));
-		widths[i] = min(width, (size_t)MAX_COLUMN_WIDTH);
+		widths[i] = min(width, MAX_COLUMN_WIDTH);
 	}
 	fputs(colour(out, COLOUR_BOLD), out->file);
 	write_cells(titles, widths, out->file);

@@ -34,8 +34,8 @@ static const struct frame *frame_at(u64 address)
 static void reads_every_spelling(void **state)
 {
 	write_map("w", "\357\273\2771000 10 JS:*fib /a b.js:1:2\r\n"
-		       "0x2000 0x10 with 0x\n\n"
-		       "not a line\n"
+		       "0x2000 0x10 with 0x\r"
+		       "not a line\n\n"
 		       "3000 ffffffffffffffff wraps\n"
 		       "  0X4A00\t1F\ttabs\t\n");
 	assert_string_equal(frame_at(0x100f)->label, "JS:*fib /a b.js:1:2");

@@ -11,6 +11,8 @@
 #include "base/hash.h"
 #include "base/span.h"
 
+#define CACHE_LINE_SIZE	64
+
 struct cache {
 	struct hash_table table;
 	struct arena arena;
@@ -35,12 +37,37 @@ static inline bool cache_matches(const void *item, const void *key)
 	return entry->len == span_len(*text) && !memcmp(entry->text, text->ptr, entry->len);
 }
 
-static inline void *cache_find(const struct cache *cache, struct span text)
+/* @hash is hash_bytes() of @text. */
+static inline void *cache_find_hashed(const struct cache *cache, struct span text, u64 hash)
 {
-	struct cache_entry *entry = hash_find(&cache->table, hash_bytes(text.ptr, span_len(text)),
-					      cache_matches, &text);
+	struct cache_entry *entry = hash_find(&cache->table, hash, cache_matches, &text);
 
 	return entry ? cache_value(entry) : NULL;
+}
+
+static inline void *cache_find(const struct cache *cache, struct span text)
+{
+	return cache_find_hashed(cache, text, hash_bytes(text.ptr, span_len(text)));
+}
+
+/* Two steps that each hide a wait for memory, if taken some time before the next. */
+static inline void cache_prefetch_slot(const struct cache *cache, u64 hash)
+{
+	if (cache->table.size)
+		__builtin_prefetch(&cache->table.slots[hash & (cache->table.size - 1)]);
+}
+
+static inline bool cache_any(const void *item, const void *key)
+{
+	return true;
+}
+
+static inline void cache_prefetch_entry(const struct cache *cache, u64 hash, size_t len)
+{
+	const char *entry = hash_find(&cache->table, hash, cache_any, NULL);
+
+	for (size_t at = 0; entry && at < len + 2 * CACHE_LINE_SIZE; at += CACHE_LINE_SIZE)
+		__builtin_prefetch(entry + at);
 }
 
 /* Returns @size zeroed bytes for the value of @text, which must not be in the cache. */

@@ -2,13 +2,13 @@
 /* The text of ftrace's trace and trace_pipe, and of "trace-cmd report". */
 #include "base/intern.h"
 #include "model/noise.h"
+#include "read/ftrace_block.h"
 #include "read/ftrace_event.h"
 #include "read/ftrace_line.h"
 #include "read/ids.h"
 
 #define UNKNOWN_COUNT		(~0ULL)
 #define CONTEXT_CACHE_SIZE	(2UL << 20)
-#define MAX_ARROW_COLUMN	32
 /* No mailer wraps a line that is shorter than this with its next word. */
 #define MIN_WRAP_WIDTH		60
 
@@ -32,7 +32,7 @@ struct ftrace {
 	struct ftrace_events events;
 	struct cache contexts;	/* struct context, by all that comes before the time */
 	struct cache frames;	/* const struct frame *, by line */
-	struct cache blocks;	/* struct stack, by all the lines of a stack */
+	struct blocks blocks;	/* each a struct stack */
 	const char *cut_marker;
 	struct context ctx;	/* of the last entry */
 	enum open_stack open;
@@ -117,7 +117,7 @@ static struct stack *ftrace_learn_block(struct ftrace *f, struct span block)
 	if (good) {
 		size_t size = src->depth * sizeof(*src->frames);
 
-		stack = cache_add(&f->blocks, block, sizeof(*stack) + size);
+		stack = cache_add(&f->blocks.cache, block, sizeof(*stack) + size);
 		*stack = (struct stack){ memcpy(stack + 1, src->frames, size), src->depth, f->cut };
 	}
 	src->depth = 0;
@@ -128,24 +128,19 @@ static struct stack *ftrace_learn_block(struct ftrace *f, struct span block)
 /* The fast path: take all the lines of a kernel stack as one key. */
 static bool ftrace_take_block(struct ftrace *f)
 {
-	struct span *window = &f->src->in.window, block = *window;
+	struct span *window = &f->src->in.window;
 	struct stack *stack;
-	size_t column = 0;
+	struct block block;
 
-	if (span_empty(block))
+	if (!blocks_next(&f->blocks, &f->src->in, &block) ||
+	    !looks_like_entry(f, block.text.end, window->end))
 		return false;
-	while (block.ptr[column] != '=') {
-		if (block.ptr[column] == '\n' || ++column > MAX_ARROW_COLUMN)
-			return false;
-	}
-	block.end = ftrace_block_end(block.ptr, window->end, column);
-	if (!block.end || !looks_like_entry(f, block.end, window->end))
-		return false;
-	stack = cache_find(&f->blocks, block) ?: ftrace_learn_block(f, block);
+	stack = cache_find_hashed(&f->blocks.cache, block.text, block.hash) ?:
+		ftrace_learn_block(f, block.text);
 	if (!stack)
 		return false;
 	pairing_kernel_stack(f->pairing, &f->ctx, stack);
-	window->ptr = block.end;
+	window->ptr = block.text.end;
 	return true;
 }
 
@@ -394,7 +389,7 @@ void ftrace_read(struct source *src)
 	cache_release(&f.events.known);
 	cache_release(&f.contexts);
 	cache_release(&f.frames);
-	cache_release(&f.blocks);
+	cache_release(&f.blocks.cache);
 }
 
 static const struct reader ftrace_reader = {

@@ -101,10 +101,13 @@ static void count_stackless(struct ftrace_events *f, struct known_subject *known
 		});
 }
 
-void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct span body)
+/* Leaves the fields of an event in @fields. */
+static struct known_subject *ftrace_subject(struct ftrace_events *f, struct span body,
+					    struct span *fields)
 {
 	void (*learn)(struct ftrace_events *f, struct span text, struct known_subject *known);
-	struct known_subject *known, nothing = {};
+	static struct known_subject nothing;
+	struct known_subject *known;
 	struct span key = body, rest = body;
 	struct span name = span_take(&rest, is_name_char);
 
@@ -131,8 +134,19 @@ void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct spa
 		known = cache_add(&f->known, key, sizeof(*known));
 		learn(f, key, known);
 	}
+	*fields = rest;
+	f->whole_key = span_len(key) == span_len(body);
+	return known;
+}
+
+void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct span body)
+{
+	struct known_subject *known = f->whole_key ? cache_find(&f->known, body) : NULL;
+	struct span fields = span_between(body.end, body.end);
+
+	known = known ?: ftrace_subject(f, body, &fields);
 	pairing_event(f->pairing, ctx, known->traced, known->parent,
-		      f->src->load->weight ? source_weight(f->src, rest) : 0);
+		      f->src->load->weight ? source_weight(f->src, fields) : 0);
 	if (unlikely(!f->src->found) && known->traced && known->traced->function &&
 	    !known->traced->is_probe)
 		count_stackless(f, known, &ctx->task);

@@ -10,6 +10,7 @@ struct ftrace_events {
 	struct source *src;
 	struct pairing *pairing;
 	struct cache known;	/* by the start of an entry's text */
+	bool whole_key;		/* the last key was all of it, as a function's is */
 };
 
 /* Take in an entry that a stack may follow. @body is what comes after its time. */

@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include "base/intern.h"
 #include "read/ftrace_line.h"
 
@@ -192,37 +187,6 @@ static void ftrace_parse_frame(struct span text, struct frame *frame)
 		};
 	}
 }
-
-#ifdef __SSE2__
-static inline __m128i bytes_equal(const char *p, char c)
-{
-	return _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)p), _mm_set1_epi8(c));
-}
-
-const char *ftrace_block_end(const char *start, const char *end, size_t column)
-{
-	for (const char *p = start; p < end; p += sizeof(__m128i)) {
-		__m128i arrow = _mm_and_si128(bytes_equal(p + column + 1, '='),
-					      bytes_equal(p + column + 2, '>'));
-		int last = _mm_movemask_epi8(_mm_andnot_si128(arrow, bytes_equal(p, '\n')));
-
-		if (last) {
-			p += __builtin_ctz(last) + 1;
-			return p < end ? p : NULL;
-		}
-	}
-	return NULL;
-}
-#else
-const char *ftrace_block_end(const char *start, const char *end, size_t column)
-{
-	const char *p = start;
-
-	while (p < end && p[column] == '=' && p[column + 1] == '>')
-		p = (const char *)memchr(p, '\n', end - p) + 1;
-	return p < end ? p : NULL;
-}
-#endif
 
 const struct frame *ftrace_frame(struct span text)
 {

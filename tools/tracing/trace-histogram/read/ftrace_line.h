@@ -32,12 +32,6 @@ static inline bool ftrace_eat_arrow(struct span *line)
 	return true;
 }
 
-/*
- * Behind the last of the lines from @start on that have "=>" at @column, which
- * is at most 32. NULL if that is not before @end.
- */
-const char *ftrace_block_end(const char *start, const char *end, size_t column);
-
 /* The whole reader, for read/tracedat.c. */
 void ftrace_read(struct source *src);
 

@@ -7,7 +7,7 @@
 #include "read/input.h"
 
 /* Small enough to be parsed while it is still in the cache. */
-#define READ_SIZE	(128UL << 10)
+#define READ_SIZE	(32UL << 10)
 #define PADDING		64
 #define MAX_DECODERS	4
 

@@ -52,7 +52,7 @@ static void write_fill(const struct flame *flame, const struct calltree_node *no
 
 	if (flame->diff) {
 		double change = node_change(flame->diff, node);
-		int pale = change ? 220 - 140 * sqrt(fabs(change) / flame->greatest_change) : 232;
+		int pale = change ? 220 - 110 * sqrt(fabs(change) / flame->greatest_change) : 232;
 
 		fprintf(flame->file, "rgb(%d,%d,%d)", change > 0 ? 255 : pale, pale,
 			change < 0 ? 255 : pale);
@@ -188,7 +188,8 @@ static void flame_write(struct flame *flame)
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n",
 		IMAGE_WIDTH, height, IMAGE_WIDTH, height);
 	fputs("<style>svg { background: #fff } text { font: 12px monospace }\n", flame->file);
-	fputs(".heading { font: bold 16px sans-serif } g:hover rect { stroke: #000 }</style>\n",
+	fputs(".heading { font: bold 16px sans-serif }\n", flame->file);
+	fputs("rect { stroke: #fff; stroke-width: .3 } g:hover rect { stroke: #000 }</style>\n",
 	      flame->file);
 	write_heading(flame);
 	write_boxes(flame);

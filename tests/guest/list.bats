@@ -41,12 +41,12 @@ symbol_like() {
 }
 
 @test "every static function of a name is traced" {
-	copies=$(grep -cx m_show "$BATS_FILE_TMPDIR/traceable")
-	[ "$copies" -gt 1 ]
+	namesakes=$(grep -cx m_show "$BATS_FILE_TMPDIR/traceable")
+	[ "$namesakes" -gt 1 ]
 	mounts=$(wc -l </proc/mounts)
 	for each in $backends; do
 		start run trace-histogram record --backend "$each" -l m_show
-		[ "$(grep -c '^m_show ' "$tracing/enabled_functions")" = "$copies" ]
+		[ "$(grep -c '^m_show ' "$tracing/enabled_functions")" = "$namesakes" ]
 		# Each has an m_show of its own, called for every line.
 		modules=$(wc -l </proc/modules)
 		cat /proc/mounts >/dev/null

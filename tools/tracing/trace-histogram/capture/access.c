@@ -7,6 +7,7 @@
 
 #include "base/diag.h"
 #include "capture/access.h"
+#include "capture/tasks.h"
 #include "capture/tracing.h"
 
 #define UNKNOWN	INT_MIN
@@ -72,7 +73,7 @@ int access_explain_perf(const char *what, int err)
 	else if (denied)
 		diag_error("cannot %s: %s; a seccomp filter, a security module or a user namespace forbids perf_event_open(), so run as root outside the container",
 			   what, strerror(-err));
-	else if (err == -ENOSYS)
+	else if (paranoid == UNKNOWN && proc_is_ours())
 		diag_error("cannot %s: this kernel lacks CONFIG_PERF_EVENTS", what);
 	else if (err == -EMFILE)
 		diag_error("cannot %s: too many open files, as perf needs one for each event, CPU and thread; raise 'ulimit -n', or trace less",

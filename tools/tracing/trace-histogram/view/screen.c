@@ -178,7 +178,7 @@ static void draw_foot(struct screen *screen)
 	if (diagnostic)
 		snprintf(screen->message, sizeof(screen->message), "%.*s", SCREEN_TEXT_SIZE - 1,
 			 diagnostic);
-	if (LINES <= HEAD_LINES + 1 && !screen->prompt)
+	if (getmaxy(stdscr) <= HEAD_LINES + 1 && !screen->prompt)
 		return;
 	start_line(LINES - 1, screen->prompt || *screen->message ? A_BOLD : A_REVERSE);
 	if (screen->prompt == PROMPT_FILTER)

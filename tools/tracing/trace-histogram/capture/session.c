@@ -13,6 +13,7 @@
 #include "capture/kallsyms.h"
 #include "capture/perf.h"
 #include "capture/tracing.h"
+#include "symbols/clock.h"
 
 /* The longest sleep. It bounds how late a signal or a filling table is seen. */
 #define TICK_MS		100
@@ -271,6 +272,7 @@ int session_start(struct session *session, struct consumer *consumer)
 		err = callpath_start(session->callpath);
 	if (err)
 		return err;
+	session->enabled_ns = clock_ns(CLOCK_MONOTONIC);
 	/* Only now, so that a script can wait for this line. */
 	announce(session, why);
 	session->start_ms = now_ms();

@@ -102,6 +102,7 @@ struct session {
 	struct int_list online;		/* CPUs */
 	struct int_list cpus;		/* those of them that are traced */
 	u64 start_ms;
+	u64 enabled_ns;			/* from then on, every source fires */
 	u64 drained_ns;			/* when the last whole drain began, or 0 */
 	u64 nr_events;			/* taken by session_take_event() */
 

@@ -97,7 +97,6 @@ void plan_tap(struct plan *plan, size_t first, enum tap_kind kind, struct stack_
 		source->raw = kind != TAP_FAULT;
 		source->stack = stack.shown;
 		source->call_graph = stack.call_graph;
-		plan->user_frames |= stack.call_graph;
 	}
 }
 

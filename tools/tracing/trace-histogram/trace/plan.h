@@ -44,7 +44,6 @@ struct plan {
 
 	/* How each call is shown; NULL if it is not. */
 	const struct stack_view *syscalls[SYSCALL_SLOTS];
-	bool user_frames;
 	bool follows_descriptors;
 	struct event_source *paths;	/* the probes; NULL if not wanted or not possible */
 	struct event_source *new_fds;

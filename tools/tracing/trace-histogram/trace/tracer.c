@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/diag.h"
+#include "symbols/clock.h"
 #include "trace/decode.h"
 #include "trace/feedback.h"
 #include "trace/outlet.h"
@@ -17,6 +18,7 @@ struct tracer {
 	void (*write)(struct buffer *buf, const struct event *event);
 	struct int_list carriers;	/* of our output */
 	u64 first_time;
+	u64 stop_time;
 	struct model *losses;
 	u64 unread;			/* samples that were left when the output was given up */
 };
@@ -48,6 +50,9 @@ static void on_sample(struct consumer *consumer, const struct sample *sample)
 {
 	struct tracer *tracer = container_of(consumer, struct tracer, consumer);
 
+	/* Sources start and stop one by one, and meanwhile a call may have only one half. */
+	if (unlikely(sample->time < tracer->session->enabled_ns || sample->time > tracer->stop_time))
+		return;
 	if (unlikely(tracer->outlet.gave_up))
 		tracer->unread++;
 	else if (likely(!tracer->carriers.nr) || !int_list_has(&tracer->carriers, sample->pid))
@@ -84,7 +89,7 @@ static void on_flush(struct consumer *consumer)
 {
 	struct tracer *tracer = container_of(consumer, struct tracer, consumer);
 
-	queue_advance(&tracer->queue, now_ms() * 1000000);
+	queue_advance(&tracer->queue, clock_ns(CLOCK_MONOTONIC));
 	tracer_write_out(tracer);
 }
 
@@ -97,7 +102,6 @@ static int tracer_prepare(struct tracer *tracer)
 
 	if (err)
 		return err;
-	tracer->consumer.maps = decoder->plan.user_frames || session->opts->faults;
 	tracer->consumer.data_maps = session->opts->faults;
 	decoder_teach_formats(decoder);
 	if (!session_follows_command(session))
@@ -158,6 +162,7 @@ static int tracer_follow(struct tracer *tracer)
 	tracer_started(tracer);
 	while (session_poll(session, INT_MAX))
 		;
+	tracer->stop_time = clock_ns(CLOCK_MONOTONIC);
 	err = session_stop(session);
 	queue_drain(&tracer->queue);
 	return err;
@@ -176,6 +181,7 @@ int tracer_run(struct session *session, const struct trace_opts *opts)
 		.flush		= on_flush,
 	};
 	tracer->session = session;
+	tracer->stop_time = ~0ULL;
 	tracer->decoder.plan.session = session;
 	tracer->decoder.plan.max_stack = opts->max_stack;
 	tracer->decoder.plan.min_stack = opts->min_stack;

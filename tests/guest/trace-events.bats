@@ -1,0 +1,178 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# guests: 6.12:2 debian:2
+# shellcheck disable=SC2016,SC2154
+# What the trace command prints for each kind of event.
+
+load trace
+
+@test "calls, arguments and results agree with strace" {
+	local program
+
+	echo text >file
+	for program in 'syscall_cases variety' "cat $PWD/file /nowhere" "ls -l $PWD/file"; do
+		# shellcheck disable=SC2086
+		{
+			LC_ALL=C setarch -R strace -y -o theirs $program || true
+			LC_ALL=C setarch -R trace-histogram trace -o ours $program
+		} >/dev/null </dev/null
+		awk -f "$BATS_TEST_DIRNAME/strace-agrees.awk" theirs ours
+	done
+	sed -i 's/flags: CLOEXEC/flags: WRONLY/' ours
+	run -1 awk -f "$BATS_TEST_DIRNAME/strace-agrees.awk" theirs ours
+}
+
+@test "a glob of calls, system-wide, up to a limit" {
+	repeatedly 1 'cat /etc/passwd'
+	trace -e 'open*' --max-events 4
+	[ "$(wc -l <events)" = 4 ]
+	[ "$(count "$head(openat\\(dfd: CWD, filename: [^,]+, flags: [A-Z|]+[,)]| \\.\\.\\. )")" = 4 ]
+}
+
+@test "a path name is the one that was passed, and stays text" {
+	trace syscall_cases paths
+	has 'openat\(dfd: CWD, filename: /not/yet/mapped, flags: RDONLY\) = -1 ENOENT \(No such file or directory\)$'
+	[ "$(count 'filename: /changed/before,')" = 1 ]
+	[ "$(count 'filename: /changed/after,')" = 1 ]
+	has ' link\(oldname: /changed/after, newname: /changed/after\)'
+	has 'filename: "", flags: RDONLY\) = -1 ENOENT'
+	has 'filename: 0x8, flags: RDONLY\) = -1 EFAULT'
+	has 'filename: /\\x1b\[2J\\x0a"quoted"\\xff,'
+	[ "$(grep -o '/xxxx[x/]*' events | wc -c)" = 4096 ]
+	has ' syscall\(number: 5000, arg1: 0x1, arg2: 0x2, .* = -1 ENOSYS'
+	has ' exit_group\(error_code: 0\) = \?$'
+	run -1 env LC_ALL=C grep '[^ -~]' events
+}
+
+@test "a task's name cannot send escapes" {
+	cp /bin/true $'a\033[31m b'
+	trace -e exit_group,sched:sched_process_exec ./$'a\033[31m b'
+	has ': a\\x1b\[31m b/[0-9]+ exit_group'
+	has 'sched:sched_process_exec\(filename=\./a\\x1b\[31m b pid='
+}
+
+@test "descriptors are named when only their use is asked for" {
+	echo text >given
+	trace -e read,write sh -c 'cat <&5 | cat >made' 5<given
+	has " read\\(fd: 0<$PWD/given>, "
+	has ' write\(fd: 1<pipe:\[[0-9]+\]>, .*count: 5\)'
+	has ' write\(fd: 1<made>, .*count: 5\)'
+	lacks ' (openat|close|dup2)\('
+}
+
+@test "the descriptors of a process that was there before" {
+	beside dd if=/dev/zero of=/dev/null bs=1
+	eventually grep -qx dd "/proc/$helper/comm"
+	trace -p "$helper" -e write --max-events 50
+	has " dd/$helper write\\(fd: 1</dev/null>, buf: 0x[0-9a-f]+, count: 1\\) = 1$"
+	[ "$(count " dd/$helper ")" = 50 ]
+	lacks '\.\.\.$'
+}
+
+@test "an interrupted call is continued, and each half is an event" {
+	trace -e poll,write syscall_cases handoff
+	[[ $(head -n 1 events) = *' poll(ufds: 0x'*', nfds: 1, timeout_msecs: 60000) ...' ]]
+	has ' write\(fd: [0-9]+<pipe:\[[0-9]+\]>'
+	has '\( *[0-9]{3,}\.[0-9]{3} ms\): syscall_cases/[0-9]+  \.\.\. \[continued\]: poll\(\)\) = 1$'
+	in_time_order
+
+	trace -e poll,write --max-events 1 syscall_cases handoff
+	[[ $output = *' poll('*') ...' && $(events) = 1 ]]
+}
+
+@test "the calls of a 32-bit program are not taken for native ones" {
+	compat_exit 2>/dev/null || skip 'this kernel runs no 32-bit programs'
+	trace compat_exit
+	has ' compat_syscall\(number: 1, arg1: 0,'
+	lacks ' write\('
+}
+
+@test "a minor fault with a stack of limited depth" {
+	trace -F min --max-stack 7 --max-events 1 sleep 1
+	has "${head}minfault \\[[a-z_]+\\+0x[0-9a-f]+\\] => 0x[0-9a-f]+ /usr/"
+	has '^ +load_elf_binary \(\[kernel.kallsyms\]\)$'
+	[[ $(events) = 1 && $(frames) = 7 && $(wc -l <events) = 8 ]]
+}
+
+@test "a minor fault on one CPU, with user frames from DWARF" {
+	beside taskset -c 0 syscall_cases touch
+	eventually grep -qx syscall_cases "/proc/$helper/comm"
+	trace -F min --call-graph dwarf --max-events 1 --cpu 0
+	[ "$(events)" = 1 ]
+	trace -F min --call-graph dwarf --max-events 1 --cpu 0 -p "$helper"
+	has "${head}minfault \\[touch_pages\\+0x[0-9a-f]+\\] => 0x[0-9a-f]+ //anon \\(d\\.\\)$"
+	has '^ +main \(.*/syscall_cases\)$'
+	has '^ +_start \(.*/syscall_cases\)$'
+}
+
+@test "a major fault has its address, file and offset" {
+	trace -F maj syscall_cases major
+	has "${head}majfault \\[.*\\] => $printed $PWD/cold@0x1010 \\(d\\.\\)$"
+	lacks minfault
+}
+
+@test "a suffix gives a stack to its own event alone" {
+	trace -e 'mkdir/call-graph=dwarf/,rmdir,signal:signal_generate' syscall_cases variety
+	[ "$(events)" = 3 ]
+	has '^ +main \(.*/syscall_cases\)$'
+	[[ $(tail -n 2 events) = *' rmdir(pathname: box) = -1 ENOTEMPTY'*' signal:signal_generate(sig=10 '* ]]
+}
+
+@test "--min-stack leaves out shallow events, which do not count" {
+	trace -e kmem:kmem_cache_alloc --min-stack 12 --max-events 20 --format json syscall_cases variety
+	jq -es 'length == 20 and all(.frames | length >= 12)' events
+	trace -e kmem:kmem_cache_alloc --min-stack 1 --format json syscall_cases variety
+	jq -es 'any(.frames | length < 12)' events
+}
+
+@test "functions with their parameters, among system calls, without one process" {
+	beside syscall_cases spin
+	unwanted=$helper
+	repeatedly 1 'syscall_cases big 50'
+	trace -l 'kmalloc* $params' --no-inlines -e syscalls --filter-pids "$unwanted" --max-events 3000
+	has "${head}probe:__kmalloc[a-z_]*\\(size=5000 (b=0x0 )?flags=0x[0-9a-f]+ node=-1\\)$"
+	has ' setxattr\(pathname: /proc, .*size: 5000, flags: 0\) \.\.\.$'
+	lacks "/$unwanted "
+	[ "$(events)" = 3000 ]
+	[[ $stderr != *'only real functions'* ]]
+}
+
+@test "record filters and weighs by a parameter" {
+	record -l 'kmalloc $params' --filter 'size > 4096' --weight size --include setxattr \
+		-- syscall_cases big 40
+	[[ $output = '40 hits: __kmalloc'*' weight=200000'* ]]
+	[[ $stderr = *'only real functions were matched'* ]]
+	run -2 trace-histogram record -l 'kmalloc $params' --weight bytes true
+	[[ $output = *"has a parameter 'bytes'"* ]]
+}
+
+@test "the parameters of a function in a module or in the kernel" {
+	trace -l 'ext4_mkdir $params' syscall_cases variety
+	has 'probe:ext4_mkdir\([a-z_]+=0x[0-9a-f]+ dir=0x[0-9a-f]+ dentry=0x[0-9a-f]+ mode=0x1e8\)$'
+}
+
+@test "DWARF gives parameters and inlined copies" {
+	[ -f "$KERNEL_FILES/vmlinux" ] || skip 'there is no vmlinux for this kernel'
+	local options=(--vmlinux "$KERNEL_FILES/vmlinux" --filter 'size == 5000')
+
+	trace -l 'kmalloc_sl* $params' -l 'kmalloc $params' "${options[@]}" --max-stack 2 \
+		syscall_cases big 7
+	[ "$(count 'probe:kmalloc_slab\(size=5000 .*\) inlined in __kmalloc_node_noprof\+0x')" = 7 ]
+	[ "$(count '^ +kmalloc_slab \(inlined\)$')" = 7 ]
+	[ "$(count 'probe:__kmalloc_node_noprof\(size=5000 ')" = 7 ]
+
+	trace -l 'kmalloc* $params' --no-inlines "${options[@]}" syscall_cases big 7
+	[[ $(events) = 7 && $output != *inlined* ]]
+	run -1 trace-histogram trace -l kmalloc --vmlinux /bin/true true
+	[[ $output = *'cannot use --vmlinux /bin/true'* ]]
+}
+
+@test "what matches nothing is an error" {
+	run -1 trace-histogram trace -l 'no_such* $params' true
+	[[ $output = *"no function matches 'no_such*'"* ]]
+	run -1 trace-histogram trace -e opnat true
+	[[ $output = *'did you mean openat'* ]]
+	run -2 trace-histogram trace -e 'openat/colour=red/' true
+	run -2 trace-histogram trace -l 'kmalloc $param' true
+	run -2 trace-histogram trace --filter 'fd == 1' true
+}

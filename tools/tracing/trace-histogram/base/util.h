@@ -31,7 +31,8 @@ typedef __s64 s64;
 
 /* Put a pointer to @row in the table that the linker gathers in section @table. */
 #define TABLE_ROW(table, row) \
-	static const typeof(row) *const table##_##row ATTRIBUTE(used, section(#table)) = &(row)
+	static const struct { const typeof(row) *ptr; } table##_##row \
+		ATTRIBUTE(used, section(#table)) = { &(row) }
 
 /* Exit statuses, beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE	2

@@ -141,13 +141,13 @@ static const struct reader *detect(struct source *src)
 			return *row;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
-		if (span_starts(head, refusals[i].magic)) {
-			input_fail(&src->in, -EINVAL, "%s", refusals[i].why);
-			return NULL;
-		}
+		if (span_starts(head, refusals[i].magic))
+			src->why_empty = refusals[i].why;
 	}
-	if (looks_binary(head)) {
-		input_fail(&src->in, -EINVAL, "this is binary data, and not a trace.dat");
+	/* A function's name may start like one of those. */
+	if (looks_binary(head) || (src->why_empty && span_chr(head, '\0'))) {
+		input_fail(&src->in, -EINVAL, "%s",
+			   src->why_empty ?: "this is binary data, and not a trace.dat");
 		return NULL;
 	}
 	return detect_text(src);

@@ -25,13 +25,14 @@ static bool starts_badly(const char *name, bool first)
 	text = span_of(intern_printf("%s 1", name));
 	line = text;
 	clean_prefix(&line);
-	return line.ptr != text.ptr || strchr("#{$%", *name);
+	return line.ptr != text.ptr || strchr("#{$%", *name) ||
+	       (*name == '[' && !strchr(name, ']'));
 }
 
 static bool may_be_prose(struct span name, bool only)
 {
 	if (only)
-		return span_chr(name, ';') || folded_is_prose(name);
+		return span_chr(name, ';') || folded_is_prose(name) || is_digit(span_first(name));
 	return span_find(name, "$ ") || span_find(name, "# ");
 }
 

@@ -19,6 +19,7 @@ $(O)/write/pprof.pb-c.o: $(O)/write/pprof.pb-c.h $(O)/flags
 endif
 
 GENERATED += $(O)/write/page.html.inc $(O)/write/page.js.inc
+.SECONDARY: $(O)/write/page.html.inc $(O)/write/page.js.inc
 
 # A text file as the bytes of a C string.
 $(O)/write/%.inc: write/%

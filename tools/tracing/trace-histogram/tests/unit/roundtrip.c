@@ -13,6 +13,7 @@ static const char *const pieces[] = {
 	" (inlined)", " at f.c:3", " <ffffffff81000000>", "0x1f", "0", "??", "_[k]", "-", "...",
 	"#", "> ", "^C", " 12", ":", "timer", "k=v", " (5.0%)", "<= ", "=====", "3 hits: ", "{",
 	"ftrace_caller", "[1.5] ", "@[", "Call Trace:", "<stack trace>", "$ ", "kernel: ",
+	"PERFILE2", "[Mon Mar ",
 };
 
 static unsigned int seed;

@@ -138,8 +138,7 @@ static int kp_storm(void *unused)
 {
 	while (!kthread_should_stop()) {
 		kp_send_nmi(0, 1);
-		udelay(50);
-		cond_resched();
+		usleep_range(20, 50);
 	}
 	return 0;
 }

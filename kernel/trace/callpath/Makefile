@@ -5,12 +5,14 @@ ccflags-remove-y += $(CC_FLAGS_FTRACE)
 KCSAN_SANITIZE := n
 KCOV_INSTRUMENT := n
 
+# In the order of their initcalls.
 obj-y += table.o walk.o report.o instance.o hit.o
 obj-y += function.o output.o print.o
 obj-y += files.o paths.o pipe.o cost.o
 obj-y += trigger.o
 obj-y += timer.o
 
+obj-$(CONFIG_MODULES) += module.o
 obj-$(CONFIG_CALLPATH_ORC) += orc.o
 obj-$(CONFIG_CALLPATH_KMALLOC_ALIAS) += alias.o
 obj-$(CONFIG_CALLPATH_KUNIT_TEST) += table_test.o

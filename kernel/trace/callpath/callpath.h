@@ -25,7 +25,7 @@ enum callpath_option {
 	CALLPATH_TIME_HITS	= BIT(1),
 };
 
-/* Bucket n holds the hits that took less than 2^n nanoseconds, and no fewer bits. */
+/* Bucket n counts the hits that took from 2^(n-1) to 2^n - 1 nanoseconds. */
 #define CALLPATH_COST_BUCKETS	32
 
 struct callpath_cost {
@@ -119,6 +119,7 @@ int callpath_resize(struct callpath *cp, unsigned int size_kb, unsigned int max_
 void callpath_set_option(struct callpath *cp, enum callpath_option option, bool on);
 void callpath_clear(struct callpath *cp);
 void callpath_drain(struct callpath *cp);
+void callpath_retire_matching(callpath_node_fn match, void *data);
 void callpath_read_totals(struct callpath *cp, struct callpath_totals *totals);
 int callpath_read_paths(struct callpath *cp, struct callpath_report *report);
 unsigned long callpath_used_bytes(struct callpath *cp);

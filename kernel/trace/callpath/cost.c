@@ -81,4 +81,5 @@ static ssize_t cost_write(struct file *file, const char __user *ubuf, size_t len
 	callpath_unlock();
 	return len;
 }
+
 CALLPATH_FILE(cost, cost_show, cost_write);

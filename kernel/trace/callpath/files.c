@@ -109,6 +109,7 @@ static ssize_t record_write(struct file *file, const char __user *ubuf, size_t l
 	WRITE_ONCE(callpath_file_state(file)->record, record);
 	return len;
 }
+
 CALLPATH_FILE(record, record_show, record_write);
 
 static int size_kb_show(struct seq_file *m, void *v)
@@ -134,6 +135,7 @@ static ssize_t size_kb_write(struct file *file, const char __user *ubuf, size_t 
 	callpath_unlock();
 	return ret ?: len;
 }
+
 CALLPATH_FILE(size_kb, size_kb_show, size_kb_write);
 
 static int used_kb_show(struct seq_file *m, void *v)
@@ -143,6 +145,7 @@ static int used_kb_show(struct seq_file *m, void *v)
 	callpath_unlock();
 	return 0;
 }
+
 CALLPATH_FILE(used_kb, used_kb_show, NULL);
 
 static int max_depth_show(struct seq_file *m, void *v)
@@ -168,6 +171,7 @@ static ssize_t max_depth_write(struct file *file, const char __user *ubuf, size_
 	callpath_unlock();
 	return ret ?: len;
 }
+
 CALLPATH_FILE(max_depth, max_depth_show, max_depth_write);
 
 static int verify_show(struct seq_file *m, void *v)
@@ -192,6 +196,7 @@ static ssize_t verify_write(struct file *file, const char __user *ubuf, size_t l
 	callpath_unlock();
 	return len;
 }
+
 CALLPATH_FILE(verify, verify_show, verify_write);
 
 static const struct {

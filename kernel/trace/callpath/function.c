@@ -96,4 +96,4 @@ static int __init callpath_tracer_register(void)
 {
 	return register_tracer(&callpath_tracer);
 }
-device_initcall(callpath_tracer_register);
+core_initcall(callpath_tracer_register);

@@ -12,7 +12,20 @@ static struct callpath_node *fast_walk(struct callpath_table *table,
 	return callpath_orc_walk(table, origin->subject, origin->ip, origin->sp, origin->bp);
 }
 
-/* Two stacks are the same if they end on the same leaf. */
+/* One path can have two leaves, if an NMI added a twin of one of its nodes. */
+static bool same_path(const struct callpath_node *a, const struct callpath_node *b)
+{
+	if (IS_ERR(a) || IS_ERR(b))
+		return false;
+
+	for (; a != b; a = a->parent, b = b->parent) {
+		if (a->key != b->key || a->type != b->type)
+			return false;
+	}
+	return true;
+}
+
+/* Return the leaf to count, which on a mismatch is the stock unwinder's. */
 static struct callpath_node *verify_walk(struct callpath_table *table, struct callpath_node *leaf,
 					 const struct callpath_origin *origin)
 {
@@ -22,16 +35,16 @@ static struct callpath_node *verify_walk(struct callpath_table *table, struct ca
 		return leaf;
 
 	local_inc(&table->counters[CALLPATH_VERIFIED]);
-	if (stock == leaf)
+	if (same_path(stock, leaf))
 		return leaf;
 
 	/*
-	 * Between the walks an NMI may have added a twin of a node, or another
-	 * CPU removed a BPF program. A wrong rule is still wrong the next time.
+	 * Between the walks another CPU may have removed a BPF program or a
+	 * trampoline. A wrong rule is still wrong the next time.
 	 */
 	leaf = fast_walk(table, origin);
 	stock = callpath_walk_stock(table, origin);
-	if (stock != leaf)
+	if (stock != leaf && !same_path(stock, leaf))
 		local_inc(&table->counters[CALLPATH_MISMATCHES]);
 
 	return stock;

@@ -109,7 +109,7 @@ callpath_hit_walk(struct callpath_hit *hit, const struct callpath_origin *origin
 	struct callpath_node *leaf;
 
 	leaf = callpath_orc_walk(hit->table, origin->subject, origin->ip, origin->sp, origin->bp);
-	if (unlikely(IS_ERR(leaf) || hit->options & CALLPATH_VERIFY)) {
+	if (IS_ERR(leaf) || unlikely(hit->options & CALLPATH_VERIFY)) {
 		/* A copy, so that the usual hit need not store the origin at all. */
 		struct callpath_origin copy = *origin;
 
@@ -121,7 +121,7 @@ callpath_hit_walk(struct callpath_hit *hit, const struct callpath_origin *origin
 /* Account for the hit, whatever the walk gave. True if the table holds it. */
 static __always_inline bool callpath_hit_count(struct callpath_hit *hit, struct callpath_node *leaf)
 {
-	if (unlikely(IS_ERR(leaf) || leaf->flags & CALLPATH_SPILLED)) {
+	if (IS_ERR(leaf) || unlikely(leaf->flags & CALLPATH_SPILLED)) {
 		callpath_hit_lost(hit->table, leaf);
 		return false;
 	}

@@ -10,8 +10,8 @@
  * table that its CPU swaps out in an interrupt is at once out of use, whether
  * or not RCU is watching.
  */
+#include <linux/sched/signal.h>
 #include <linux/cpuhotplug.h>
-#include <linux/module.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/cpu.h>
@@ -21,9 +21,6 @@
 
 #define DEFAULT_SIZE_KB		2048
 #define DEFAULT_MAX_DEPTH	64
-
-/* The share of the machine's memory at which retired paths stop growing. */
-#define RETIRED_RAM_SHARE	32
 
 static DEFINE_MUTEX(callpath_mutex);
 static LIST_HEAD(allocated_instances);
@@ -36,14 +33,14 @@ struct task_struct *callpath_owner __read_mostly;
 void callpath_lock(void)
 {
 	mutex_lock(&callpath_mutex);
-	WRITE_ONCE(callpath_owner, current);
 	cpus_read_lock();
+	WRITE_ONCE(callpath_owner, current);
 }
 
 void callpath_unlock(void)
 {
-	cpus_read_unlock();
 	WRITE_ONCE(callpath_owner, NULL);
+	cpus_read_unlock();
 	mutex_unlock(&callpath_mutex);
 }
 
@@ -100,11 +97,20 @@ void callpath_free(struct callpath *cp)
 	kfree(cp);
 }
 
+/* Refuse a size that would wake the OOM killer rather than fail. */
+static bool tables_fit(unsigned int size_kb, unsigned int tables)
+{
+	return (u64)size_kb * SZ_1K * tables / PAGE_SIZE < si_mem_available();
+}
+
 static struct callpath_table *new_table(struct callpath *cp, int cpu, unsigned int size_kb,
 					unsigned int max_depth)
 {
 	struct callpath_cpu *state = per_cpu_ptr(cp->cpus, cpu);
 	struct callpath_table *table;
+
+	if (!tables_fit(size_kb, 1))
+		return NULL;
 
 	if (!state->scratch) {
 		state->scratch = kvzalloc_node(CALLPATH_NR_SCRATCH * sizeof(*state->scratch),
@@ -119,12 +125,6 @@ static struct callpath_table *new_table(struct callpath *cp, int cpu, unsigned i
 		callpath_table_reset(table, max_depth);
 	}
 	return table;
-}
-
-/* Refuse a size that would wake the OOM killer rather than fail. */
-static bool tables_fit(unsigned int size_kb)
-{
-	return (u64)size_kb * SZ_1K * num_online_cpus() / PAGE_SIZE < si_mem_available();
 }
 
 static void swap_tables(void *data)
@@ -146,11 +146,6 @@ static void swap_tables_on(struct callpath *cp, int cpu)
 		swap_tables(state);
 }
 
-static bool retired_may_grow(struct callpath *cp)
-{
-	return cp->retired.bytes / PAGE_SIZE < totalram_pages() / RETIRED_RAM_SHARE;
-}
-
 static void add_counters(struct callpath_totals *totals, struct callpath_table *table)
 {
 	int i;
@@ -160,17 +155,15 @@ static void add_counters(struct callpath_totals *totals, struct callpath_table *
 }
 
 /* Keep the counts of a table that is out of use. */
-static void retire_table(struct callpath *cp, struct callpath_table *table, bool may_grow)
+static void retire_table(struct callpath *cp, struct callpath_table *table)
 {
 	add_counters(&cp->totals, table);
-	cp->totals.counters[CALLPATH_DROPPED] +=
-		callpath_report_add_table(&cp->retired, table, may_grow);
+	cp->totals.counters[CALLPATH_DROPPED] += callpath_report_add_table(&cp->retired, table);
 }
 
 /* Give every online CPU a new table, or none of them. */
 static int replace_tables(struct callpath *cp, unsigned int size_kb, unsigned int max_depth)
 {
-	bool may_grow = retired_may_grow(cp);
 	struct callpath_cpu *state;
 	int ret = 0;
 	int cpu;
@@ -189,7 +182,7 @@ static int replace_tables(struct callpath *cp, unsigned int size_kb, unsigned in
 		if (!ret) {
 			swap_tables_on(cp, cpu);
 			if (state->other)
-				retire_table(cp, state->other, may_grow);
+				retire_table(cp, state->other);
 		}
 		callpath_table_free(state->other);
 		state->other = NULL;
@@ -198,7 +191,7 @@ static int replace_tables(struct callpath *cp, unsigned int size_kb, unsigned in
 }
 
 /* Give a CPU an empty table, keeping the counts or not. This cannot fail. */
-static void empty_table(struct callpath *cp, int cpu, bool keep, bool may_grow)
+static void empty_table(struct callpath *cp, int cpu, bool keep)
 {
 	struct callpath_cpu *state = per_cpu_ptr(cp->cpus, cpu);
 
@@ -208,7 +201,7 @@ static void empty_table(struct callpath *cp, int cpu, bool keep, bool may_grow)
 	state->other = new_table(cp, cpu, cp->size_kb, cp->max_depth);
 	swap_tables_on(cp, cpu);
 	if (keep)
-		retire_table(cp, state->other, may_grow);
+		retire_table(cp, state->other);
 
 	/* Out of memory: reuse the old one. Hits in between count as missed. */
 	if (!state->table) {
@@ -234,7 +227,7 @@ int callpath_allocate(struct trace_array *tr)
 	if (!hotplug_state)
 		return -ENODEV;
 
-	if (!tables_fit(cp->size_kb))
+	if (!tables_fit(cp->size_kb, num_online_cpus()))
 		return -ENOMEM;
 
 	ret = replace_tables(cp, cp->size_kb, cp->max_depth);
@@ -276,7 +269,7 @@ int callpath_resize(struct callpath *cp, unsigned int size_kb, unsigned int max_
 	if (size_kb == cp->size_kb && max_depth == cp->max_depth)
 		return 0;
 
-	if (!tables_fit(size_kb))
+	if (!tables_fit(size_kb, num_online_cpus()))
 		return -ENOMEM;
 
 	if (cp->allocated) {
@@ -302,7 +295,7 @@ void callpath_clear(struct callpath *cp)
 
 	lockdep_assert_held(&callpath_mutex);
 	for_each_possible_cpu(cpu) {
-		empty_table(cp, cpu, false, false);
+		empty_table(cp, cpu, false);
 		local_set(&per_cpu_ptr(cp->cpus, cpu)->unserved, 0);
 	}
 
@@ -317,17 +310,40 @@ void callpath_clear(struct callpath *cp)
 	}
 }
 
-/* Move all counts to the retired paths, unless those have to be read first. */
+/* Move the counts to the retired paths. If those grow large, the rest can wait. */
 void callpath_drain(struct callpath *cp)
 {
 	int cpu;
 
 	lockdep_assert_held(&callpath_mutex);
-	if (!retired_may_grow(cp))
+	for_each_possible_cpu(cpu) {
+		if (cp->retired.bytes > cp->retired.limit / 2)
+			break;
+		empty_table(cp, cpu, true);
+	}
+}
+
+/* Retire every table, in any instance, that has a node for which @match is true. */
+void callpath_retire_matching(callpath_node_fn match, void *data)
+{
+	struct callpath_table *table;
+	struct callpath *cp;
+	int cpu;
+
+	lockdep_assert_held(&callpath_mutex);
+	if (list_empty(&allocated_instances))
 		return;
 
-	for_each_possible_cpu(cpu)
-		empty_table(cp, cpu, true, true);
+	/* Let the hits in progress add their nodes first. */
+	kick_all_cpus_sync();
+
+	list_for_each_entry(cp, &allocated_instances, list) {
+		for_each_possible_cpu(cpu) {
+			table = per_cpu_ptr(cp->cpus, cpu)->table;
+			if (table && callpath_table_each(table, match, data))
+				empty_table(cp, cpu, true);
+		}
+	}
 }
 
 void callpath_read_totals(struct callpath *cp, struct callpath_totals *totals)
@@ -364,8 +380,11 @@ int callpath_read_paths(struct callpath *cp, struct callpath_report *report)
 	kick_all_cpus_sync();
 
 	for_each_possible_cpu(cpu) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+
 		table = per_cpu_ptr(cp->cpus, cpu)->table;
-		if (table && callpath_report_add_table(report, table, true))
+		if (table && callpath_report_add_table(report, table))
 			return -ENOMEM;
 	}
 	return callpath_report_add_report(report, &cp->retired);
@@ -395,58 +414,17 @@ static int callpath_cpu_online(unsigned int cpu, struct hlist_node *node)
 
 	/* Without memory the CPU still comes up, and its hits are missed. */
 	if (!state->table) {
+		WRITE_ONCE(callpath_owner, current);
 		state->other = new_table(cp, cpu, cp->size_kb, cp->max_depth);
 		swap_tables_on(cp, cpu);
+		WRITE_ONCE(callpath_owner, NULL);
 	}
 	return 0;
 }
 
-static int is_module_frame(const struct callpath_node *node, void *mod)
-{
-	return node->type == CALLPATH_FRAME && within_module(node->key, mod);
-}
-
-/* Name the module's frames while we can, and forget their rules. */
-static int callpath_module_notify(struct notifier_block *nb, unsigned long action, void *mod)
-{
-	struct callpath_table *table;
-	struct callpath *cp;
-	bool may_grow;
-	int cpu;
-
-	if (action != MODULE_STATE_GOING)
-		return NOTIFY_DONE;
-
-	callpath_lock();
-
-	/* After this, no hit is adding a frame because it saw the module live. */
-	if (!list_empty(&allocated_instances))
-		kick_all_cpus_sync();
-
-	list_for_each_entry(cp, &allocated_instances, list) {
-		may_grow = retired_may_grow(cp);
-		for_each_possible_cpu(cpu) {
-			table = per_cpu_ptr(cp->cpus, cpu)->table;
-			if (table && callpath_table_each(table, is_module_frame, mod))
-				empty_table(cp, cpu, true, may_grow);
-		}
-	}
-
-	callpath_unlock();
-	return NOTIFY_OK;
-}
-
-static struct notifier_block callpath_module_nb = {
-	.notifier_call = callpath_module_notify,
-};
-
 static int __init callpath_instances_init(void)
 {
 	int ret;
-
-	ret = register_module_notifier(&callpath_module_nb);
-	if (ret)
-		return ret;
 
 	ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "trace/callpath:online",
 				      callpath_cpu_online, NULL);

@@ -19,7 +19,6 @@
 #include <asm/stacktrace.h>
 #include <asm/orc_types.h>
 
-#include "compat.h"
 #include "walk.h"
 
 /*
@@ -29,12 +28,13 @@
  * bp_slot	how far below this frame's sp its bp is saved; 0 if we hold it
  * step		for the other frames, how to find the caller's sp, with:
  * sp_offset	as in ORC
- * bp_offset	where the caller's bp is, from its sp; 0 if it is unchanged
+ * bp_words	how many words below the caller's sp its bp is; 0 if unchanged
  */
 enum orc_step {
 	STEP_STOCK,	/* leave it to the stock unwinder */
 	STEP_BP,	/* from the frame pointer */
 	STEP_SP,	/* from the stack pointer */
+	STEP_REALIGN,	/* through the copy kept by a function that realigns its stack */
 	STEP_SWITCH,	/* through the link that call_on_stack() left */
 	STEP_REGS,	/* from a struct pt_regs */
 	STEP_END,	/* there is no caller */
@@ -56,14 +56,26 @@ bool callpath_orc_is_ftrace_caller(unsigned long ip)
 	       ip <= (unsigned long)ftrace_regs_caller_end;
 }
 
+/* How far below the caller's sp a step reads. */
+static __always_inline long rule_reach(const struct callpath_rule *rule)
+{
+	return (rule->bp_words ?: 1) * SLOT;
+}
+
 static void learn_call(struct callpath_node *frame, const struct orc_entry *orc)
 {
 	struct callpath_rule *rule = &frame->rule;
 
+	if (orc->sp_reg == ORC_REG_BP_INDIRECT) {
+		if (orc->sp_offset < 0 && orc->bp_reg == ORC_REG_BP && !orc->bp_offset)
+			rule->step = STEP_REALIGN;
+		return;
+	}
+
 	if (orc->bp_reg == ORC_REG_PREV_SP) {
-		if (orc->bp_offset >= -SLOT || orc->bp_offset < S8_MIN)
+		if (orc->bp_offset >= 0 || orc->bp_offset < -U8_MAX * SLOT || orc->bp_offset % SLOT)
 			return;
-		rule->bp_offset = orc->bp_offset;
+		rule->bp_words = -orc->bp_offset / SLOT;
 	} else if (orc->bp_reg != ORC_REG_UNDEFINED) {
 		return;
 	}
@@ -79,7 +91,7 @@ static void learn_call(struct callpath_node *frame, const struct orc_entry *orc)
 		/* Its caller may go under another node, which knows no bp_slot. */
 		if (frame->flags & CALLPATH_TRAMPOLINE)
 			rule->step = STEP_SP;
-		else if (orc->sp_offset >= max_t(long, SLOT, -rule->bp_offset) &&
+		else if (orc->sp_offset >= rule_reach(rule) &&
 			 rule->bp_slot + orc->sp_offset < NOT_FIXED)
 			rule->size = orc->sp_offset;
 		break;
@@ -97,8 +109,8 @@ void callpath_orc_learn(struct callpath_node *frame)
 
 	/* Every other step fetches bp. A subject's rule is all zeros. */
 	if (parent->rule.size != NOT_FIXED) {
-		if (parent->rule.bp_offset)
-			rule->bp_slot = -parent->rule.bp_offset;
+		if (parent->rule.bp_words)
+			rule->bp_slot = parent->rule.bp_words * SLOT;
 		else if (parent->rule.bp_slot)
 			rule->bp_slot = parent->rule.bp_slot + parent->rule.size;
 	}
@@ -250,12 +262,12 @@ next_frame:
 	node = child;
 
 unwind:
-	top = sp + node->rule.size;
-	if (likely(top <= end)) {
-		sp = top;
+	sp += node->rule.size;
+	if (likely(sp <= end)) {
 		ip = peek(sp - SLOT);
 		goto next_frame;
 	}
+	sp -= READ_ONCE(node->rule.size);
 
 	if (node->rule.step == STEP_REGS)
 		goto interrupt;
@@ -263,20 +275,23 @@ unwind:
 	if (node->rule.bp_slot)
 		bp = peek(sp - node->rule.bp_slot);
 
-	if (likely(node->rule.step == STEP_BP))
-		top = bp;
-	else if (node->rule.step == STEP_END)
+	if (likely(node->rule.step == STEP_BP)) {
+		top = bp + node->rule.sp_offset;
+	} else if (node->rule.step == STEP_END) {
 		return walk_end(table, node);
-	else if (node->rule.step == STEP_SWITCH && sp + SLOT <= end)
-		top = peek(sp);
-	else if (node->rule.step == STEP_SP)
-		top = sp;
-	else
+	} else if (node->rule.step == STEP_SP) {
+		top = sp + node->rule.sp_offset;
+	} else if (node->rule.step == STEP_SWITCH && sp + SLOT <= end) {
+		top = peek(sp) + node->rule.sp_offset;
+	} else if (node->rule.step == STEP_REALIGN && bp >= sp - node->rule.sp_offset &&
+		   bp <= end - SLOT) {
+		top = peek(bp + node->rule.sp_offset);
+		bp = peek(bp);
+	} else {
 		return ERR_PTR(-EAGAIN);
+	}
 
-	/* We are about to read as far as this below the caller's sp. */
-	reach = -node->rule.bp_offset ?: SLOT;
-	top += node->rule.sp_offset;
+	reach = rule_reach(&node->rule);
 	if (unlikely(top - sp > end - sp || top - sp < reach)) {
 		end = enter_stack(top - reach, &walk.visited);
 		if (!end || top > end)
@@ -285,7 +300,7 @@ unwind:
 
 	sp = top;
 	ip = peek(sp - SLOT);
-	if (node->rule.bp_offset)
+	if (node->rule.bp_words)
 		bp = peek(sp - reach);
 	goto next_frame;
 

@@ -53,6 +53,7 @@ static int stats_show(struct seq_file *m, void *v)
 	callpath_unlock();
 	return ret;
 }
+
 CALLPATH_FILE(stats, stats_show, NULL);
 
 /* The list's head stands for the heading. */

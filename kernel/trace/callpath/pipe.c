@@ -103,10 +103,10 @@ static ssize_t paths_pipe_read(struct file *file, char __user *ubuf, size_t len,
 	if (pipe->text) {
 		ret = simple_read_from_buffer(ubuf, len, &pipe->pos, pipe->text, pipe->len);
 		if (pipe->pos == pipe->len) {
+			callpath_lock();
 			kvfree(pipe->text);
-			pipe->text = NULL;
-			pipe->len = 0;
-			pipe->pos = 0;
+			*pipe = (struct callpath_pipe) { .busy = true };
+			callpath_unlock();
 		}
 	}
 

@@ -5,6 +5,7 @@
 #include <linux/trace_events.h>
 
 #include "../trace_output.h"
+#include "compat.h"
 
 static enum print_line_t print_id(struct trace_iterator *iter, int flags, struct trace_event *event)
 {
@@ -12,7 +13,7 @@ static enum print_line_t print_id(struct trace_iterator *iter, int flags, struct
 	struct trace_seq *s = &iter->seq;
 
 	trace_seq_printf(s, "callpath: id=%llx ", entry->id);
-	seq_print_ip_sym(s, entry->ip, flags);
+	seq_print_ip_sym(s, entry->ip + trace_text_delta(iter->tr), flags);
 	trace_seq_putc(s, '\n');
 
 	return trace_handle_return(s);
@@ -29,7 +30,8 @@ static enum print_line_t print_definition(struct trace_iterator *iter, int flags
 			 entry->id, entry->depth, entry->first, entry->flags);
 	for (i = 0; i < CALLPATH_DEF_FRAMES && entry->first + i < entry->depth; i++) {
 		trace_seq_puts(s, " <= ");
-		seq_print_ip_sym(s, entry->frames[i], flags | TRACE_ITER_SYM_OFFSET);
+		seq_print_ip_sym(s, entry->frames[i] + trace_text_delta(iter->tr),
+				 flags | TRACE_ITER_SYM_OFFSET);
 	}
 	trace_seq_putc(s, '\n');
 

@@ -6,11 +6,15 @@
 #include <linux/list_sort.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
+#include <linux/mm.h>
 
 #include "report.h"
 #include "walk.h"
 
 #define NAME_CACHE_BITS	12
+
+/* A path takes far more room here than in a trie, so a report needs a limit. */
+#define RAM_SHARE	8
 
 /* How a cached address was named. */
 enum name_style {
@@ -23,7 +27,6 @@ enum name_style {
 /* The state of adding one table or report to another. */
 struct merge {
 	struct callpath_report	*report;
-	bool			may_grow;
 	u64			lost;
 	char			text[KSYM_SYMBOL_LEN];
 
@@ -75,10 +78,16 @@ static bool path_less(struct rb_node *a, const struct rb_node *b)
 
 static void *merge_alloc(struct merge *merge, size_t size)
 {
-	void *mem = merge->may_grow ? kmalloc(size, GFP_KERNEL | __GFP_NOWARN) : NULL;
+	struct callpath_report *report = merge->report;
+	void *mem;
 
+	if (report->bytes + size > report->limit)
+		return NULL;
+
+	/* Failing is better than waking the OOM killer. */
+	mem = kmalloc(size, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	if (mem)
-		merge->report->bytes += size;
+		report->bytes += size;
 	return mem;
 }
 
@@ -247,7 +256,7 @@ static int sum_table_node(const struct callpath_node *node, void *data)
 	return 0;
 }
 
-static struct merge *merge_begin(struct callpath_report *report, bool may_grow)
+static struct merge *merge_begin(struct callpath_report *report)
 {
 	struct merge *merge;
 
@@ -255,7 +264,6 @@ static struct merge *merge_begin(struct callpath_report *report, bool may_grow)
 			 GFP_KERNEL | __GFP_NOWARN);
 	if (merge) {
 		merge->report = report;
-		merge->may_grow = may_grow;
 		merge->probe = (void *)(merge + 1);
 	}
 	return merge;
@@ -265,14 +273,12 @@ static struct merge *merge_begin(struct callpath_report *report, bool may_grow)
  * callpath_report_add_table - add a table's counts to a report
  * @report: the report
  * @table: the table, whose code must still be loaded
- * @may_grow: whether to take paths that @report does not have yet
  *
  * Return: the hits that there was no room for.
  */
-u64 callpath_report_add_table(struct callpath_report *report, struct callpath_table *table,
-			      bool may_grow)
+u64 callpath_report_add_table(struct callpath_report *report, struct callpath_table *table)
 {
-	struct merge *merge = merge_begin(report, may_grow);
+	struct merge *merge = merge_begin(report);
 	u64 lost = 0;
 
 	if (!merge) {
@@ -312,7 +318,7 @@ int callpath_report_add_report(struct callpath_report *report,
 	if (!other->nr_paths)
 		return 0;
 
-	merge = merge_begin(report, true);
+	merge = merge_begin(report);
 	if (!merge)
 		return -ENOMEM;
 
@@ -356,6 +362,7 @@ void callpath_report_rank(struct callpath_report *report)
 void callpath_report_init(struct callpath_report *report)
 {
 	*report = (struct callpath_report) { .paths = RB_ROOT, .names = RB_ROOT };
+	report->limit = totalram_pages() / RAM_SHARE * PAGE_SIZE;
 	INIT_LIST_HEAD(&report->ranking);
 }
 

@@ -46,6 +46,7 @@ struct callpath_path {
  * @nr_paths: the number of @paths
  * @hits: the sum of their counts
  * @bytes: the memory that all this takes
+ * @limit: the most that it may take
  */
 struct callpath_report {
 	struct rb_root		paths;
@@ -54,12 +55,12 @@ struct callpath_report {
 	unsigned long		nr_paths;
 	u64			hits;
 	size_t			bytes;
+	size_t			limit;
 };
 
 void callpath_report_init(struct callpath_report *report);
 void callpath_report_clear(struct callpath_report *report);
-u64 callpath_report_add_table(struct callpath_report *report, struct callpath_table *table,
-			      bool may_grow);
+u64 callpath_report_add_table(struct callpath_report *report, struct callpath_table *table);
 int callpath_report_add_report(struct callpath_report *report,
 			       const struct callpath_report *other);
 void callpath_report_rank(struct callpath_report *report);

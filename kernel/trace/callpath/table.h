@@ -55,7 +55,7 @@ struct callpath_rule {
 	u16	size;
 	u16	bp_slot;
 	s16	sp_offset;
-	s8	bp_offset;
+	u8	bp_words;
 	u8	step;
 };
 

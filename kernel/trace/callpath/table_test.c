@@ -197,8 +197,8 @@ static void report_merges_and_ranks(struct kunit *test)
 	add_path(test, fix->tables[1], "a", false, 7);
 	add_path(test, fix->tables[1], "never", false, 0);
 
-	KUNIT_EXPECT_EQ(test, callpath_report_add_table(report, fix->tables[0], true), 0);
-	KUNIT_EXPECT_EQ(test, callpath_report_add_table(report, fix->tables[1], true), 0);
+	KUNIT_EXPECT_EQ(test, callpath_report_add_table(report, fix->tables[0]), 0);
+	KUNIT_EXPECT_EQ(test, callpath_report_add_table(report, fix->tables[1]), 0);
 	KUNIT_EXPECT_EQ(test, report->hits, 23);
 	expect_ranking(test, report,
 		       "9 hits: f\n <= c\n ===========\n"
@@ -215,8 +215,9 @@ static void report_at_its_limit_counts_the_loss(struct kunit *test)
 	add_path(test, fix->tables[1], "known", false, 2);
 	add_path(test, fix->tables[1], "new", false, 40);
 
-	KUNIT_EXPECT_EQ(test, callpath_report_add_table(report, fix->tables[0], true), 0);
-	KUNIT_EXPECT_EQ(test, callpath_report_add_table(report, fix->tables[1], false), 40);
+	KUNIT_EXPECT_EQ(test, callpath_report_add_table(report, fix->tables[0]), 0);
+	report->limit = report->bytes;
+	KUNIT_EXPECT_EQ(test, callpath_report_add_table(report, fix->tables[1]), 40);
 	expect_ranking(test, report, "3 hits: f\n <= known\n ===========\n");
 }
 
@@ -226,7 +227,7 @@ static void copy_outlives_its_source(struct kunit *test)
 	struct callpath_report *source = &fix->reports[0];
 
 	add_path(test, fix->tables[0], "a", false, 5);
-	callpath_report_add_table(source, fix->tables[0], true);
+	callpath_report_add_table(source, fix->tables[0]);
 	KUNIT_ASSERT_EQ(test, callpath_report_add_report(&fix->reports[1], source), 0);
 
 	callpath_report_rank(source);
@@ -254,4 +255,5 @@ static struct kunit_suite callpath_table_suite = {
 	.exit		= fixture_exit,
 	.test_cases	= callpath_table_cases,
 };
+
 kunit_test_suite(callpath_table_suite);

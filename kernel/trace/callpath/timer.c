@@ -265,6 +265,7 @@ static ssize_t timer_write(struct file *file, const char __user *ubuf, size_t le
 	mutex_unlock(&timer_mutex);
 	return ret ?: len;
 }
+
 CALLPATH_FILE(timer, timer_show, timer_write);
 
 static int timer_hz_show(struct seq_file *m, void *v)
@@ -293,8 +294,10 @@ static ssize_t timer_hz_write(struct file *file, const char __user *ubuf, size_t
 	mutex_unlock(&timer_mutex);
 	return ret ?: len;
 }
+
 CALLPATH_FILE(timer_hz, timer_hz_show, timer_hz_write);
 
+/* After the tables' hotplug state, so that a new CPU has its table first. */
 static int __init callpath_timer_init(void)
 {
 	int ret;
@@ -307,5 +310,4 @@ static int __init callpath_timer_init(void)
 	hotplug_state = ret;
 	return 0;
 }
-/* After the tables' hotplug state, so that a new CPU has its table first. */
 subsys_initcall(callpath_timer_init);

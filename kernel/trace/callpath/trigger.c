@@ -73,6 +73,18 @@ static noinline struct callpath_node *add_subject(struct callpath_table *table,
 	return callpath_walk_add(table, &want, trigger->subject, strlen(trigger->subject) + 1);
 }
 
+/* A trigger that needs no record runs before the event checks the pid. */
+static bool pid_filtered_out(struct trace_event_file *file)
+{
+	bool ignore;
+
+	/* Uprobes run their triggers preemptibly. */
+	preempt_disable_notrace();
+	ignore = trace_event_ignore_this_pid(file);
+	preempt_enable_notrace();
+	return ignore;
+}
+
 static void callpath_trigger(struct event_trigger_data *data, struct trace_buffer *buffer,
 			     void *rec, struct ring_buffer_event *event)
 {
@@ -82,8 +94,7 @@ static void callpath_trigger(struct event_trigger_data *data, struct trace_buffe
 	struct callpath_node *leaf;
 	struct callpath_hit hit;
 
-	/* A trigger that needs no record runs before the event checks the pid. */
-	if (READ_ONCE(file->flags) & EVENT_FILE_FL_PID_FILTER && trace_event_ignore_this_pid(file))
+	if (READ_ONCE(file->flags) & EVENT_FILE_FL_PID_FILTER && pid_filtered_out(file))
 		return;
 
 	/* While it is being added or removed, a trigger may get no record. */
@@ -124,6 +135,7 @@ static void callpath_trigger_free(struct event_trigger_data *data)
 	/* This waits for the calls in progress. */
 	trigger_data_free(data);
 	callpath_unuse(trigger->file->tr);
+	trace_event_put_ref(trigger->file->event_call);
 	kfree(trigger);
 }
 
@@ -170,15 +182,15 @@ static void remove_trigger(struct trace_event_file *file)
 static int callpath_trigger_parse(struct event_command *cmd_ops, struct trace_event_file *file,
 				  char *glob, char *cmd, char *param);
 
+DEFINE_TRIGGER_OPS(callpath_trigger)
+
 #define CALLPATH_COMMAND(command_flags) {		\
 	.name		= "callpath",			\
 	.trigger_type	= ETT_CALLPATH,			\
 	.flags		= command_flags,		\
 	.parse		= callpath_trigger_parse,	\
 	.set_filter	= set_trigger_filter,		\
-	.trigger	= callpath_trigger,		\
-	.print		= callpath_trigger_print,	\
-	.free		= callpath_trigger_free,	\
+	TRIGGER_OPS(callpath_trigger),			\
 }
 
 /* Filling in the event's record is most of the cost, so only a weight asks for it. */
@@ -209,9 +221,13 @@ static int add_trigger(struct trace_event_file *file, struct ftrace_event_field 
 	static unsigned long serial;
 	int ret = -ENOMEM;
 
+	/* An unloading module would take the event away without freeing its triggers. */
+	if (!trace_event_try_get_ref(file->event_call))
+		return -EBUSY;
+
 	trigger = kmalloc(struct_size(trigger, subject, len), GFP_KERNEL);
 	if (!trigger)
-		return ret;
+		goto free_trigger;
 
 	trigger->file = file;
 	trigger->weight = weight;
@@ -237,6 +253,7 @@ free_data:
 	trigger_data_free(data);
 free_trigger:
 	kfree(trigger);
+	trace_event_put_ref(file->event_call);
 	return ret;
 }
 

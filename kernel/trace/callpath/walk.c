@@ -16,6 +16,8 @@ static const char * const event_plumbing[] = {
 	"kprobe_", "kretprobe_", "__kretprobe_", "aggr_pre_handler", "opt_pre_handler",
 	"optimized_callback", "do_int3", "exc_int3", "asm_exc_int3",
 	"fprobe_", "__fprobe_", "fentry_", "fexit_", "rethook_", "arch_rethook_",
+	"uprobe_", "uretprobe_", "call_break_hook", "brk_handler", "do_debug_exception",
+	"call_el1_break_hook", "do_el1_brk64", "el1_dbg", "el1_brk64", "el1h_64_sync",
 };
 
 /* Fill the KSYM_SYMBOL_LEN bytes of @name. It never shows the address. */
@@ -46,23 +48,25 @@ static bool is_event_plumbing(const struct callpath_node *frame, char *name)
 	return false;
 }
 
+#ifdef CONFIG_MODULES
+static bool is_live_module_text(unsigned long ip)
+{
+	struct module *mod = __module_text_address(ip);
+
+	return mod && module_is_live(mod) && !within_module_init(ip, mod);
+}
+#else
+static bool is_live_module_text(unsigned long ip) { return false; }
+#endif
+
 /*
- * Whether @ip will mean the same code until the module notifier in instance.c
+ * Whether @ip will mean the same code until the module notifier in module.c
  * has run. Nothing announces the end of BPF programs, trampolines, kprobe
  * slots or a module's init code.
  */
 static bool is_lasting_text(unsigned long ip)
 {
-	if (core_kernel_text(ip))
-		return true;
-
-#ifdef CONFIG_MODULES
-	struct module *mod = __module_text_address(ip);
-
-	return mod && module_is_live(mod) && !within_module_init(ip, mod);
-#else
-	return false;
-#endif
+	return core_kernel_text(ip) || is_live_module_text(ip);
 }
 
 /*
@@ -152,7 +156,7 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 	struct callpath_scratch *scratch = callpath_scratch(table);
 	struct callpath_node *node;
 	struct callpath_node want;
-	bool trampoline;
+	bool lasting, trampoline;
 
 	if (parent->flags & CALLPATH_TRAMPOLINE)
 		parent = skip_interrupted_tracer(parent);
@@ -165,11 +169,11 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 	if (!core_kernel_text(ip) && !rcu_is_watching())
 		return ERR_PTR(-EFAULT);
 
-	if (!__kernel_text_address(ip))
+	lasting = is_lasting_text(ip);
+	if (!lasting && !__kernel_text_address(ip))
 		return callpath_walk_end(table, parent, false);
 
-	trampoline = callpath_orc_is_ftrace_caller(ip) ||
-		     (!core_kernel_text(ip) && is_ftrace_trampoline(ip));
+	trampoline = lasting ? callpath_orc_is_ftrace_caller(ip) : is_ftrace_trampoline(ip);
 	if (parent->depth >= table->max_depth && !trampoline)
 		return callpath_walk_end(table, parent, true);
 
@@ -191,7 +195,7 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 		want.depth++;
 
 	/* A cached return hook would match before it was seen through. */
-	if (!is_lasting_text(ip) || callpath_is_return_hook(ip)) {
+	if (!lasting || callpath_is_return_hook(ip)) {
 		callpath_orc_learn(&want);
 		return walk_transient(table, &want);
 	}

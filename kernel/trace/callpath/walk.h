@@ -21,6 +21,7 @@
 #include <asm/unwind.h>
 #endif
 
+#include "compat.h"
 #include "table.h"
 
 /* What is too large for the stack. A CPU has one for NMIs and one for the rest. */

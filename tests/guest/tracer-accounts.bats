@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# guests: 6.12:4
+# Every hit is held, taken, dropped or missed: stop_and_read_stats checks the sum.
+
+load tracer
+
+@test "a full table drops new paths and still counts the old" {
+	echo 16 >callpath/size_kb
+	start kp_target
+	taskset -c 0 sh -c "for c in 'task 5' 'fan 2000 2000' 'task 5'; do echo \$c >$KP/run; done"
+	stop_and_read_stats
+	check "${STATS[hits]}" -eq 2010
+	check "${STATS[dropped]}" -gt 1000
+	check "$(counted "$KNOWN")" -eq 10
+	check "$(listed callpath/paths)" -eq "${STATS[held]}"
+	grep -x "# callpath: hits=2010 dropped=${STATS[dropped]} missed=0 truncated=0" callpath/paths
+
+	cat callpath/paths_pipe >/dev/null
+	echo 1 >tracing_on
+	kp deep 3 2
+	check "$(counted '')" -eq 3
+}
+
+@test "paths_pipe under load gives each hit once" {
+	start 'kmem_cache_* kp_target'
+	start_load
+	: >/tmp/taken
+	for _ in $(seq 15); do
+		kp task 100
+		cat callpath/paths_pipe >>/tmp/taken
+	done
+	stop_load
+	stop_and_read_stats
+	check "$(listed /tmp/taken)" -eq "${STATS[taken]}"
+	check "$(fold /tmp/taken | hits_of "$KNOWN")" -eq 1500
+
+	cat callpath/paths_pipe >>/tmp/taken
+	check "$(listed /tmp/taken) ${STATS[dropped]}" = "${STATS[hits]} 0"
+	check "$(awk -F'[= ]' '/^# / { sum += $4 } END { print sum }' /tmp/taken)" -eq "${STATS[hits]}"
+}
+
+@test "readers of paths_pipe that stop early leave the rest" {
+	start kp_target
+	kp fan 300 100
+	: >/tmp/taken
+	for size in 1 7 100 100 333 1000 4096; do
+		dd if=callpath/paths_pipe bs=$size count=3 status=none >>/tmp/taken
+	done
+	stop_and_read_stats
+	check "${STATS[held]}" -gt 0
+	cat callpath/paths_pipe >>/tmp/taken
+	check "$(grep -c '^3 hits: kp_target$' /tmp/taken) $(listed /tmp/taken)" = "100 300"
+	check "$(fold /tmp/taken | hits_of 'kp_fan;(kp_branch;)+kp_target')" -eq 300
+}
+
+@test "resizing under load keeps every count, and clearing keeps the sum" {
+	start 'kmem_cache_* kp_target'
+	start_load
+	for size in 512 8192 1024; do
+		kp task 10
+		echo $size >callpath/size_kb
+		echo $((size / 32)) >callpath/max_depth
+	done
+	check "$(counted "$KNOWN")" -eq 30
+	: >callpath/paths
+	kp task 4
+	stop_and_read_stats
+	check "$(counted "$KNOWN")" -eq 4
+}
+
+@test "CPU hotplug" {
+	cpu=/sys/devices/system/cpu
+	echo 0 >$cpu/cpu3/online
+	mkdir instances/late
+	cd instances/late
+	start kp_target
+	echo 1 >$cpu/cpu3/online
+	taskset -c 3 sh -c "echo task 8 >$KP/run"
+	echo 0 >$cpu/cpu3/online
+	check "$(counted "$KNOWN")" -eq 8
+	check "$(listed callpath/paths_pipe)" -eq 8
+	echo 1 >$cpu/cpu3/online
+
+	start ''
+	echo all >callpath/timer
+	for n in 1 2 3 1; do
+		echo 0 >$cpu/cpu$n/online
+		echo $((n * 256)) >callpath/size_kb
+		echo 1 >$cpu/cpu$n/online
+	done
+	stop_and_read_stats
+	check "${STATS[missed]}" -gt 0
+}
+
+@test "with no filter the guest stays usable and stops cleanly" {
+	start '' stack
+	mixed_work 20
+	echo nop >current_tracer
+	stop_and_read_stats
+	check "${STATS[hits]}" -gt 100000
+	check "${STATS[missed]}" -eq 0
+	check "$(listed callpath/paths)" -eq "${STATS[held]}"
+	check "$(wc -l <enabled_functions)" -eq 0
+}
+
+@test "the tracer's own calls are no hits, in any instance" {
+	mkdir instances/other
+	(cd instances/other && start 'unwind_* __unwind_start arch_stack_walk')
+	echo 1 >callpath/verify
+	start kp_target
+	kp fan 1000 1000
+	stop_and_read_stats
+	check "${STATS[verified]}" -eq 1000
+
+	cd instances/other
+	stop_and_read_stats
+	check "${STATS[hits]}" -eq 0
+
+	start kmalloc
+	cat callpath/stats callpath/paths_pipe callpath/paths >/tmp/read
+	no_tracer_frames /tmp/read callpath/paths
+}
+
+@test "entries that the ring buffer refuses are counted" {
+	mkdir instances/small
+	cd instances/small
+	echo 0 >options/overwrite
+	echo 8 >buffer_size_kb
+	start kp_target stack
+	kp task 2000
+	stop_and_read_stats
+	check "${STATS[held]}" -eq 2000
+	check "${STATS[unwritten]}" -gt 0
+	check $(($(grep -c '<stack trace>' trace) + STATS[unwritten])) -eq 2000
+}

@@ -1,0 +1,164 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# guests: 6.12:2
+# Instances, filters, triggers, the timer, memory and who may do what.
+
+load tracer
+
+# on CPU COMMAND...
+on() {
+	taskset -c "$1" sh -c "echo ${*:2} >$KP/run"
+}
+
+@test "KUnit tests of the table" {
+	run -0 cat /sys/kernel/debug/kunit/callpath_table/results
+	[[ $output = *"pass:7 fail:0 skip:0"* ]]
+}
+
+@test "our ftrace selftests, and Linux's own of the filters" {
+	ours=$BATS_TEST_DIRNAME/../../tools/testing/selftests/ftrace/test.d/callpath
+	cd "$KERNEL_FILES/source/tools/testing/selftests/ftrace"
+	run ./ftracetest --fail-unsupported --fail-unresolved -v -l /tmp/logs "$ours" \
+		test.d/00basic/basic2.tc test.d/ftrace/func-filter-glob.tc \
+		test.d/ftrace/func_set_ftrace_file.tc
+	check "$status" -eq 0
+	grep '^# of' <<<"$output" | tr -s ' \n' ' ' >&3
+	echo >&3
+}
+
+@test "instances have their own filters, settings and counts" {
+	mkdir instances/a instances/b
+	(cd instances/a && start kp_target id)
+	(cd instances/b && echo 2 >callpath/max_depth && start kp_middle stack)
+	start 'kp_target kp_middle'
+	kp task 10
+	echo 0 >instances/a/tracing_on
+	kp task 5
+
+	check "$(counted '')" -eq 30
+	check "$(cd instances/a && counted "kp_task;$KNOWN")" -eq 10
+	check "$(cd instances/b && counted '^kp_outer;kp_middle')" -eq 15
+
+	exec 4<instances/b/callpath/paths
+	run ! rmdir instances/b
+	exec 4<&-
+}
+
+@test "set_ftrace_notrace, tracing_cpumask and the pid filters" {
+	echo kp_middle >set_ftrace_notrace
+	start 'kp_target kp_middle'
+	echo 2 >tracing_cpumask
+	on 0 task 100
+	on 1 task 1
+	echo 3 >tracing_cpumask
+
+	echo $BASHPID >set_ftrace_pid
+	kp task 2
+	on 0 task 200
+	: >set_ftrace_pid
+
+	echo $BASHPID >set_ftrace_notrace_pid
+	kp task 400
+	on 0 task 4
+	: >set_ftrace_notrace_pid
+
+	stop_and_read_stats
+	check "${STATS[hits]}" -eq 7
+}
+
+@test "no memory is taken before the first use, and a size too large changes nothing" {
+	mkdir instances/new
+	cd instances/new
+	check "$(<callpath/used_kb)" -eq 0
+	start kp_target
+	check "$(<callpath/used_kb)" -gt 0
+	kp task 3
+
+	run ! bash -c 'echo 1048576 >callpath/size_kb'
+	[[ $output = *"Cannot allocate memory"* ]]
+	kp task 4
+	check "$(<callpath/size_kb) $(counted "$KNOWN")" = "2048 7"
+}
+
+@test "the trigger counts and weighs an event by its real path" {
+	mkdir instances/events
+	cd instances/events
+	echo 1 >callpath/verify
+	echo 'callpath:weight=bytes_req if bytes_req == 1234' >events/kmem/kmalloc/trigger
+	echo callpath >events/kmem/kfree/trigger
+	echo 'p:probed kp_target' >>"$TRACING/dynamic_events"
+	echo callpath >events/kprobes/probed/trigger
+	kp variable 10 1234
+	kp variable 7 64
+	kp nmi 3
+	stop_and_read_stats
+	check "${STATS[verified]} ${STATS[mismatches]} ${STATS[fallback]}" = "${STATS[hits]} 0 0"
+
+	# The event's name outlives the event.
+	echo '!callpath' >events/kprobes/probed/trigger
+	: >"$TRACING/dynamic_events"
+	fold callpath/paths | tee /tmp/folded | grep kp_
+	check "$(hits_of 'kp_variable;_*kmalloc[a-z_]*;kmem:kmalloc' </tmp/folded)" -eq 10
+	check "$(hits_of 'kp_variable;kfree;kmem:kfree' </tmp/folded)" -eq 17
+	check "$(hits_of "kp_in_nmi;$KNOWN;kprobes:probed" </tmp/folded)" -eq 3
+	check "$(grep -c '^5 hits: kmem:kmalloc weight=6170$' callpath/paths)" -eq 2
+}
+
+@test "the timer samples kernel and user code, and one CPU at a time if asked" {
+	echo 1 >callpath/verify
+	echo 100 >callpath/timer_hz
+	start_load
+	for mode in all one; do
+		: >callpath/paths
+		echo 1 >tracing_on
+		begin=${EPOCHREALTIME/./}
+		echo $mode >callpath/timer
+		sleep 3
+		echo off >callpath/timer
+		ticks=$(((${EPOCHREALTIME/./} - begin) / 10000))
+		[ $mode = one ] || ticks=$((ticks * 2))
+
+		# Bounded above by the clock, and below by the time asleep.
+		stop_and_read_stats
+		due=$((STATS[hits] + STATS["skipped_ticks"]))
+		check $due -le $((ticks + 4))
+		check $due -ge "$([ $mode = one ] && echo 250 || echo 500)"
+		check "${STATS[mismatches]}" -eq 0
+		check "$(counted 'do_syscall_64;.*')" -gt 0
+	done
+	stop_load
+
+	odd="/tmp/a b\\"
+	cp /bin/dash "$odd"
+	echo 1 >tracing_on
+	echo all >callpath/timer
+	# shellcheck disable=SC2016
+	"$odd" -c 'i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'
+	grep -A1 -F 'comm=a\x20b\x5c exec=' callpath/paths | grep -m1 '^ <= <0000[0-9a-f]\{12\}>$'
+}
+
+@test "others cannot read or write the files, until the mount lets them read" {
+	nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
+
+	chmod o+x . callpath
+	for file in callpath/*; do
+		run ! nobody cat "$file"
+		[[ $output = *"Permission denied"* ]]
+	done
+	mount -o remount,gid=65534,mode=750 "$TRACING"
+	nobody cat callpath/stats callpath/paths
+	run ! nobody sh -c 'echo id >callpath/record'
+	run ! nobody sh -c ': >callpath/paths'
+	mount -o remount,gid=0,mode=700 "$TRACING"
+}
+
+# Lockdown lasts until the guest ends, so this comes last and tidies nothing.
+@test "lockdown closes every file" {
+	teardown() { :; }
+
+	echo confidentiality >/sys/kernel/security/lockdown
+	for file in callpath/*; do
+		run ! cat "$file"
+		[[ $output = *"Operation not permitted"* ]]
+	done
+}

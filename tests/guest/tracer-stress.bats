@@ -1,0 +1,9 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# guests: 6.12:4
+
+@test "a minute of everything at once" {
+	run "$BATS_TEST_DIRNAME/../../scripts/guest/stress" 60
+	[ "$status" -eq 0 ]
+	grep witness: <<<"$output" | sed 's/^/# /' >&3
+}

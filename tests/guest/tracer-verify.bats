@@ -1,0 +1,165 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# guests: 6.12:2
+# The fast walk gives what the stock unwinder gives.
+
+load tracer
+
+# verify_until HITS: work until that many hits have been verified, all of them right.
+verify_until() {
+	while :; do
+		echo 1 >tracing_on
+		mixed_work "$2"
+		kp softirq 5
+		kp hardirq 5
+		kp nmi 5
+		stop_and_read_stats
+		((STATS["verified"] < $1)) || break
+	done
+	echo "# ${STATS[verified]} verified, ${STATS[fallback]} fallback of ${STATS[hits]} hits" >&3
+	check "${STATS[mismatches]}" -eq 0
+	check $((STATS[fallback] * 100)) -lt "${STATS[hits]}"
+}
+
+@test "a million filtered hits" {
+	echo 32768 >callpath/size_kb
+	echo 1 >callpath/verify
+	start 'kmalloc kmem_cache_* kfree _raw_spin_*lock* irq_*_rcu schedule kp_target'
+	verify_until 1000000 1000
+	no_tracer_frames callpath/paths
+
+	# Many of these interrupts came during a hit, and none shows it.
+	check "$(grep -c -m1 '<= callpath_function_call' callpath/paths)" -eq 0
+}
+
+@test "a million unfiltered hits" {
+	echo 131072 >callpath/size_kb
+	echo 1 >callpath/verify
+	start ''
+	verify_until 1000000 100
+}
+
+@test "verify notices a wrong cached rule, and counts the right path" {
+	for wrong in 0 1; do
+		echo 0 >callpath/verify
+		start kp_target
+		kp misled 1 $wrong
+		echo 1 >callpath/verify
+		kp misled 100 0
+		stop_and_read_stats
+		check "${STATS[verified]} ${STATS[mismatches]}" = "100 $((wrong * 100))"
+		check "$(counted "kp_write;kp_misled;$KNOWN")" -eq $((101 - wrong))
+		echo nop >current_tracer
+	done
+}
+
+@test "with the function graph tracer on the callers and the function" {
+	mkdir instances/ours
+	echo 'kp_* vfs_write ksys_write' >set_ftrace_filter
+	echo function_graph >current_tracer
+	cd instances/ours
+	echo 16384 >callpath/size_kb
+	echo 1 >callpath/verify
+
+	start kp_target stack
+	kp task 100
+	grep -c 'kp_outer.*{' "$TRACING/trace"
+	check "$(counted "ksys_write;vfs_write;.*kp_write;kp_task;$KNOWN")" -eq 100
+	check "$(grep -c 'kp_target <-kp_middle' trace)" -eq 100
+
+	echo 'vfs_* ksys_* __x64_sys_* do_* kmem_cache_* irq_*' >>"$TRACING/set_ftrace_filter"
+	start 'kmalloc kmem_cache_* kfree kp_target'
+	verify_until 100000 300
+	no_tracer_frames callpath/paths
+}
+
+@test "with kretprobes on the callers and the function" {
+	for function in kp_target kp_middle kp_outer vfs_write ksys_write do_filp_open \
+		alloc_empty_file __fput __sys_socketpair; do
+		echo "r:returns/$function $function" >>dynamic_events
+	done
+	echo 1 >events/returns/enable
+	echo 1 >callpath/verify
+
+	start kp_target stack
+	kp task 100
+	check "$(grep -c ' kp_middle: (' trace)" -eq 100
+	check "$(counted "ksys_write;vfs_write;.*kp_write;kp_task;$KNOWN")" -eq 100
+	check "$(grep -c 'kp_target <-kp_middle' trace)" -eq 100
+
+	start 'kmalloc kmem_cache_* kfree kp_target'
+	verify_until 100000 300
+	no_tracer_frames callpath/paths
+}
+
+@test "a module's rules and names do not pass to the one that replaces it" {
+	echo 1 >callpath/verify
+	start kp_target
+
+	# Freed addresses are not always the next to be used.
+	for ((rounds = 1; rounds <= 10; rounds++)); do
+		for twin in a:3 b:5; do
+			insmod "$KERNEL_FILES/twin_${twin%:*}.ko"
+			echo "${twin#*:}" >"/sys/module/twin_${twin%:*}/parameters/run"
+			awk '/^twin_/ { print $6 }' /proc/modules >"/tmp/${twin%:*}"
+			rmmod "twin_${twin%:*}"
+		done
+		! cmp /tmp/a /tmp/b || break
+	done
+	cmp /tmp/a /tmp/b
+
+	stop_and_read_stats
+	cat callpath/paths
+	check "${STATS[verified]} ${STATS[mismatches]}" = "$((rounds * 12)) 0"
+	check "$(counted 'vfs_write;.*;twin_run;twin_a_caller;kp_target')" -eq $((rounds * 3))
+	check "$(counted 'vfs_write;.*;twin_run;twin_b_caller;kp_target')" -eq $((rounds * 5))
+	check "$(grep -cE '<= twin_(init|exit)\+.* \[twin_a\]' callpath/paths)" -eq 2
+	check "$(grep -cE '<= twin_(init|exit)\+.* \[twin_b\]' callpath/paths)" -eq 2
+}
+
+@test "frames of BPF programs keep their names when the programs go" {
+	echo 1 >callpath/verify
+	start 'bpf_get_current_comm kp_target'
+	bpf_comm 3
+	await sh -c '! grep -q bpf_prog_.*_comm_ /proc/kallsyms'
+	bpf_comm 5
+	echo "echo task 20 >$KP/run" >/tmp/calls
+	bpftrace -e 'kretfunc:vfs_write { @ = count(); }' -c '/bin/sh /tmp/calls'
+
+	stop_and_read_stats
+	fold callpath/paths | tee /tmp/folded
+	check "${STATS[verified]} ${STATS[mismatches]}" = "${STATS[hits]} 0"
+	for n in 3 5; do
+		check "$(hits_of "__sys_bpf;.*;bpf_prog_[0-9a-f]+_comm_$n;bpf_get_current_comm" \
+			</tmp/folded)" -eq $n
+	done
+	check "$(hits_of "ksys_write;.*$KNOWN" </tmp/folded)" -eq 20
+	grep '^ <= bpf_trampoline_[0-9]' callpath/paths
+}
+
+@test "NMIs in the middle of inserts lose nothing" {
+	echo 32768 >callpath/size_kb
+	for verify in 0 1; do
+		echo $verify >callpath/verify
+		echo 0 >"$KP/calls"
+		start kp_target id
+		kp nmi_storm 30000 10000
+		stop_and_read_stats
+		check "${STATS[held]} ${STATS[mismatches]}" = "$(<"$KP/calls") 0"
+		check "${STATS[held]}" -gt 30020
+		check "$(counted 'kp_fan;(kp_branch;)+kp_target')" -eq 30000
+		check "$(counted "kp_in_nmi;$KNOWN")" -eq $((STATS[held] - 30000))
+		echo nop >current_tracer
+	done
+}
+
+@test "a corrupt stack gives a short path" {
+	echo 32768 >callpath/size_kb
+	echo 1 >callpath/verify
+	start kp_target
+	kp corrupt 20000
+	stop_and_read_stats
+	check "${STATS[held]} ${STATS[mismatches]}" = "20000 0"
+	check "$(counted 'kp_scribble;kp_target')" -eq 20000
+	check "$(counted '^(kp_corrupt;)?kp_scribble;kp_target')" -gt 10000
+}

@@ -6,7 +6,7 @@ WORKLOADS := $(patsubst tests/workloads/%.c,build/workloads/%,$(wildcard tests/w
 # The samples are read from another folder than this one.
 override CORPUS := $(if $(CORPUS),$(abspath $(CORPUS)))
 
-.PHONY: tool workloads demo lint check bench install clean
+.PHONY: tool workloads demo lint check bench series install clean
 
 tool:
 	$(MAKE) -C $(TOOL)
@@ -35,6 +35,11 @@ check:
 
 bench:
 	@scripts/bench
+
+series:
+	@scripts/deps series
+	scripts/series 6.12 build/series/6.12
+	scripts/series 6.1 build/series/6.1
 
 install:
 	$(MAKE) -C $(TOOL) install

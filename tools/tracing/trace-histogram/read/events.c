@@ -3,29 +3,13 @@
 #include "base/intern.h"
 #include "read/reader.h"
 
-/* The start of every event, which "jq" may have spread over lines. */
-static bool starts_event(struct span text)
-{
-	static const char *const tokens[] = { "{", "\"version\"", ":", NULL, ",", "\"type\"" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(tokens); i++) {
-		while (span_eat_blanks(&text) || span_eat(&text, "\n") || span_eat(&text, "\r"))
-			;
-		if (tokens[i] ? !span_eat(&text, tokens[i]) : span_empty(span_take(&text, is_digit)))
-			return false;
-	}
-	return true;
-}
-
+/* "jq" may have sorted the members, spread them over lines or made one array of all. */
 static u64 events_probe(struct span window)
 {
-	struct span line;
+	bool ours = span_find(window, "\"time_ns\":") && span_find(window, "\"version\":") &&
+		    span_find(window, "\"tid\":");
 
-	while (window_line(&window, &line)) {
-		if (span_first(line) == '{' && starts_event(span_between(line.ptr, window.end)))
-			return ~0ULL;
-	}
-	return 0;
+	return ours ? ~0ULL : 0;
 }
 
 #ifdef HAVE_JANSSON
@@ -38,6 +22,7 @@ struct events {
 	char *text;
 	size_t len;
 	size_t max;
+	size_t nesting;
 };
 
 static u64 events_weight(struct source *src, const json_t *event)
@@ -94,7 +79,7 @@ static bool events_add(struct events *e, const json_t *event)
 
 	if (!type || !name || !*name)
 		return false;
-	if (member_id(event, "version") != 1)
+	if (json_number_value(json_object_get(event, "version")) != 1)
 		input_fail(&e->src->in, -ENOTSUP,
 			   "these events are not of version 1; a newer trace-histogram may read them");
 	else if (!strcmp(type, "loss") && member_number(event, "count", &count))
@@ -109,35 +94,63 @@ static void events_drop_text(struct events *e)
 {
 	model_add_loss(e->src->model, LOSS_INCOMPLETE, NULL, !!e->len);
 	e->len = 0;
+	e->nesting = 0;
+}
+
+static void events_parse(struct events *e)
+{
+	json_error_t error;
+	json_t *event = json_loadb(e->text, e->len, JSON_ALLOW_NUL, &error);
+
+	/* jansson's integers are signed, and a field may use all 64 bits. */
+	if (!event && json_error_code(&error) == json_error_numeric_overflow)
+		event = json_loadb(e->text, e->len, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
+	if (!events_add(e, event))
+		source_skip(e->src, span_between(e->text, e->text + e->len));
+	json_decref(event);
+	e->len = 0;
+}
+
+/* Move @line, up to the brace that closes the object in hand, to that object's text. */
+static void events_take(struct events *e, struct span *line)
+{
+	const char *p = line->ptr;
+	bool quoted = false;
+
+	do {
+		if (*p == '\\' && p + 1 < line->end)
+			p++;
+		else if (*p == '"')
+			quoted = !quoted;
+		else if (!quoted)
+			e->nesting += (*p == '{') - (*p == '}');
+	} while (++p < line->end && e->nesting);
+
+	array_reserve(e->text, e->max, e->len + (p - line->ptr));
+	memcpy(e->text + e->len, line->ptr, p - line->ptr);
+	e->len += p - line->ptr;
+	line->ptr = p;
+}
+
+static bool is_between_events(char c)
+{
+	return c == '[' || c == ',' || c == ']' || is_blank(c);
 }
 
 static void events_line(struct events *e, struct span line)
 {
-	json_error_t error;
-	json_t *event;
-
 	if (span_starts(line, "{\"version\"") || e->len > MAX_LINE_LENGTH)
 		events_drop_text(e);
-	if (!e->len && span_first(line) != '{') {
-		source_skip(e->src, line);
-		return;
+	while (!e->src->in.error) {
+		if (!e->nesting)
+			span_take(&line, is_between_events);
+		if (span_empty(line) || (!e->nesting && *line.ptr != '{'))
+			break;
+		events_take(e, &line);
+		if (!e->nesting)
+			events_parse(e);
 	}
-	array_reserve(e->text, e->max, e->len + span_len(line) + 1);
-	memcpy(e->text + e->len, line.ptr, span_len(line));
-	e->len += span_len(line);
-	if (span_last(line) != '}')
-		return;
-
-	/* jansson's integers are signed, and a field may use all 64 bits. */
-	event = json_loadb(e->text, e->len, 0, &error);
-	if (!event && json_error_code(&error) == json_error_numeric_overflow)
-		event = json_loadb(e->text, e->len, JSON_DECODE_INT_AS_REAL, &error);
-	if (!event && json_error_code(&error) == json_error_premature_end_of_input)
-		return;
-	if (!events_add(e, event))
-		source_skip(e->src, line);
-	json_decref(event);
-	e->len = 0;
+	source_skip(e->src, line);
 }
 
 static void events_read(struct source *src)

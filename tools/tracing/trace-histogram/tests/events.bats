@@ -15,6 +15,13 @@ load helpers
 	has_line "# total: 4 hits in 3 paths"
 }
 
+@test "events: as one array, with the members in another order" {
+	echo "[$(sed 's/^{"version":1,\(.*\)}$/{\1,"version":1}/' "$DATA/events.txt" | paste -sd,)]" >array
+	run -0 trace-histogram array
+	has_line "# total: 4 hits in 3 paths"
+	[[ $output != *unparsed* ]]
+}
+
 @test "events: without stacks, each call counts once" {
 	sed 's/,"frames".*/}/' "$DATA/events.txt" >bare
 	run -0 --separate-stderr trace-histogram --format folded bare

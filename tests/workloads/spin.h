@@ -7,12 +7,11 @@
 #include <time.h>
 
 #define NOINLINE	__attribute__((noipa))
-#define INLINE		inline __attribute__((always_inline))
 
 /* Under emulation, about a millisecond. */
 #define SPIN_UNIT	200000
 
-static INLINE void spin(long units)
+static inline __attribute__((always_inline)) void spin(long units)
 {
 	for (volatile long i = 0; i < units * SPIN_UNIT; i++)
 		;

@@ -50,8 +50,8 @@ static void candidate_add(struct span symbol, const char *module)
 	table.all[table.nr++] = (struct candidate){ symbol, module };
 }
 
-/* "name" or "name [module]" */
-static void parse_filter_functions(const char *text)
+/* The lines read "name" or "name [module]". */
+void functions_use_list(const char *text)
 {
 	const char *end, *module = NULL;
 
@@ -100,7 +100,7 @@ static int functions_load(void)
 		return err;
 	table.text = read_long_file(tracing_path("available_filter_functions"));
 	if (table.text)
-		parse_filter_functions(table.text);
+		functions_use_list(table.text);
 	else if (errno == ENOENT || errno == ENODEV)
 		err = load_from_kallsyms();
 	else if (errno == EINTR)

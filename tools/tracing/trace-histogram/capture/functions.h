@@ -23,6 +23,9 @@ struct function_list {
 	size_t max;
 };
 
+/* Take @text, which must last, for available_filter_functions. Matching does this by itself. */
+void functions_use_list(const char *text);
+
 /*
  * Append what @pattern matches: a glob on the name in the source or on the
  * symbol, with an optional ":mod:MODULE". Returns 0 even if that is nothing;

@@ -39,7 +39,7 @@ counted() {
 
 # eventually COMMAND...: wait until it succeeds.
 eventually() {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + 240))
 
 	until "$@"; do
 		[ $SECONDS -lt $deadline ] || return

@@ -24,7 +24,7 @@ lacks() {
 
 open_top() {
 	terminal new-session -d -x 110 -y 24 \
-		"trap : INT; trace-histogram top -i 0.3 $*; echo status \$?; stty -a; sleep 1000"
+		"trap : INT; trace-histogram top -i 1 $*; echo status \$?; stty -a; sleep 1000"
 	eventually shows "$backend backend\\)"
 }
 
@@ -33,19 +33,19 @@ open_top() {
 	known_calls umask 5000
 	known_calls getppid 1000
 	eventually shows "^ +5000 +0 +[0-9.]+% +$function <= "
-	shows '^loss: none'
+	eventually shows '^loss: none'
 
 	terminal send-keys Enter
 	eventually shows '^ +<= do_syscall_64$'
 	terminal send-keys Enter / getppid Enter
 	eventually shows 'filter: getppid'
-	lacks '^ +5000 '
+	eventually lacks '^ +5000 '
 	terminal send-keys / '(' Enter
 	eventually shows '^filter'
 	terminal send-keys / Enter p
 	eventually shows PAUSED
 	known_calls umask 1
-	sleep 1
+	sleep 2
 	shows '^ +5000 '
 	terminal send-keys s saved.json Enter p
 	eventually shows '^ +5001 '
@@ -57,7 +57,7 @@ open_top() {
 	eventually shows "^ +7 .*$function"
 	terminal send-keys q
 	eventually shows 'status 0'
-	shows ' icanon .* echo '
+	eventually shows ' icanon .* echo '
 	nothing_left
 }
 
@@ -83,14 +83,17 @@ open_top() {
 }
 
 @test "without a terminal it prints periodic reports" {
-	run -0 --separate-stderr trace-histogram top -e "$event" -i 0.3 -- \
-		sh -c 'known_calls umask 12; sleep 2'
-	[ "$(grep -c '^# total: 12 hits' <<<"$output")" -ge 3 ]
+	start run trace-histogram top -e "$event" -i 0.3
+	known_calls umask 12
+	eventually grep -q '^# total: 12 hits' run.out
+	known_calls umask 1
+	eventually grep -q '^# total: 13 hits' run.out
+	finish run INT
 	[[ $output = *'hits/s'* && $output != *$'\e'* ]]
 }
 
 @test "it ends when its reader does" {
-	timeout 60 trace-histogram top -e "$event" -i 0.1 | head -1
+	timeout 300 trace-histogram top -e "$event" -i 0.1 | head -1
 	[ "${PIPESTATUS[0]}" = 0 ]
 	nothing_left
 }

@@ -20,6 +20,7 @@ struct fd_stream {
 	bool stoppable;
 	bool is_file;
 	u64 deadline;
+	size_t late_bytes;	/* asked for since the deadline */
 };
 
 struct memory_stream {
@@ -32,13 +33,17 @@ static bool fd_readable(int fd, int timeout_ms)
 	return poll(&(struct pollfd){ fd, POLLIN }, 1, timeout_ms) > 0;
 }
 
-static bool fd_stream_drains(struct fd_stream *s)
+static bool fd_stream_drains(struct fd_stream *s, size_t size)
 {
 	if (s->is_file)
 		return false;
 	if (!s->deadline)
 		s->deadline = now_ms() + DRAIN_LIMIT_MS;
-	return now_ms() < s->deadline && fd_readable(s->fd, DRAIN_QUIET_MS);
+	if (now_ms() < s->deadline)
+		return fd_readable(s->fd, DRAIN_QUIET_MS);
+	/* However busy the machine is, take what the pipe already holds. */
+	s->late_bytes += size;
+	return s->late_bytes <= 2 * PIPE_SIZE && fd_readable(s->fd, 0);
 }
 
 static ssize_t fd_stream_read(struct stream *stream, char *buf, size_t size)
@@ -51,7 +56,7 @@ static ssize_t fd_stream_read(struct stream *stream, char *buf, size_t size)
 	 * trace_pipe, a regular file, is read directly: poll() waits for its watermark.
 	 */
 	if (s->stoppable && signals_stop_requested()) {
-		if (!fd_stream_drains(s))
+		if (!fd_stream_drains(s, size))
 			return 0;
 	} else if (!s->is_file && !fd_readable(s->fd, WAKE_MS)) {
 		return -EINTR;

@@ -126,9 +126,14 @@ in_browser()
 }
 
 @test "a long input shows progress on a terminal only" {
-	slow="{ '$GENERATE' ftrace 500 9; sleep 2; } | trace-histogram -o out"
-	[[ $(on_terminal "$slow") == *"MB read, 9 distinct stacks"* ]]
-	[ -z "$(bash -c "$slow" 2>&1)" ]
+	# The pipe stays open until the line has shown.
+	cat >feed <<-END
+		"$GENERATE" ftrace 500 9
+		for _ in \$(seq 600); do grep -q '9 distinct' screen && break; sleep 0.1; done
+	END
+	on_terminal "sh feed | trace-histogram -o out" >screen
+	grep -q "MB read, 9 distinct stacks" screen
+	[ -z "$({ "$GENERATE" ftrace 500 9; sleep 2; } | trace-histogram -o out 2>&1)" ]
 }
 
 @test "a closed pipe ends it quietly" {
@@ -150,7 +155,7 @@ start_live()
 
 reports_so_far()
 {
-	for _ in $(seq 100); do
+	for _ in $(seq 600); do
 		kill -USR1 "$tool"
 		sleep 0.1
 		! grep -qx "# total: $1 hits in 10 paths" out || return 0

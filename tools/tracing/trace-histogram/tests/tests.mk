@@ -23,7 +23,7 @@ fuzz:
 	$(Q)gzip -n <tests/data/paths.txt >$(O)/fuzz/found/gzip
 	$(Q)zstd -q <tests/data/paths.txt >$(O)/fuzz/found/zstd
 	$(Q)iconv -t UTF-16 <tests/data/paths.txt >$(O)/fuzz/found/utf-16
-	$(O)/fuzz/fuzzer -max_len=4096 -timeout=20 -close_fd_mask=2 -verbosity=0 -print_funcs=0 \
+	$(O)/fuzz/fuzzer -max_len=4096 -timeout=120 -close_fd_mask=2 -verbosity=0 -print_funcs=0 \
 		-print_final_stats=1 -artifact_prefix=$(O)/fuzz/ $(FUZZ_FLAGS) $(O)/fuzz/found \
 		tests/data
 

@@ -99,7 +99,8 @@ load tracer
 	echo nop >current_tracer
 	stop_and_read_stats
 	check "${STATS[hits]}" -gt 100000
-	check "${STATS[missed]}" -eq 0
+	# No unwinder can walk the few calls in the middle of a task switch.
+	check $((STATS["missed"] * 100)) -lt "${STATS[hits]}"
 	check "$(listed callpath/paths)" -eq "${STATS[held]}"
 	check "$(wc -l <enabled_functions)" -eq 0
 }

@@ -71,7 +71,7 @@ load trace
 
 @test "an interrupted call is continued, and each half is an event" {
 	trace -e poll,write syscall_cases handoff
-	[[ $(head -n 1 events) = *' poll(ufds: 0x'*', nfds: 1, timeout_msecs: 60000) ...' ]]
+	[[ $(head -n 1 events) = *' poll(ufds: 0x'*', nfds: 1, timeout_msecs: -1) ...' ]]
 	has ' write\(fd: [0-9]+<pipe:\[[0-9]+\]>'
 	has '\( *[0-9]{3,}\.[0-9]{3} ms\): syscall_cases/[0-9]+  \.\.\. \[continued\]: poll\(\)\) = 1$'
 	in_time_order
@@ -126,7 +126,7 @@ load trace
 }
 
 @test "functions with their parameters, among system calls, without one process" {
-	beside syscall_cases spin
+	beside syscall_cases touch
 	unwanted=$helper
 	repeatedly 1 'syscall_cases big 50'
 	trace -l 'kmalloc* $params' --no-inlines -e syscalls --filter-pids "$unwanted" --max-events 3000

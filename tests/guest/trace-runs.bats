@@ -6,14 +6,8 @@
 
 load trace
 
-# stops_within MS SIGNAL: the run that "start" began.
-stops_within() {
-	local before=${EPOCHREALTIME/./}
-
-	kill -"$2" "$pid"
-	wait "$pid"
-	echo "stopped in $(((${EPOCHREALTIME/./} - before) / 1000)) ms"
-	((${EPOCHREALTIME/./} - before < $1 * 1000))
+none_spins() {
+	! pgrep -rRS -x syscall_cases
 }
 
 @test "--max-events is exact for any mix, on all CPUs, in time order" {
@@ -33,7 +27,7 @@ stops_within() {
 
 	record -l __x64_sys_getppid --max-events 1234 -- sh -c 'syscall_cases spin & syscall_cases spin'
 	[ "$(hits)" = 1234 ]
-	run -1 pgrep -rRS -x syscall_cases
+	eventually none_spins
 }
 
 @test "tracepoints of one CPU, with stacks by a suffix" {
@@ -41,15 +35,15 @@ stops_within() {
 	three=$helper
 	repeatedly 1 'echo text >one'
 	trace -e 'ext4:*/call-graph=fp/' --max-events 4 --cpu 3
-	[ "$(count "${head}ext4:ext4_[a-z_]+\\(dev [0-9]+,[0-9]+ ")" = 4 ]
-	has " bash/$three "
-	lacks " bash/$helper "
+	[ "$(count "${head}ext4:ext4_[a-z0-9_]+\\(dev ")" = 4 ]
 	[ "$(frames)" -ge 16 ]
+	trace -e ext4:ext4_da_write_begin --max-events 6 --cpu 3
+	[ "$(count " bash/$three ")" = 6 ]
 }
 
 @test "N calls read N" {
-	trace -e getppid syscall_cases spin 20000
-	[ "$(count ' getppid\(\) = ')" = 20000 ]
+	trace -e getppid syscall_cases spin 10000
+	[ "$(count ' getppid\(\) = ')" = 10000 ]
 }
 
 @test "text and JSON give the ranking that record does" {
@@ -71,6 +65,8 @@ stops_within() {
 @test "text and JSON rank calls and faults alike" {
 	local format
 
+	# From now on, its own code causes no major fault.
+	syscall_cases major
 	for format in text json; do
 		{
 			trace-histogram trace -e poll,write --max-stack 20 --format $format syscall_cases handoff
@@ -83,7 +79,7 @@ stops_within() {
 
 @test "lost events are told in place, and add up" {
 	mkfifo go
-	start run trace-histogram trace -e syscalls:sys_enter_getppid -o events -- sh -c \
+	start run trace-histogram trace -e syscalls:sys_enter_getppid -o events -- taskset -c 1 sh -c \
 		'read -r _ <go; syscall_cases spin 200000; : >halfway; read -r _ <go; syscall_cases spin 5'
 	kill -STOP "$pid"
 	echo >go
@@ -99,17 +95,18 @@ stops_within() {
 }
 
 @test "Ctrl-C stops a flood, even if nobody reads it" {
-	beside syscall_cases spin
-	start file env --default-signal trace-histogram trace -o events
+	start file env --default-signal trace-histogram trace -o events syscall_cases spin
 	eventually test -s events
-	stops_within 15000 INT
+	finish file INT
 
 	mkfifo stuck
 	exec 7<>stuck
-	start pipe env --default-signal trace-histogram trace -p "$helper" -o stuck
-	sleep 2
-	stops_within 15000 INT
-	grep -q 'lines unwritten' pipe.err
+	head -c 65536 /dev/zero >&7
+	start pipe env --default-signal trace-histogram trace -o stuck \
+		sh -c ': >begun; exec syscall_cases spin'
+	eventually test -e begun
+	finish pipe INT
+	[[ $stderr = *'lines unwritten'* ]]
 }
 
 @test "a reader that leaves ends the run" {

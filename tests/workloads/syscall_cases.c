@@ -146,6 +146,18 @@ static void paths(void)
 	must_fail(syscall(5000, 1L, 2L));
 }
 
+static int parent_sleeps(void)
+{
+	char path[32], text[256] = "";
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", getppid());
+	fd = must(open(path, O_RDONLY));
+	must(read(fd, text, sizeof(text) - 1));
+	close(fd);
+	return !!strstr(text, ") S ");
+}
+
 static void handoff(void)
 {
 	struct pollfd wanted = { .events = POLLIN };
@@ -154,10 +166,12 @@ static void handoff(void)
 	must(pipe(ends));
 	wanted.fd = ends[0];
 	if (!must(fork())) {
-		usleep(300000);
+		while (!parent_sleeps())
+			usleep(10000);
+		usleep(200000);
 		_exit(write(ends[1], "", 1) != 1);
 	}
-	must(poll(&wanted, 1, 60000));
+	must(poll(&wanted, 1, -1));
 	must(wait(NULL));
 }
 

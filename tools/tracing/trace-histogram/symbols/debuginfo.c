@@ -122,7 +122,7 @@ Elf *debuginfo_find(Elf *elf, const struct debug_search *search, int *fd)
 		try_debug_dir(&wanted, "", search->dir);
 	try_root(&wanted, "");
 	if (search->pid) {
-		snprintf(root, sizeof(root), "/proc/%d/root", search->pid);
+		snprintf(root, sizeof(root), "/proc/%d/root", live_thread(search->pid));
 		try_root(&wanted, root);
 	}
 	*fd = wanted.fd;

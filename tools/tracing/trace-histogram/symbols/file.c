@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "symbols/file.h"
@@ -22,4 +24,30 @@ int open_regular(int dir, const char *path, int flags, struct stat *st)
 	}
 	close(handle);
 	return fd;
+}
+
+static int has_root(int tid)
+{
+	char path[32], target;
+
+	snprintf(path, sizeof(path), "/proc/%d/root", tid);
+	return readlink(path, &target, sizeof(target)) > 0;
+}
+
+int live_thread(int pid)
+{
+	struct dirent *entry;
+	char path[32];
+	DIR *dir;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	dir = has_root(pid) ? NULL : opendir(path);
+	if (!dir)
+		return pid;
+	while ((entry = readdir(dir)) && !has_root(atoi(entry->d_name)))
+		;
+	if (entry)
+		pid = atoi(entry->d_name);
+	closedir(dir);
+	return pid;
 }

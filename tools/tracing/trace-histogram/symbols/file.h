@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Opening a file whose name a traced program chose. */
+/* Reaching the files of a traced program, which chose their names. */
 #ifndef SYMBOLS_FILE_H
 #define SYMBOLS_FILE_H
 
@@ -10,5 +10,11 @@
  * opened, and gives -ENOENT. Returns the descriptor or -errno.
  */
 int open_regular(int dir, const char *path, int flags, struct stat *st);
+
+/*
+ * A thread under which /proc shows the root of process @pid: @pid itself, unless
+ * that thread has ended before the others.
+ */
+int live_thread(int pid);
 
 #endif /* SYMBOLS_FILE_H */

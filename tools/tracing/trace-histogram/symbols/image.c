@@ -66,7 +66,8 @@ static int open_mapped(const struct mapped_file *file, struct stat *st)
 		 file->end);
 	fd = open_if_mapped(path, file, st);
 	for (int i = 0; fd < 0 && i < MAX_VIEWERS && file->viewers[i]; i++) {
-		snprintf(path, sizeof(path), "/proc/%d/root%s", file->viewers[i], file->name);
+		snprintf(path, sizeof(path), "/proc/%d/root%s", live_thread(file->viewers[i]),
+			 file->name);
 		fd = open_if_mapped(path, file, st);
 	}
 	return fd < 0 ? open_if_mapped(file->name, file, st) : fd;

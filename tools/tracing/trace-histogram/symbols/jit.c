@@ -87,7 +87,7 @@ struct jit *jit_new(struct jits *jits, int pid, s64 birth)
 	jit->serial = ++jits->serial;
 	jit->birth = birth;
 	jit->owner = -1;
-	snprintf(path, sizeof(path), "/proc/%d/root/tmp", pid);
+	snprintf(path, sizeof(path), "/proc/%d/root/tmp", live_thread(pid));
 	jit->tmp = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (jit->tmp < 0)
 		jit->tmp = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);

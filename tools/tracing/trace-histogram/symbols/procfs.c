@@ -8,6 +8,7 @@
 #include "base/intern.h"
 #include "base/signals.h"
 #include "symbols/clock.h"
+#include "symbols/file.h"
 #include "symbols/process.h"
 
 /* Counted from the field behind the name. */
@@ -111,8 +112,6 @@ static int next_pid(DIR *dir)
 static void scan_process(struct processes *all, int pid, bool data)
 {
 	struct space *space = processes_add(all, pid, clock_ns(CLOCK_MONOTONIC));
-	char path[64];
-	DIR *dir;
 	int tid;
 
 	read_stat(space);
@@ -120,14 +119,9 @@ static void scan_process(struct processes *all, int pid, bool data)
 		return;
 	/* A kernel thread, or a process that has outlived its first thread. */
 	space->leader_exited = true;
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	dir = opendir(path);
-	if (!dir)
-		return;
-	do {
-		tid = next_pid(dir);
-	} while (tid && (tid == pid || !read_maps(all, space, tid, data)));
-	closedir(dir);
+	tid = live_thread(pid);
+	if (tid != pid)
+		read_maps(all, space, tid, data);
 }
 
 /* Any thread has a directory in /proc. */

@@ -322,6 +322,18 @@ static void raise_file_limit(void)
 	}
 }
 
+/* Ahead of the slow work, which a refusal would otherwise trip with a lesser cause. */
+static int check_access(void)
+{
+	struct perf_event_attr attr = attr_new(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	int fd = event_open(&attr, 0, -1, 0);
+
+	if (fd < 0)
+		return access_explain_perf("open a perf event", fd);
+	close(fd);
+	return 0;
+}
+
 int perf_open(struct session *session)
 {
 	const struct consumer *consumer = session->consumer;
@@ -339,8 +351,10 @@ int perf_open(struct session *session)
 
 	raise_file_limit();
 	perf->rings = xcalloc(2 * session->online.nr, sizeof(*perf->rings));
+	err = check_access();
 	/* What is slow comes first: a thread born after the targets are listed could be missed. */
-	err = session->backend == BACKEND_PERF ? sources_prepare(session) : 0;
+	if (!err && session->backend == BACKEND_PERF)
+		err = sources_prepare(session);
 	err = err ?: targets_find(perf);
 	if (!err && perf->sideband)
 		err = rings_open(perf, true) ?: sideband_open(perf);

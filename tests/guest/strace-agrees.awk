@@ -41,6 +41,7 @@ function parse(line) {
 
 # The same flags, whatever their order and the prefix that only strace writes.
 function same_flags(ours, theirs,    mine, others, n, m, i, j, found) {
+	sub(/.* or /, "", theirs)
 	sub(/^(O_RDONLY|AT_STATX_SYNC_AS_STAT)\|/, "", theirs)
 	n = split(ours, mine, "|")
 	m = split(theirs, others, "|")

@@ -10,7 +10,7 @@ load trace
 	local program
 
 	echo text >file
-	for program in 'syscall_cases variety' "cat $PWD/file /nowhere" "ls -l $PWD/file"; do
+	for program in 'syscall_cases variety' "cat $PWD/file /nowhere" "cp $PWD/file /dev/null"; do
 		# shellcheck disable=SC2086
 		{
 			LC_ALL=C setarch -R strace -y -o theirs $program || true

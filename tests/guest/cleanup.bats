@@ -16,7 +16,9 @@ user_state() {
 }
 
 as_nobody() {
-	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+	# The checkout may lie in a private home.
+	install -m 755 "$(command -v "$1")" /run/unprivileged
+	setpriv --reuid 65534 --regid 65534 --clear-groups /run/unprivileged "${@:2}"
 }
 
 @test "every way of ending leaves the user's tracing as it was" {

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TOOL := tools/tracing/trace-histogram
-WORKLOADS := $(patsubst tests/workloads/%.c,build/workloads/%,$(wildcard tests/workloads/*.c))
+WORKLOAD_DIR := build/workloads
+WORKLOAD_NAMES := $(patsubst tests/workloads/%.c,%,$(wildcard tests/workloads/*.c))
 
 # The samples are read from another folder than this one.
 override CORPUS := $(if $(CORPUS),$(abspath $(CORPUS)))
@@ -11,10 +12,10 @@ override CORPUS := $(if $(CORPUS),$(abspath $(CORPUS)))
 tool:
 	$(MAKE) -C $(TOOL)
 
-workloads: $(WORKLOADS)
+workloads: $(addprefix $(WORKLOAD_DIR)/,$(WORKLOAD_NAMES))
 
 # A workload names any flags of its own on a line "// build: FLAGS".
-build/workloads/%: tests/workloads/%.c $(wildcard tests/workloads/*.h)
+$(WORKLOAD_DIR)/%: tests/workloads/%.c $(wildcard tests/workloads/*.h)
 	@mkdir -p $(@D)
 	$(CC) -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -o $@ $< \
 		$(shell sed -n 's|^// build:||p' $<)

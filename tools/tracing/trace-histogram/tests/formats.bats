@@ -4,13 +4,23 @@
 
 load helpers
 
+# as_printed SAMPLE: bpftrace ends some lines with a space, which a patch cannot carry.
+as_printed()
+{
+	case $1 in
+	*/bpftrace) sed 's/,$/& /; s/^]:$/& /' "$1.txt" ;;
+	*) cat "$1.txt" ;;
+	esac
+}
+
 # folds_right FILTER...: every sample does, after passing through FILTER.
 folds_right()
 {
 	local sample failed=0 count=0
 
 	for sample in "$DATA"/*.expect; do
-		"$@" <"${sample%.expect}.txt" >input
+		as_printed "${sample%.expect}" >printed
+		"$@" <printed >input
 		trace-histogram --format folded input >got 2>notes || echo "exit $?" >>got
 		sed -n "/ ${IGNORE:-nothing}=/d; s/^trace-histogram: note: \([a-z]*=[0-9]*\) .*/# \1/p" \
 			notes >>got

@@ -95,7 +95,8 @@ static void sweep_instances(struct sweep *sweep, int lock_fd)
 	while (dir && (entry = readdir(dir))) {
 		if (is_leftover(sweep, lock_fd, span_of(entry->d_name)))
 			sweep_result(sweep, "instance", entry->d_name,
-				     unlinkat(dirfd(dir), entry->d_name, AT_REMOVEDIR) ? -errno : 0);
+				     unlinkat(dirfd(dir), entry->d_name, AT_REMOVEDIR) ?
+				     -errno : 0);
 	}
 	if (dir)
 		closedir(dir);

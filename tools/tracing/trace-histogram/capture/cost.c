@@ -66,4 +66,5 @@ static const struct session_plugin cost_plugin = {
 	.stopped	= cost_stopped,
 	.release	= cost_release,
 };
+
 SESSION_PLUGIN(cost_plugin);

@@ -78,8 +78,10 @@ static struct path *count_slowly(struct counter *counter, const struct sample *s
 	if (resolver && resolver->resolve)
 		resolver->resolve(resolver, sample, &hit);
 	if (!hit.depth && is_user_place(sample))
-		frames[hit.depth++] = frame_get(&(struct frame){ .address = sample->ip,
-								 .flags = FRAME_USER });
+		frames[hit.depth++] = frame_get(&(struct frame){
+			.address = sample->ip,
+			.flags = FRAME_USER,
+		});
 	if (hit.cut)
 		model_add_loss(counter->session->model, LOSS_TRUNCATED, NULL, 1);
 	return model_add(counter->session->model, &hit);

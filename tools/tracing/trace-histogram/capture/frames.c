@@ -272,4 +272,5 @@ static const struct session_plugin frames_plugin = {
 	.tick		= frames_tick,
 	.release	= frames_release,
 };
+
 SESSION_PLUGIN(frames_plugin);

@@ -99,7 +99,8 @@ static void parse_symbols(char *text)
 		table.hidden &= !sym.address;
 		if (table.nr == room)
 			array_reserve(table.syms, room, table.nr + 1);
-		if (sorted == table.nr && (!sorted || table.syms[sorted - 1].address <= sym.address))
+		if (sorted == table.nr &&
+		    (!sorted || table.syms[sorted - 1].address <= sym.address))
 			sorted++;
 		table.syms[table.nr++] = sym;
 	}
@@ -242,7 +243,8 @@ static void name_frame(struct frame *frame, u64 inside)
 	sym = &table.syms[after - 1];
 	while (sym > table.syms && sym[-1].address == sym->address)
 		sym--;
-	if (!sym->text || inside - sym->address >= MAX_FUNCTION_SIZE || !strcmp(sym->name, "_etext"))
+	if (!sym->text || inside - sym->address >= MAX_FUNCTION_SIZE ||
+	    !strcmp(sym->name, "_etext"))
 		return;
 	if (next && next->module == sym->module) {
 		frame->size = next->address - sym->address;

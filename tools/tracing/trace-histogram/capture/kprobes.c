@@ -149,7 +149,8 @@ int kprobes_create(struct session *session, struct event_source *source)
 		if (err && source->optional)
 			return 0;
 		if (err)
-			access_explain_tracefs(intern_printf("probe '%s'", source->probe_spec), err);
+			access_explain_tracefs(intern_printf("probe '%s'", source->probe_spec),
+					       err);
 	}
 	return err ?: source_load_format(session, source);
 }

@@ -77,7 +77,8 @@ static unsigned int edit_distance(struct span a, struct span b)
 
 			if (i && j) {
 				best = min(cost[i - 1][j], cost[i][j - 1]) + 1;
-				best = min(best, cost[i - 1][j - 1] + (a.ptr[i - 1] != b.ptr[j - 1]));
+				best = min(best,
+					   cost[i - 1][j - 1] + (a.ptr[i - 1] != b.ptr[j - 1]));
 			}
 			if (i > 1 && j > 1 && a.ptr[i - 1] == b.ptr[j - 2] &&
 			    a.ptr[i - 2] == b.ptr[j - 1])

@@ -179,7 +179,8 @@ static int event_add(struct perf *perf, struct perf_event_attr *attr, struct eve
 	}
 	if (fd < 0)
 		return access_explain_perf(intern_printf("open %s with perf",
-							 source ? source_title(source) : "an event"),
+							 source ? source_title(source) :
+								  "an event"),
 					   fd);
 	array_reserve(perf->fds, perf->max_fds, perf->nr_fds + 1);
 	entry = &perf->fds[perf->nr_fds++];

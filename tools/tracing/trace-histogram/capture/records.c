@@ -262,7 +262,8 @@ static bool on_record(void *data, struct ring *ring, const struct perf_event_hea
 		break;
 	case PERF_RECORD_THROTTLE:
 		session_tell_loss(perf->session, LOSS_THROTTLED,
-				  "times that the kernel paused the sampling as too fast", ring->cpu, 1);
+				  "times that the kernel paused the sampling as too fast",
+				  ring->cpu, 1);
 		break;
 	}
 	/* Let the events be stopped before the backlog is dealt with. */

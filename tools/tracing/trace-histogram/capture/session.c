@@ -192,7 +192,8 @@ static int choose_backend(struct session *session, const char **why)
 			session->backend = BACKEND_CALLPATH;
 		return 0;
 	}
-	*why = tracing_available() ? "this kernel has no callpath tracer" : "tracefs is out of reach";
+	*why = tracing_available() ? "this kernel has no callpath tracer" :
+		"tracefs is out of reach";
 	if (!insists)
 		return 0;
 	if (tracing_open())

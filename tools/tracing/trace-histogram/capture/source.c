@@ -63,7 +63,8 @@ const struct probe *source_probe_at(const struct event_source *source, u64 ip)
 		else
 			high = middle;
 	}
-	return low && ip - source->probes[low - 1].at < PROBE_SLACK ? &source->probes[low - 1] : NULL;
+	return low && ip - source->probes[low - 1].at < PROBE_SLACK ?
+	       &source->probes[low - 1] : NULL;
 }
 
 static int compare_strings(const void *a, const void *b)
@@ -126,7 +127,8 @@ int tracepoints_explain(const char *pattern)
 
 	tracepoints_match("*", &all);
 	for (size_t i = 0; i < all.nr; i++)
-		near_names_offer(&near, span_of(split ? all.items[i] : strchr(all.items[i], ':') + 1));
+		near_names_offer(&near, span_of(split ? all.items[i] :
+						strchr(all.items[i], ':') + 1));
 	diag_error("no event matches '%s': its module may not be loaded, and 'trace-histogram list' shows what there is%s",
 		   pattern, near_names_text(&near));
 	free(all.items);
@@ -159,7 +161,8 @@ int source_load_format(struct session *session, struct event_source *source)
 
 static bool field_is_number(const struct tep_format_field *field)
 {
-	return !(field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_STRING | TEP_FIELD_IS_DYNAMIC)) &&
+	return !(field->flags &
+		 (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_STRING | TEP_FIELD_IS_DYNAMIC)) &&
 	       (field->size == 1 || field->size == 2 || field->size == 4 || field->size == 8);
 }
 
@@ -175,7 +178,8 @@ const char *source_title(const struct event_source *source)
 
 const char *source_fields(const struct event_source *source, bool numbers)
 {
-	const struct tep_format_field *field = source->format ? source->format->format.fields : NULL;
+	const struct tep_format_field *field =
+		source->format ? source->format->format.fields : NULL;
 	const char *text = NULL;
 
 	for (; field; field = field->next) {
@@ -185,8 +189,8 @@ const char *source_fields(const struct event_source *source, bool numbers)
 	}
 	if (text)
 		return intern_printf("its %s are %s", numbers ? "numbers" : "fields", text);
-	return source->kind == SOURCE_FUNCTIONS ? "a function has fields only as -l 'NAME $params'" :
-						  "it has no such fields";
+	return source->kind == SOURCE_FUNCTIONS ?
+	       "a function has fields only as -l 'NAME $params'" : "it has no such fields";
 }
 
 int source_explain_filter(const struct event_source *source)

@@ -47,7 +47,7 @@ struct event_source {
 	bool raw;			/* take the trace entry */
 	bool all_cpus;			/* fire on the CPUs that --cpu leaves out, too */
 	bool optional;			/* kprobes: if all are refused, @format stays NULL */
-	bool user_abi;			/* fill in sample->user_regs_abi, even without a call graph */
+	bool user_abi;			/* fill in sample->user_regs_abi, even with no call graph */
 	enum call_graph call_graph;	/* starts as --call-graph */
 	u64 user_regs;			/* CALL_GRAPH_DWARF: perf's sample_regs_user */
 	u32 user_stack_size;		/* and sample_stack_user */

@@ -103,4 +103,5 @@ static const struct session_plugin timer_plugin = {
 	.setup		= timer_setup,
 	.stopped	= timer_stopped,
 };
+
 SESSION_PLUGIN(timer_plugin);

@@ -151,7 +151,8 @@ int opt_seconds(const char *option, const char *arg, u64 *ms)
 		*ms = ceil(seconds * 1000);
 		return 0;
 	}
-	diag_error("%s takes a number of seconds above 0, such as 10 or 0.5, not '%s'", option, arg);
+	diag_error("%s takes a number of seconds above 0, such as 10 or 0.5, not '%s'",
+		   option, arg);
 	return -EINVAL;
 }
 

@@ -109,4 +109,5 @@ static const struct command diff_command = {
 	.options	= { diff_options, report_options },
 	.run		= diff_run,
 };
+
 COMMAND(diff_command);

@@ -129,4 +129,5 @@ static const struct command list_command = {
 	.options	= { list_options },
 	.run		= list_run,
 };
+
 COMMAND(list_command);

@@ -76,4 +76,5 @@ static const struct command profile_command = {
 	.takes_command	= true,
 	.run		= profile_run,
 };
+
 COMMAND(profile_command);

@@ -39,4 +39,5 @@ static const struct command record_command = {
 	.takes_command	= true,
 	.run		= record_run,
 };
+
 COMMAND(record_command);

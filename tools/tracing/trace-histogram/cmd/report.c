@@ -55,4 +55,5 @@ static const struct command report_command = {
 	.options	= { report_options },
 	.run		= report_run,
 };
+
 COMMAND(report_command);

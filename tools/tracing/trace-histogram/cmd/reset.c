@@ -36,4 +36,5 @@ static const struct command reset_command = {
 		"could clean up. Those of runs in progress, and everybody else's, stay.\n",
 	.run		= reset_run,
 };
+
 COMMAND(reset_command);

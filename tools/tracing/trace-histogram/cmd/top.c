@@ -192,7 +192,8 @@ static int top_capture(struct top *top)
 	int err;
 
 	top->session->mute_command = on_screen;
-	err = sources_add_requested(top->session) ?: session_start_counting(top->session, top->model);
+	err = sources_add_requested(top->session) ?:
+		session_start_counting(top->session, top->model);
 	if (session_exit_status(err))
 		return session_exit_status(err);
 
@@ -250,4 +251,5 @@ static const struct command top_command = {
 	.takes_command	= true,
 	.run		= top_run,
 };
+
 COMMAND(top_command);

@@ -44,7 +44,8 @@ static int set_output(void *ctx, const char *arg)
 }
 
 static const struct opt trace_options[] = {
-	{ "max-stack", 0, "N", "show a stack under each event, of at most N frames", set_max_stack },
+	{ "max-stack", 0, "N", "show a stack under each event, of at most N frames",
+	  set_max_stack },
 	{ "min-stack", 0, "N", "show stacks, and leave out events with fewer than N frames",
 	  set_min_stack },
 	{ "format", 0, FORMATS, "lines of text, or a JSON object on each line", set_format },
@@ -89,4 +90,5 @@ static const struct command trace_command = {
 	.takes_command	= true,
 	.run		= trace_run,
 };
+
 COMMAND(trace_command);

@@ -37,7 +37,8 @@ static const char *diff_event(const struct diff *diff, const char *event)
 	if (!diff->before->name_events && !diff->after->name_events)
 		return NULL;
 	bare = bare ? intern(bare + 1) : NULL;
-	return bare && (has_event(diff->before, bare) || has_event(diff->after, bare)) ? bare : event;
+	return bare && (has_event(diff->before, bare) || has_event(diff->after, bare)) ?
+	       bare : event;
 }
 
 static bool change_matches(const void *item, const void *data)

@@ -29,7 +29,7 @@ struct frame {
 	u32 flags;
 
 	/* Filled in by frame_get(). The strings are interned. */
-	const char *label;	/* merged by: "name", "name at f.c:7", "[lib.so+0x1c]", "0x4004f4" */
+	const char *label;	/* merged by: "name", "name at f.c:7", "[lib.so+0x1c]", "0x4f4" */
 	const char *site;	/* merged by, under --offsets: "name+0x35/0x120 [ext4]" */
 	u32 id;			/* from 0 to frame_count() - 1, for side tables */
 };

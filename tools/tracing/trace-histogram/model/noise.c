@@ -68,7 +68,8 @@ bool name_is_filler(const char *name)
 bool frame_is_noise(const struct frame *frame)
 {
 	if (!frame->name)
-		return !(frame->flags & FRAME_HAS_IMAGE_OFFSET) && address_is_filler(frame->address);
+		return !(frame->flags & FRAME_HAS_IMAGE_OFFSET) &&
+		       address_is_filler(frame->address);
 	return name_is_filler(frame->name) ||
 	       (!(frame->flags & FRAME_USER) && name_is_tracer(frame->name));
 }

@@ -43,7 +43,7 @@ struct rank {
 	u32 depth;
 	bool cut;			/* in any member, or by max_stack */
 	struct rank_member *members;
-	u64 key;			/* a hash that is the same in every ranking of this process */
+	u64 key;			/* a hash, the same in every ranking of this process */
 };
 
 struct subject {

@@ -118,7 +118,8 @@ static struct value_type describe(const struct btf *btf, u32 id)
 	if (btf_is_ptr(type))
 		return (struct value_type){ VALUE_POINTER, sizeof(long) };
 	if (btf_is_int(type))
-		value.kind = btf_int_encoding(type) & BTF_INT_SIGNED ? VALUE_SIGNED : VALUE_UNSIGNED;
+		value.kind = btf_int_encoding(type) & BTF_INT_SIGNED ?
+			VALUE_SIGNED : VALUE_UNSIGNED;
 	else if (btf_is_any_enum(type))
 		value.kind = btf_kflag(type) ? VALUE_SIGNED : VALUE_UNSIGNED;
 	else if (btf_is_composite(type))

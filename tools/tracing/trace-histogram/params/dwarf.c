@@ -201,7 +201,8 @@ static void add_by_location(Dwarf_Die *instance, const struct place *place, stru
 		if (dwarf_tag(&param) != DW_TAG_formal_parameter)
 			continue;
 		type = type_of(&param);
-		fetch_add(fetch, dwarf_diename(&param), &type, locate(instance, &param, place, buf));
+		fetch_add(fetch, dwarf_diename(&param), &type,
+			  locate(instance, &param, place, buf));
 	}
 }
 
@@ -280,7 +281,8 @@ static void search_unit(struct search *search, Dwarf_Die *unit)
 		if (dwarf_tag(&die) != DW_TAG_subprogram)
 			continue;
 		if (dwarf_hasattr(&die, DW_AT_inline)) {
-			search->any_wanted |= search->wanted(dwarf_diename(&die) ?: "", search->data);
+			search->any_wanted |= search->wanted(dwarf_diename(&die) ?: "",
+							     search->data);
 		} else if (dwarf_haschildren(&die) > 0 && !dwarf_hasattr(&die, DW_AT_declaration)) {
 			array_reserve(search->functions, search->max_functions,
 				      search->nr_functions + 1);

@@ -22,7 +22,9 @@ static bool reads_best_in_hex(const char *name, const struct value_type *type)
 		"gfp_t", "fmode_t", "umode_t", "dev_t", "blk_opf_t", "__poll_t", "vm_fault_t",
 		"phys_addr_t", "dma_addr_t", "uintptr_t",
 	};
-	static const char *const endings[] = { "flags", "mask", "addr", "address", "caller", "_ip" };
+	static const char *const endings[] = {
+		"flags", "mask", "addr", "address", "caller", "_ip",
+	};
 
 	if (type->alias && span_ends(span_of(type->alias), "flags_t"))
 		return true;

@@ -15,7 +15,8 @@ static bool has_field(const char *args, struct span name)
 	while (!span_empty(arg = span_token(&rest))) {
 		struct span field = span_take(&arg, is_word);
 
-		if (span_len(field) == span_len(name) && !memcmp(field.ptr, name.ptr, span_len(name)))
+		if (span_len(field) == span_len(name) &&
+		    !memcmp(field.ptr, name.ptr, span_len(name)))
 			return true;
 	}
 	return false;

@@ -180,9 +180,11 @@ static void add_copy(const struct inlined_copy *copy, void *data)
 	group->inlined.name = name;
 	/* Some copies are bound to be where no probe may go. */
 	group->source->optional = true;
-	source_add_probe(group->source, (struct probe){ .function = &group->inlined,
-							.address = req->text + copy->offset,
-							.args = fetch->text });
+	source_add_probe(group->source, (struct probe){
+		.function = &group->inlined,
+		.address = req->text + copy->offset,
+		.args = fetch->text,
+	});
 }
 
 static int add_inlined(struct request *req)
@@ -204,8 +206,8 @@ static int add_inlined(struct request *req)
 		return -E2BIG;
 	}
 	if (!err && req->nr_inlined)
-		diag_note("'%s' matches %zu inlined cop%s; --no-inlines leaves them out", req->pattern,
-			  req->nr_inlined, req->nr_inlined == 1 ? "y" : "ies");
+		diag_note("'%s' matches %zu inlined cop%s; --no-inlines leaves them out",
+			  req->pattern, req->nr_inlined, req->nr_inlined == 1 ? "y" : "ies");
 	return err;
 }
 
@@ -249,7 +251,8 @@ static int request_conclude(const struct request *req)
 	const char *hint = state.dwarf ? "" : "; --vmlinux FILE may tell";
 
 	if (req->undescribed.nr)
-		diag_note("the parameters of %s are not known%s", tally_text(&req->undescribed), hint);
+		diag_note("the parameters of %s are not known%s",
+			  tally_text(&req->undescribed), hint);
 	if (!req->nr_places && req->unfit.nr) {
 		diag_error("nothing that '%s' matches has a parameter '%s'; see what there is with \"trace-histogram trace -l '%s %s'\"",
 			   req->pattern, req->missing_field, req->pattern, PARAMS);
@@ -260,8 +263,8 @@ static int request_conclude(const struct request *req)
 		return -ENOENT;
 	}
 	if (req->unfit.nr)
-		diag_warning("leaving out %s, for lack of a parameter '%s'", tally_text(&req->unfit),
-			     req->missing_field);
+		diag_warning("leaving out %s, for lack of a parameter '%s'",
+			     tally_text(&req->unfit), req->missing_field);
 	if (req->partial.nr)
 		diag_note("some parameters of %s are optimized out or too large, and are not shown",
 			  tally_text(&req->partial));
@@ -302,4 +305,5 @@ static const struct session_plugin params_plugin = {
 	.add_functions	= take_spec,
 	.release	= release,
 };
+
 SESSION_PLUGIN(params_plugin);

@@ -137,4 +137,5 @@ static const struct reader bcc_reader = {
 	.probe	= bcc_probe,
 	.read	= bcc_read,
 };
+
 READER(bcc_reader);

@@ -42,8 +42,8 @@ static bool is_plain_frame(struct span line)
 {
 	u64 offset;
 
-	return span_chop_dec(&line, &offset) && span_chop(&line, "+") && span_all(line, is_symbol) &&
-	       !is_digit(*line.ptr);
+	return span_chop_dec(&line, &offset) && span_chop(&line, "+") &&
+	       span_all(line, is_symbol) && !is_digit(*line.ptr);
 }
 
 static u64 bpftrace_probe(struct span window)
@@ -279,4 +279,5 @@ static const struct reader bpftrace_reader = {
 	.probe	= bpftrace_probe,
 	.read	= bpftrace_read,
 };
+
 READER(bpftrace_reader);

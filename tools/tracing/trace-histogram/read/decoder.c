@@ -143,7 +143,8 @@ static ssize_t utf16_step(struct decoder *d, char *out, size_t size)
 			if (span_len(d->pending) < 4)
 				break;
 			if ((utf16_unit(d, 1) & 0xfc00) == 0xdc00) {
-				code = 0x10000 + ((code & 0x3ff) << 10 | (utf16_unit(d, 1) & 0x3ff));
+				code = 0x10000 +
+					((code & 0x3ff) << 10 | (utf16_unit(d, 1) & 0x3ff));
 				d->pending.ptr += 2;
 			}
 		}

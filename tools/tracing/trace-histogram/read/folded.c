@@ -125,4 +125,5 @@ static const struct reader folded_reader = {
 	.probe	= folded_probe,
 	.read	= folded_read,
 };
+
 READER(folded_reader);

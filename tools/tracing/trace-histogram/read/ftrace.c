@@ -360,7 +360,8 @@ void ftrace_read(struct source *src)
 	f.contexts.limit = CONTEXT_CACHE_SIZE;
 	src->state = &f;
 	src->pending = ftrace_pending;
-	src->why_empty = "an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T'";
+	src->why_empty =
+		"an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T'";
 	while (!span_empty(in->window) || input_fill(in)) {
 		const char *start = in->window.ptr;
 		struct ftrace_head head;
@@ -397,4 +398,5 @@ static const struct reader ftrace_reader = {
 	.probe	= ftrace_probe,
 	.read	= ftrace_read,
 };
+
 READER(ftrace_reader);

@@ -88,7 +88,8 @@ static void count_stackless(struct ftrace_events *f, struct known_subject *known
 			    const struct task *task)
 {
 	const struct frame *frames[] = { known->traced->function, known->parent };
-	struct model *model = source_stackless(f->src, frames[1] ? note_one_caller : note_no_caller);
+	struct model *model =
+		source_stackless(f->src, frames[1] ? note_one_caller : note_no_caller);
 
 	if (known->stackless && !model->by)
 		path_count(known->stackless, 1, 0);

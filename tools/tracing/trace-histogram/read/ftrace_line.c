@@ -166,7 +166,8 @@ static void ftrace_parse_frame(struct span text, struct frame *frame)
 	if (span_chop(&rest, ")")) {
 		struct span digits = span_take_last(&rest, is_hex);
 
-		if (span_chop(&rest, "(") && span_chop_blanks(&rest) && span_to_hex(digits, &address))
+		if (span_chop(&rest, "(") && span_chop_blanks(&rest) &&
+		    span_to_hex(digits, &address))
 			text = rest;
 	}
 	if (span_len(text) >= 8 && span_to_hex(text, &offset)) {

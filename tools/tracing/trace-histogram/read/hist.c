@@ -64,7 +64,8 @@ static void hist_keys(struct hist *h, struct span keys)
 	const char *open;
 	u64 id;
 
-	if ((find_number(keys, "common_cpu", &id) || find_number(keys, "cpu", &id)) && id <= INT_MAX)
+	if ((find_number(keys, "common_cpu", &id) || find_number(keys, "cpu", &id)) &&
+	    id <= INT_MAX)
 		h->task.cpu = id;
 	if (find_value(&value, "common_pid") || find_value(&value, "pid")) {
 		value.end = span_chr(value, ',') ?: value.end;
@@ -103,7 +104,8 @@ static void hist_close(struct hist *h, struct span values)
 
 	/* With "nohitcount", or a percentage, the file does not say how many there were. */
 	if (!find_number(values, "hitcount", &hit.count)) {
-		h->src->why_empty = "this histogram shows no hitcount; make it without nohitcount, .percent and .graph";
+		h->src->why_empty =
+			"this histogram shows no hitcount; make it without nohitcount, .percent and .graph";
 		h->open = false;
 	} else {
 		h->listed = add_sat(h->listed, hit.count);
@@ -174,4 +176,5 @@ static const struct reader hist_reader = {
 	.probe	= hist_probe,
 	.read	= hist_read,
 };
+
 READER(hist_reader);

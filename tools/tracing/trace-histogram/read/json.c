@@ -242,4 +242,5 @@ static const struct reader json_reader = {
 	.probe	= json_probe,
 	.read	= json_read,
 };
+
 READER(json_reader);

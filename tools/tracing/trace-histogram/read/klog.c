@@ -220,4 +220,5 @@ static const struct reader klog_reader = {
 	.probe	= klog_probe,
 	.read	= klog_read,
 };
+
 READER(klog_reader);

@@ -224,7 +224,8 @@ int load_file(const struct load *load, const char *path)
 	if (fd < 0) {
 		err = errno;
 		if (err == ENOENT && span_all(span_of(path), is_alpha))
-			diag_error("%s: no such file or command; see 'trace-histogram --help'", path);
+			diag_error("%s: no such file or command; see 'trace-histogram --help'",
+				   path);
 		else
 			diag_error("%s: %s", path, strerror(err));
 		return -err;

@@ -268,4 +268,5 @@ static const struct reader paths_reader = {
 	.probe	= paths_probe,
 	.read	= paths_read,
 };
+
 READER(paths_reader);

@@ -356,4 +356,5 @@ static const struct reader perf_script_reader = {
 	.probe	= perf_script_probe,
 	.read	= perf_script_read,
 };
+
 READER(perf_script_reader);

@@ -31,7 +31,10 @@ static bool is_name_char(char c)
 	return is_symbol(c) || c == '-';
 }
 
-/* "openat(", "sched:sched_switch(", "sched:sched_switch:", "minfault [", "... [continued]: poll(" */
+/*
+ * "openat(", "sched:sched_switch(", "sched:sched_switch:", "minfault [",
+ * "... [continued]: poll("
+ */
 static bool parse_call(struct span s, struct trace_head *head)
 {
 	head->continued = span_eat(&s, "... [continued]:");
@@ -174,7 +177,8 @@ static void perf_trace_subject(struct perf_trace *t, struct span name)
 	else if (span_is(name, "minfault") || span_is(name, "majfault"))
 		t->hit.event = name.ptr[1] == 'i' ? "faults:minor" : "faults:major";
 	else
-		t->hit.event = intern_printf("syscalls:sys_enter_%.*s", (int)span_len(name), name.ptr);
+		t->hit.event = intern_printf("syscalls:sys_enter_%.*s",
+					     (int)span_len(name), name.ptr);
 }
 
 static void perf_trace_head(struct perf_trace *t, struct trace_head *head)
@@ -288,4 +292,5 @@ static const struct reader perf_trace_reader = {
 	.probe	= perf_trace_probe,
 	.read	= perf_trace_read,
 };
+
 READER(perf_trace_reader);

@@ -185,4 +185,5 @@ static const struct reader systemtap_reader = {
 	.probe	= systemtap_probe,
 	.read	= systemtap_read,
 };
+
 READER(systemtap_reader);

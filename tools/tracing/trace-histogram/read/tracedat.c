@@ -148,4 +148,5 @@ static const struct reader tracedat_reader = {
 	.magic	= tracedat_magic,
 	.read	= tracedat_read,
 };
+
 READER(tracedat_reader);

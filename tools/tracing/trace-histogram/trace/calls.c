@@ -177,7 +177,8 @@ static void follow_result(struct calls *calls, int pid, const struct thread *thr
 	if (thread->opened)
 		descriptors_set(fds, pid, fd, opened_name(calls, pid, thread));
 	else if (syscall_duplicates(thread->syscall, thread->args))
-		descriptors_set(fds, pid, fd, name_get(descriptors_find(fds, pid, thread->args[0])));
+		descriptors_set(fds, pid, fd,
+				name_get(descriptors_find(fds, pid, thread->args[0])));
 }
 
 static bool returns_from(const struct syscall *entered, const struct syscall *returned)

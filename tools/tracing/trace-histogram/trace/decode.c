@@ -33,7 +33,8 @@ void decoder_teach_formats(struct decoder *decoder)
 	for (size_t i = 0; i < session->nr_sources; i++) {
 		const struct tap *tap = session->sources[i]->priv;
 
-		tracepoints |= tap->kind == TAP_ENTRY && session->sources[i]->kind == SOURCE_TRACEPOINT;
+		tracepoints |= tap->kind == TAP_ENTRY &&
+			session->sources[i]->kind == SOURCE_TRACEPOINT;
 	}
 	if ((tracepoints || session->opts->faults) && !kallsyms_load_names())
 		tep_set_function_resolver(session->tep, name_address, NULL);
@@ -211,7 +212,8 @@ static void describe_entry(const struct sample *sample, struct event *event)
 	if (event->kind != EVENT_FUNCTION)
 		return;
 	probe = source_probe_at(source, sample->ip);
-	event->entry.name = probe ? probe->function->symbol : kallsyms_frame(sample->ip, false)->label;
+	event->entry.name = probe ? probe->function->symbol :
+		kallsyms_frame(sample->ip, false)->label;
 	if (probe && probe->address)
 		event->entry.inlined_in = kallsyms_frame(probe->address, false);
 }

@@ -217,7 +217,8 @@ void feedback_avoid(int fd, const struct int_list *wanted, struct int_list *left
 	for (size_t i = 0; i < plumbing.carriers.nr; i++) {
 		int pid = plumbing.carriers.items[i];
 
-		if (int_list_has(wanted, pid) || (!wanted->nr && may_be_under_test(&plumbing, pid))) {
+		if (int_list_has(wanted, pid) ||
+		    (!wanted->nr && may_be_under_test(&plumbing, pid))) {
 			diag_warning("%s/%d carries this output and is traced, which may be a feedback loop; use -o FILE",
 				     proc_name(pid, name), pid);
 		} else if (!wanted->nr) {

@@ -152,8 +152,9 @@ static void add_descriptor_probe(struct plan *plan)
 	}
 	plan->new_fds = add_probe(plan, TAP_NEW_FD, "p",
 				  intern_printf("fd_install fd=$arg1:u32 magic=+%ld(+%ld(+%ld($arg2))) inode=+%ld(+%ld($arg2)) name=+0(+%ld(+%ld($arg2))):string",
-						at[MAGIC], at[SUPER], at[INODE], at[NUMBER], at[INODE],
-						at[NAME] + at[TEXT], at[PATH] + at[DENTRY]));
+						at[MAGIC], at[SUPER], at[INODE], at[NUMBER],
+						at[INODE], at[NAME] + at[TEXT],
+						at[PATH] + at[DENTRY]));
 }
 
 static bool changes_descriptors(const struct syscall *call)

@@ -51,7 +51,8 @@ static void on_sample(struct consumer *consumer, const struct sample *sample)
 	struct tracer *tracer = container_of(consumer, struct tracer, consumer);
 
 	/* Sources start and stop one by one, and meanwhile a call may have only one half. */
-	if (unlikely(sample->time < tracer->session->enabled_ns || sample->time > tracer->stop_time))
+	if (unlikely(sample->time < tracer->session->enabled_ns ||
+		     sample->time > tracer->stop_time))
 		return;
 	if (unlikely(tracer->outlet.gave_up))
 		tracer->unread++;

@@ -163,7 +163,8 @@ void live_refresh(struct live *live)
 
 		if (!filter_keeps(live->filter, rank))
 			continue;
-		for (const struct rank_member *member = rank->members; member; member = member->next)
+		for (const struct rank_member *member = rank->members; member;
+		     member = member->next)
 			row.rate += history_of(live, member->path)->rate;
 		live->rows[live->nr_rows++] = row;
 	}

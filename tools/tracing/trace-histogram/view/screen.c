@@ -51,7 +51,8 @@ static bool start_line(int line, attr_t attributes)
 
 static size_t nr_rows(const struct screen *screen)
 {
-	return screen->max_rows ? min(screen->live->nr_rows, screen->max_rows) : screen->live->nr_rows;
+	return screen->max_rows ? min(screen->live->nr_rows, screen->max_rows) :
+	       screen->live->nr_rows;
 }
 
 static size_t window_lines(void)
@@ -366,7 +367,8 @@ enum screen_request screen_keys(struct screen *screen)
 
 	while (!request && (key = getch()) != ERR) {
 		if (key != KEY_RESIZE)
-			request = screen->prompt ? prompt_key(screen, key) : command_key(screen, key);
+			request = screen->prompt ? prompt_key(screen, key) :
+				command_key(screen, key);
 		screen_draw(screen);
 	}
 	return request;

@@ -88,4 +88,5 @@ static const struct writer folded_writer = {
 	.names_only	= true,
 	.write		= folded_write,
 };
+
 WRITER(folded_writer);

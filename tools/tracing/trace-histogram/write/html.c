@@ -60,4 +60,5 @@ static const struct writer html_writer = {
 	.names_only	= true,
 	.write		= html_write,
 };
+
 WRITER(html_writer);

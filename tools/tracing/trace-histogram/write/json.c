@@ -171,7 +171,8 @@ static void json_write_diff(const struct diff *diff, const struct output *out)
 
 		fprintf(file, "%s\n    {\"before\": %llu, \"after\": %llu, \"change\": %s%llu",
 			i ? "," : "", clamp_count(change->before), clamp_count(change->after),
-			change->after < change->before ? "-" : "", clamp_count(change_size(change)));
+			change->after < change->before ? "-" : "",
+			clamp_count(change_size(change)));
 		fprintf(file, ", \"share_before\": %.4f, \"share_after\": %.4f, \"share_change\": %.4f",
 			percent(change->before, ranking_whole(diff->before)),
 			percent(change->after, ranking_whole(diff->after)), change->points);
@@ -187,4 +188,5 @@ static const struct writer json_writer = {
 	.write		= json_write,
 	.write_diff	= json_write_diff,
 };
+
 WRITER(json_writer);

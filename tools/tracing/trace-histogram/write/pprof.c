@@ -188,7 +188,8 @@ static size_t pprof_header(struct pprof *p, const struct ranking *ranking)
 static void pprof_comment(struct pprof *p, const char *name, u64 count)
 {
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
-	typeof(*profile.comment_index) index = pprof_string(p, intern_printf("%s=%llu", name, count));
+	typeof(*profile.comment_index) index =
+		pprof_string(p, intern_printf("%s=%llu", name, count));
 
 	profile.comment_index = &index;
 	profile.n_comment_index = 1;
@@ -228,4 +229,5 @@ static const struct writer pprof_writer = {
 	.missing	= "protobuf-c",
 #endif
 };
+
 WRITER(pprof_writer);

@@ -228,4 +228,5 @@ static const struct writer svg_writer = {
 	.write		= svg_write,
 	.write_diff	= svg_write_diff,
 };
+
 WRITER(svg_writer);

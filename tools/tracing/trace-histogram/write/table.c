@@ -172,4 +172,5 @@ static const struct writer table_writer = {
 	.by		= BY_COMM,
 	.write		= table_write,
 };
+
 WRITER(table_writer);

@@ -215,4 +215,5 @@ static const struct writer text_writer = {
 	.write		= text_write,
 	.write_diff	= text_write_diff,
 };
+
 WRITER(text_writer);

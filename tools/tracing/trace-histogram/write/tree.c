@@ -69,4 +69,5 @@ static const struct writer tree_writer = {
 	.default_top	= 50,
 	.write		= tree_write,
 };
+
 WRITER(tree_writer);

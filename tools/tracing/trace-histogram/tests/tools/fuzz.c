@@ -16,7 +16,8 @@ static void write_somehow(const struct model *model, size_t size)
 	const struct writer *writer = __start_writers[size % (__stop_writers - __start_writers)];
 
 	if (writer->write)
-		free(written(model, &(struct selection){ .offsets = size & 1 }, writer->name, NULL));
+		free(written(model, &(struct selection){ .offsets = size & 1 },
+			     writer->name, NULL));
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -30,7 +31,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	load_buffer(&load, data, size, "input");
 	write_somehow(load.model, size / 8);
 	for (size_t i = 0; getenv("READ_BACK") && i < ARRAY_SIZE(formats); i++) {
-		if (load.model->nr_paths && !reads_back(load.model, &(struct selection){}, formats[i]))
+		if (load.model->nr_paths &&
+		    !reads_back(load.model, &(struct selection){}, formats[i]))
 			abort();
 	}
 	model_free(load.model);

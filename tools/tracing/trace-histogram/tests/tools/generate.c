@@ -129,7 +129,8 @@ static void print_folded(void)
 	for (u32 path = 0; path < nr_paths && counts[path]; path++) {
 		make_stack(path, &stack);
 		while (stack.depth--)
-			printf("%s%c", names[stack.functions[stack.depth]], stack.depth ? ';' : ' ');
+			printf("%s%c", names[stack.functions[stack.depth]],
+			       stack.depth ? ';' : ' ');
 		printf("%llu\n", counts[path]);
 	}
 	free(counts);
@@ -234,7 +235,8 @@ static size_t put_format(const char *name, enum entry_type type, const char *fie
 	char text[2048];
 
 	sprintf(text, "name: %s\nID: %d\nformat:\n%s%s%s%s\n%s\nprint fmt: \"\"\n", name, type,
-		FIELD("unsigned short common_type", 0, 2), FIELD("unsigned char common_flags", 2, 1),
+		FIELD("unsigned short common_type", 0, 2),
+		FIELD("unsigned char common_flags", 2, 1),
 		FIELD("unsigned char common_preempt_count", 3, 1), FIELD("int common_pid", 4, 4),
 		fields);
 	return put_text(text, 8);

@@ -90,9 +90,9 @@ static void lines_wait_for_the_path_of_an_interrupted_call(void **state)
 	calls_path(&calls, 1, 0x1000, span_of("/etc/hosts"));
 	leave(1, __NR_openat, 3);
 	assert_string_equal(printed(),
-		"     1.000 (         ): t/1 openat(dfd: CWD, filename: /etc/hosts, flags: CLOEXEC) ...\n"
-		"     2.000 ( 1.000 ms): t/2 getpid() = 2\n"
-		"     4.000 ( 3.000 ms): t/1  ... [continued]: openat()) = 3\n");
+			    "     1.000 (         ): t/1 openat(dfd: CWD, filename: /etc/hosts, flags: CLOEXEC) ...\n"
+			    "     2.000 ( 1.000 ms): t/2 getpid() = 2\n"
+			    "     4.000 ( 3.000 ms): t/1  ... [continued]: openat()) = 3\n");
 }
 
 static void a_path_that_never_comes_does_not_hold_up_the_rest(void **state)
@@ -113,7 +113,8 @@ static void two_paths_are_told_apart_by_address(void **state)
 	calls_path(&calls, 1, 0x3000, span_of("other"));
 	calls_path(&calls, 1, 0x2000, span_of("new"));
 	leave(1, __NR_renameat2, -ENOENT);
-	assert_non_null(strstr(printed(), "oldname: \"\", newdfd: 6, newname: new, flags: 0) = -1 ENOENT"));
+	assert_non_null(strstr(printed(),
+			       "oldname: \"\", newdfd: 6, newname: new, flags: 0) = -1 ENOENT"));
 }
 
 static void no_call_is_paired_across_a_loss(void **state)
@@ -165,7 +166,7 @@ static void json_has_typed_members(void **state)
 	printed();
 	open_by(1, 3, "c", -ENOTDIR);
 	assert_string_equal(printed(),
-		"{\"version\":1,\"type\":\"syscall\",\"cpu\":0,\"time_ns\":3000000,\"comm\":\"t\",\"pid\":1,\"tid\":1,\"name\":\"openat\",\"state\":\"returned\",\"args\":{\"dfd\":3,\"filename\":\"c\",\"flags\":\"RDONLY\"},\"files\":{\"dfd\":\"/a\\\"b\"},\"duration_ns\":1000000,\"result\":-1,\"error\":\"ENOTDIR\"}\n");
+			    "{\"version\":1,\"type\":\"syscall\",\"cpu\":0,\"time_ns\":3000000,\"comm\":\"t\",\"pid\":1,\"tid\":1,\"name\":\"openat\",\"state\":\"returned\",\"args\":{\"dfd\":3,\"filename\":\"c\",\"flags\":\"RDONLY\"},\"files\":{\"dfd\":\"/a\\\"b\"},\"duration_ns\":1000000,\"result\":-1,\"error\":\"ENOTDIR\"}\n");
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, setup, teardown)

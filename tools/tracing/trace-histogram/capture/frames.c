@@ -68,25 +68,26 @@ static void frames_start(struct resolver *resolver)
 
 static void add_mapping(struct frames *f, const struct sideband *record)
 {
+	const struct mapping *mapping = &record->mapping;
 	struct map_event event = {
 		.pid		= record->pid,
 		.tid		= record->tid,
 		.time		= record->time,
-		.offset		= record->file_offset,
-		.executable	= record->prot & PROT_EXEC,
+		.offset		= mapping->file_offset,
+		.executable	= mapping->prot & PROT_EXEC,
 		.file		= {
 			.name		= record->name,
-			.start		= record->start,
-			.end		= record->start + record->size,
-			.device		= makedev(record->major, record->minor),
-			.inode		= record->inode,
-			.generation	= record->inode_generation,
+			.start		= mapping->start,
+			.end		= mapping->start + mapping->size,
+			.device		= makedev(mapping->major, mapping->minor),
+			.inode		= mapping->inode,
+			.generation	= mapping->inode_generation,
 			.time		= record->time,
 		},
 	};
 
 	processes_map(f->processes, &event);
-	if (record->inode)
+	if (mapping->inode)
 		f->mapped_at = record->time;
 }
 

@@ -5,6 +5,7 @@
 #include "base/diag.h"
 #include "base/hash.h"
 #include "base/intern.h"
+#include "base/search.h"
 #include "capture/access.h"
 #include "capture/kallsyms.h"
 #include "capture/tracing.h"
@@ -219,17 +220,7 @@ u64 kallsyms_address(const char *name, const char *module, u32 skip)
 /* How many symbols start at or before @address. */
 static size_t symbols_up_to(u64 address)
 {
-	size_t low = 0, high = table.nr;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table.syms[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_up_to(table.syms, table.nr, address, address);
 }
 
 static void name_frame(struct frame *frame, u64 inside)

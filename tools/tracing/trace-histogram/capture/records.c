@@ -2,6 +2,7 @@
 /* From perf's records to the samples and the side-band that a consumer gets. */
 #include <time.h>
 
+#include "base/search.h"
 #include "base/signals.h"
 #include "capture/kallsyms.h"
 #include "capture/perf.h"
@@ -28,15 +29,7 @@ struct mmap_record {
 	struct perf_event_header header;
 	u32 pid;
 	u32 tid;
-	u64 start;
-	u64 size;
-	u64 file_offset;
-	u32 major;
-	u32 minor;
-	u64 inode;
-	u64 inode_generation;
-	u32 prot;
-	u32 flags;
+	struct mapping mapping;
 	char name[];
 };
 
@@ -48,22 +41,13 @@ struct lost_record {
 
 static struct event_source *source_of(const struct perf *perf, u64 id)
 {
-	size_t low = 0, high = perf->nr_fds, guess = id - perf->fds[0].id;
+	size_t guess = id - perf->fds[0].id, nr;
 
 	/* Right unless someone else opened events while we did. */
-	if (likely(guess < high && perf->fds[guess].id == id))
+	if (likely(guess < perf->nr_fds && perf->fds[guess].id == id))
 		return perf->fds[guess].source;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (perf->fds[middle].id == id)
-			return perf->fds[middle].source;
-		if (perf->fds[middle].id < id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return NULL;
+	nr = count_up_to(perf->fds, perf->nr_fds, id, id);
+	return nr && perf->fds[nr - 1].id == id ? perf->fds[nr - 1].source : NULL;
 }
 
 static const u64 *parse_chain(struct sample *sample, const u64 *word)
@@ -194,19 +178,11 @@ static struct sideband from_task(const struct task_record *record)
 static struct sideband from_mmap(const struct mmap_record *record)
 {
 	return (struct sideband){
-		.kind			= SIDEBAND_MMAP,
-		.pid			= record->pid,
-		.tid			= record->tid,
-		.name			= record->name,
-		.start			= record->start,
-		.size			= record->size,
-		.file_offset		= record->file_offset,
-		.major			= record->major,
-		.minor			= record->minor,
-		.inode			= record->inode,
-		.inode_generation	= record->inode_generation,
-		.prot			= record->prot,
-		.flags			= record->flags,
+		.kind		= SIDEBAND_MMAP,
+		.pid		= record->pid,
+		.tid		= record->tid,
+		.name		= record->name,
+		.mapping	= record->mapping,
 	};
 }
 

@@ -55,17 +55,8 @@ enum sideband_kind {
 	SIDEBAND_LOST,		/* records of these kinds were; it has only a time */
 };
 
-/* Only what happens during the run is told: read /proc for what was there before. */
-struct sideband {
-	enum sideband_kind kind;
-	u64 time;
-	int pid;
-	int tid;
-	int parent_pid;		/* FORK */
-	int parent_tid;
-	const char *name;	/* COMM, EXEC: the task's; MMAP: the path, "//anon", "[vdso]"... */
-
-	/* MMAP */
+/* Laid out as in PERF_RECORD_MMAP2. */
+struct mapping {
 	u64 start;
 	u64 size;
 	u64 file_offset;
@@ -75,6 +66,18 @@ struct sideband {
 	u64 inode_generation;
 	u32 prot;
 	u32 flags;
+};
+
+/* Only what happens during the run is told: read /proc for what was there before. */
+struct sideband {
+	enum sideband_kind kind;
+	u64 time;
+	int pid;
+	int tid;
+	int parent_pid;		/* FORK */
+	int parent_tid;
+	const char *name;	/* COMM, EXEC: the task's; MMAP: the path, "//anon", "[vdso]"... */
+	struct mapping mapping;	/* MMAP */
 };
 
 /* Embed this, and find your own state with container_of(). All calls but sample are optional. */

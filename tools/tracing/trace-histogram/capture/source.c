@@ -7,6 +7,7 @@
 
 #include "base/diag.h"
 #include "base/intern.h"
+#include "base/search.h"
 #include "base/signals.h"
 #include "capture/access.h"
 #include "capture/claim.h"
@@ -53,18 +54,9 @@ void source_add_probe(struct event_source *source, struct probe probe)
 
 const struct probe *source_probe_at(const struct event_source *source, u64 ip)
 {
-	size_t low = 0, high = source->nr_probes;
+	size_t nr = count_up_to(source->probes, source->nr_probes, at, ip);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (source->probes[middle].at <= ip)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && ip - source->probes[low - 1].at < PROBE_SLACK ?
-	       &source->probes[low - 1] : NULL;
+	return nr && ip - source->probes[nr - 1].at < PROBE_SLACK ? &source->probes[nr - 1] : NULL;
 }
 
 static int compare_strings(const void *a, const void *b)

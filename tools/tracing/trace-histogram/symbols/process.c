@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/intern.h"
+#include "base/search.h"
 #include "symbols/clock.h"
 #include "symbols/process.h"
 
@@ -33,17 +34,7 @@ static void maps_release(struct map_array *array)
 /* The index of the first mapping that ends above @address. */
 static size_t maps_search(const struct map_array *array, u64 address)
 {
-	size_t low = 0, high = array->nr;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (array->maps[middle].end > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
+	return count_up_to(array->maps, array->nr, end, address);
 }
 
 static struct map map_part(const struct map *map, u64 start, u64 end)

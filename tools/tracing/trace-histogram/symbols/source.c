@@ -8,6 +8,7 @@
  */
 #include <dwarf.h>
 
+#include "base/search.h"
 #include "symbols/demangle.h"
 #include "symbols/elf.h"
 
@@ -47,17 +48,9 @@ static void ranges_sort(struct die_ranges *all)
 
 static Dwarf_Die *ranges_find(const struct die_ranges *all, u64 address)
 {
-	size_t low = 0, high = all->nr;
+	size_t nr = count_up_to(all->ranges, all->nr, start, address);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (all->ranges[middle].start > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low && address < all->ranges[low - 1].end ? &all->ranges[low - 1].die : NULL;
+	return nr && address < all->ranges[nr - 1].end ? &all->ranges[nr - 1].die : NULL;
 }
 
 static void index_units(struct sources *sources)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The functions of an ELF file. An address between two of them has no name. */
 #include "base/intern.h"
+#include "base/search.h"
 #include "symbols/elf.h"
 
 struct symtab_entry {
@@ -231,16 +232,8 @@ void symtab_release(struct symtab *symtab)
 const struct symbol *object_symbol(const struct object *object, u64 address)
 {
 	const struct symtab_entry *entries = object->symtab.entries;
-	size_t low = 0, high = object->symtab.nr;
+	size_t low = count_up_to(entries, object->symtab.nr, symbol.start, address);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (entries[middle].symbol.start > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
 	/* One function may lie inside another. */
 	while (low--) {
 		if (address - entries[low].symbol.start < entries[low].symbol.size)

@@ -5,6 +5,7 @@
  */
 #include <limits.h>
 
+#include "base/diag.h"
 #include "base/intern.h"
 #include "model/noise.h"
 #include "read/cache.h"
@@ -20,6 +21,8 @@ struct paths {
 	bool verbatim;		/* no frame is noise */
 	u32 space;
 	u64 listed;		/* hits since the last "# total:" */
+	u64 owed;		/* hits that the last "# callpath:" has promised, and not yet listed */
+	bool awaits_totals;	/* within a report of ours */
 };
 
 struct known_frame {
@@ -146,6 +149,8 @@ static void paths_head(struct paths *p, struct span subject, u64 count)
 	p->has_head = true;
 	p->counted = true;
 	p->listed = add_sat(p->listed, count);
+	p->owed -= min(p->owed, count);
+	p->awaits_totals |= ours;
 	free(p->fields);
 	p->fields = xasprintf("%.*s", (int)span_len(fields), fields.ptr);
 
@@ -170,20 +175,27 @@ static void paths_head(struct paths *p, struct span subject, u64 count)
 		paths_push(p, subject, true);
 }
 
-/* "hits=853 dropped=0 missed=0": all but the first are losses. */
-static void read_kernel_counters(struct source *src, struct span line)
+static u64 count_field(struct span fields, const char *key)
 {
-	static const char *const names[] = { LOSS_DROPPED, LOSS_MISSED, LOSS_TRUNCATED };
 	struct span value;
 	u64 count;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (span_field(line, names[i], &value) && span_to_dec(value, &count))
-			model_add_loss(src->model, names[i], NULL, count);
-	}
-	if (span_field(line, "taken", &value) && span_to_dec(value, &count))
-		model_add_loss(src->model, "taken", "hits that went to paths_pipe instead", count);
-	src->found = true;
+	return span_field(fields, key, &value) && span_to_dec(value, &count) ? count : 0;
+}
+
+/* "hits=853 dropped=0 missed=0": all but the first are losses. */
+static void read_kernel_counters(struct paths *p, struct span line)
+{
+	u64 dropped = count_field(line, LOSS_DROPPED), missed = count_field(line, LOSS_MISSED);
+	u64 hits = count_field(line, "hits"), taken = count_field(line, "taken");
+	struct model *model = p->src->model;
+
+	model_add_loss(model, LOSS_DROPPED, NULL, dropped);
+	model_add_loss(model, LOSS_MISSED, NULL, missed);
+	model_add_loss(model, LOSS_TRUNCATED, NULL, count_field(line, LOSS_TRUNCATED));
+	model_add_loss(model, "taken", "hits that went to paths_pipe instead", taken);
+	p->owed = hits - min(hits, add_sat(add_sat(dropped, missed), taken));
+	p->src->found = true;
 }
 
 /* "dropped=12 (what that means)" */
@@ -207,10 +219,11 @@ static void paths_comment(struct paths *p, struct span line)
 	u64 count;
 
 	if (span_eat(&line, "# callpath:")) {
-		read_kernel_counters(p->src, line);
+		read_kernel_counters(p, line);
 	} else if (span_eat(&line, "# total: ") && span_eat_dec(&line, &count)) {
 		model_add_loss(model, LOSS_UNLISTED, NULL, count - min(count, p->listed));
 		p->listed = 0;
+		p->awaits_totals = false;
 		p->src->found = true;
 	} else if (span_eat(&line, "# idle: ") && span_eat_dec(&line, &count)) {
 		model->idle = add_sat(model->idle, count);
@@ -251,6 +264,24 @@ static void paths_line(struct paths *p, struct span line)
 	}
 }
 
+/*
+ * While tracing goes on, the kernel's first line is some hits ahead of its list.
+ * So a shortfall means a loss only if the text also breaks off within a path.
+ */
+static void paths_check_end(struct paths *p)
+{
+	struct source *src = p->src;
+
+	if (p->owed && p->counted) {
+		model_add_loss(src->model, LOSS_UNLISTED, NULL, p->owed);
+		p->hit.cut = true;
+		diag_warning("%s: this list of paths is cut short", src->in.name);
+	} else if (p->awaits_totals) {
+		diag_warning("%s: this report lacks its closing totals, so its losses and any later paths are not known",
+			     src->in.name);
+	}
+}
+
 static void paths_read(struct source *src)
 {
 	struct paths p = { src, .hit = { .task = TASK_UNKNOWN, .count = 1 } };
@@ -258,6 +289,8 @@ static void paths_read(struct source *src)
 
 	while (input_line(&src->in, &line))
 		paths_line(&p, line);
+	if (!src->load->format)
+		paths_check_end(&p);
 	paths_close(&p);
 	cache_release(&p.frames);
 	free(p.fields);

@@ -17,3 +17,25 @@ load helpers
 	has_line " <= ext4_readdir+0x35/0x120 [ext4]"
 	has_line "# total: 1000 hits in 4 paths"
 }
+
+@test "paths: a file that breaks off says how many hits are missing" {
+	head -n 8 "$DATA/paths.txt" >input
+	run -0 trace-histogram input
+	has_line "trace-histogram: warning: input: this list of paths is cut short"
+	has_line "# loss: unlisted=300 (hits that the input counts but does not list)"
+	[ "$(grep -c '^ <= \.\.\.$' <<<"$output")" = 2 ]
+}
+
+@test "paths: hits that came while the file was made are no loss" {
+	sed s/hits=1004/hits=1010/ "$DATA/paths.txt" >input
+	run -0 trace-histogram input
+	[[ $output != *unlisted* && $output != *warning* ]]
+}
+
+@test "paths: a report of ours without its totals is warned of" {
+	trace-histogram "$DATA/paths.txt" >whole
+	run -0 trace-histogram whole
+	[[ $output != *warning* ]]
+	run -0 trace-histogram <(head -n 5 whole)
+	[[ $output = *'lacks its closing totals'* ]]
+}

@@ -7,6 +7,16 @@ _trace_histogram()
 	local cur=${COMP_WORDS[COMP_CWORD]} prev=${COMP_WORDS[COMP_CWORD - 1]}
 	local tool=${1/#\~/$HOME} command=${COMP_WORDS[1]} words=
 
+	# What follows is a file, or a command and its own options.
+	if [[ " ${COMP_WORDS[*]:1:COMP_CWORD - 1} " == *" -- "* ]]; then
+		COMPREPLY=()
+		if [[ $prev == -- && $command =~ ^(record|top|profile|trace)$ ]]; then
+			compopt -o filenames 2>/dev/null
+			mapfile -t COMPREPLY < <(compgen -c -- "$cur")
+		fi
+		return
+	fi
+
 	# Bash splits --format=json into three words.
 	if [[ $cur == = ]]; then
 		cur=
@@ -16,6 +26,7 @@ _trace_histogram()
 
 	if [[ $cur == -* ]]; then
 		words=$("$tool" --complete "$command")
+		((COMP_CWORD > 1)) || words+=" --version"
 	elif ((COMP_CWORD == 1)); then
 		compopt -o filenames 2>/dev/null
 		mapfile -t COMPREPLY < <(compgen -W "$("$tool" --complete)" -f -- "$cur")

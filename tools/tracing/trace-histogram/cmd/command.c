@@ -107,7 +107,8 @@ void command_help(const struct command *cmd, FILE *out)
 	struct option_set set;
 
 	option_set_init(&set, cmd);
-	fprintf(out, "Usage: trace-histogram %s %s\n\n", cmd->name, cmd->usage ?: "");
+	fprintf(out, "Usage: trace-histogram %s%s%s\n\n", cmd->name, cmd->usage ? " " : "",
+		cmd->usage ?: "");
 	if (cmd->description)
 		fprintf(out, "%s\n", cmd->description);
 	fputs("Options:\n", out);

@@ -42,6 +42,14 @@ completes()
 	[ "$(completes --max-s)" = --max-stack ]
 	[ "$(completes --format h)" = html ]
 	[ "$(completes diff --format = "")" = "text json svg" ]
+	[ "$(completes --vers)" = --version ]
+}
+
+@test "usage: after --, bash completes a command and none of our options" {
+	# shellcheck source=/dev/null
+	. "$BATS_TEST_DIRNAME/../completion.bash"
+	[[ $(completes record -l kmalloc -- trace-hist) = trace-histogram* ]]
+	[ -z "$(completes record -l kmalloc -- make --f)" ]
 }
 
 @test "usage: wrong options exit 2" {

@@ -21,6 +21,9 @@ struct option_set {
 
 static const struct opt help_option = { "help", 'h', NULL, "show this help" };
 
+/* The command was not named, or was mistyped and so taken for a file. */
+static bool implied;
+
 static void option_set_add(struct option_set *set, struct opt opt, int table)
 {
 	for (int i = 0; i < set->nr; i++) {
@@ -160,7 +163,11 @@ int command_usage_error(const struct command *cmd, const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
-	diag_error("%s; see 'trace-histogram %s --help'", text, cmd->name);
+	if (implied)
+		diag_error("%s; with no known command it is '%s', see 'trace-histogram --help'",
+			   text, cmd->name);
+	else
+		diag_error("%s; see 'trace-histogram %s --help'", text, cmd->name);
 	return EXIT_USAGE;
 }
 
@@ -203,6 +210,7 @@ int command_parse(const struct command *cmd, int argc, char **argv, void *const 
 			end += sprintf(end, "%c%s", opt->letter, opt->arg ? ":" : "");
 	}
 
+	implied = strcmp(argv[0], cmd->name);
 	optind = 0;
 	while ((code = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
 		if (code == '?' || code == ':')

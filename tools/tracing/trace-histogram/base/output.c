@@ -7,12 +7,32 @@
 
 #include "base/diag.h"
 #include "base/output.h"
+#include "base/span.h"
 
 #define MAX_LINKS	40
 
-static bool is_stdout(const char *path)
+int output_descriptor(const char *path)
 {
-	return !path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+	struct span name = span_of(path ?: "-");
+	u64 fd;
+
+	if (span_is(name, "-") || span_is(name, "/dev/stdout"))
+		return STDOUT_FILENO;
+	if (span_is(name, "/dev/stderr"))
+		return STDERR_FILENO;
+	if (!span_eat(&name, "/dev/fd/") && !span_eat(&name, "/proc/self/fd/"))
+		return -1;
+	return span_to_dec(name, &fd) && fd <= INT_MAX ? (int)fd : -1;
+}
+
+static FILE *open_copy(int fd)
+{
+	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	FILE *file = copy < 0 ? NULL : fdopen(copy, "w");
+
+	if (copy >= 0 && !file)
+		close(copy);
+	return file;
 }
 
 static int output_failed(const char *name, int err)
@@ -73,12 +93,15 @@ int output_open(struct output *out, const char *path)
 {
 	const char *no_colour = getenv("NO_COLOR");
 	const char *term = getenv("TERM");
+	int fd = output_descriptor(path);
 	struct stat old;
 
 	*out = (struct output){ .name = path };
-	if (is_stdout(path)) {
+	if (fd == STDOUT_FILENO) {
 		out->name = "standard output";
 		out->file = stdout;
+	} else if (fd >= 0) {
+		out->file = open_copy(fd);
 	} else if (stat(path, &old)) {
 		out->file = errno == ENOENT ? open_replacement(out, NULL) : NULL;
 	} else {
@@ -124,7 +147,7 @@ int output_check(const char *path)
 	struct output out;
 	struct stat st;
 
-	if (is_stdout(path))
+	if (output_descriptor(path) == STDOUT_FILENO)
 		return 0;
 	/* Opening and closing a FIFO would end its reader. */
 	if (!stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode))

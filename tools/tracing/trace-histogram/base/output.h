@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Where results go: stdout, or a file that is replaced only once the new one
- * is whole. Devices and pipes are written in place.
+ * is whole. Devices, pipes and open descriptors are written in place.
  */
 #ifndef BASE_OUTPUT_H
 #define BASE_OUTPUT_H
@@ -19,6 +19,8 @@ struct output {
 	char *temp;
 };
 
+/* The descriptor that @path stands for, as NULL, "-" and "/dev/fd/3" do; or -1. */
+int output_descriptor(const char *path);
 /* @path may be NULL or "-" for stdout. These print their errors, and return 0 or -errno. */
 int output_open(struct output *out, const char *path);
 /* With @keep false a file is left as it was. A closed pipe is no error. */

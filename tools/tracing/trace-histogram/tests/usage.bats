@@ -63,6 +63,11 @@ completes()
 	refuses 2 "empty expression" -x a,,b
 }
 
+@test "usage: a mistyped command leads to the list of commands" {
+	refuses 2 "no known command it is 'report', see 'trace-histogram --help'" recrod -l kmalloc
+	refuses 2 "see 'trace-histogram report --help'" report -l kmalloc
+}
+
 @test "usage: a file called trace needs ./" {
 	cp "$DATA/paths.txt" trace
 	refuses 2 "./trace" trace
@@ -125,4 +130,13 @@ completes()
 	trace-histogram -o link input
 	grep -q '^# total: 500' dir/out
 	[ "$(stat -c %a dir/out)" = 600 ]
+}
+
+@test "output: -o on an open descriptor keeps what its file holds" {
+	echo earlier >log
+	trace-histogram -o /dev/stderr "$DATA/paths.txt" 2>>log
+	trace-histogram -o /dev/fd/7 "$DATA/paths.txt" 7>>log
+	[ "$(head -n 1 log)" = earlier ]
+	[ "$(grep -c '^# total: 1000' log)" = 2 ]
+	refuses 1 "cannot write /dev/fd/77" -o /dev/fd/77 "$DATA/paths.txt"
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/diag.h"
+#include "base/output.h"
 #include "base/signals.h"
 #include "trace/outlet.h"
 
@@ -25,12 +26,15 @@ static void outlet_fail(struct outlet *out, int err)
 
 int outlet_open(struct outlet *out, const char *path)
 {
+	int fd = output_descriptor(path);
 	struct stat st;
 
 	*out = (struct outlet){ .fd = STDOUT_FILENO, .name = "standard output" };
-	if (path && strcmp(path, "-")) {
+	if (fd != STDOUT_FILENO) {
 		out->name = path;
-		out->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+		out->replaces = fd < 0;
+		out->fd = fd < 0 ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666) :
+				   fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	}
 	if (out->fd < 0 || fstat(out->fd, &st))
 		outlet_fail(out, errno);
@@ -41,7 +45,7 @@ int outlet_open(struct outlet *out, const char *path)
 
 void outlet_begin(struct outlet *out)
 {
-	if (out->fd != STDOUT_FILENO && out->is_file && ftruncate(out->fd, 0))
+	if (out->replaces && out->is_file && ftruncate(out->fd, 0))
 		outlet_fail(out, errno);
 }
 

@@ -21,6 +21,7 @@ struct outlet {
 	/* Private. */
 	const char *name;
 	bool is_file;
+	bool replaces;		/* it was opened by name */
 	u64 deadline;
 };
 

@@ -312,6 +312,15 @@ int functions_resolve(const char *pattern, struct function_list *list)
 	return -ENOENT;
 }
 
+bool functions_have_hook(const char *symbol)
+{
+	for (size_t i = 0; i < table.nr; i++) {
+		if (span_is(table.all[i].symbol, symbol))
+			return true;
+	}
+	return false;
+}
+
 u64 function_address(const struct function *function)
 {
 	return kallsyms_address(function->symbol, function->module, function->twin);

@@ -47,5 +47,7 @@ u64 function_address(const struct function *function);
 bool functions_same_call(const char *callee, const char *caller);
 /* Could that be so for any caller? */
 bool function_is_inner(const struct function *function);
+/* Is @symbol among the functions that were loaded for matching? */
+bool functions_have_hook(const char *symbol);
 
 #endif /* CAPTURE_FUNCTIONS_H */

@@ -57,6 +57,16 @@ static bool is_refusal(int err)
 	       err == -EEXIST || err == -EADDRNOTAVAIL;
 }
 
+static void count_refusal(struct event_source *source, const struct probe *probe)
+{
+	const char *host = probe->address ? kallsyms_frame(probe->address, false)->name : NULL;
+	const char *name = probe->function->symbol;
+
+	if (!source->nr_refused++)
+		source->first_refused = host ? intern_printf("%s inlined in %s", name, host) : name;
+	source->nr_notrace += host && !functions_have_hook(host);
+}
+
 static int compare_probes(const void *left, const void *right)
 {
 	const struct probe *a = left, *b = right;
@@ -96,8 +106,7 @@ static int place_probes(struct event_source *source)
 			source->probes[placed++] = *probe;
 			source->defined = placed;
 		} else if (is_refusal(err)) {
-			if (!source->nr_refused++)
-				source->first_refused = probe->function->symbol;
+			count_refusal(source, probe);
 		} else {
 			return access_explain_tracefs("add a kprobe", err);
 		}
@@ -114,15 +123,19 @@ static int place_probes(struct event_source *source)
 void kprobes_tell_refused(const struct session *session)
 {
 	const char *example = NULL;
-	size_t refused = 0;
+	size_t refused = 0, notrace = 0;
 
 	for (size_t i = 0; i < session->nr_sources; i++) {
 		refused += session->sources[i]->nr_refused;
+		notrace += session->sources[i]->nr_notrace;
 		example = example ?: session->sources[i]->first_refused;
 	}
 	if (refused)
 		diag_warning("the kernel refuses a kprobe in %zu place%s, such as %s; calls there are not counted",
 			     refused, plural(refused), example);
+	if (notrace)
+		diag_note("%zu of them: in functions without an ftrace hook, where only a kernel with CONFIG_KPROBE_EVENTS_ON_NOTRACE takes a probe",
+			  notrace);
 }
 
 int kprobes_create(struct session *session, struct event_source *source)

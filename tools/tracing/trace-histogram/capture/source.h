@@ -74,6 +74,7 @@ struct event_source {
 	/* Private. */
 	size_t max_probes;
 	size_t nr_refused;
+	size_t nr_notrace;		/* of those, copies in a function without an ftrace hook */
 	const char *first_refused;
 	bool has_inner;			/* some probe may see a call for the second time */
 	size_t defined;			/* probes that exist in its kprobe event */

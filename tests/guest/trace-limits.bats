@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# guests: 6.12:2
+# What trace may not probe, and what it may not overwrite.
+# shellcheck disable=SC2154,SC2016
+
+load trace
+
+@test "inlined copies in notrace functions are counted, and the cause is named" {
+	[ -f "$KERNEL_FILES/vmlinux" ] || skip 'there is no vmlinux for this kernel'
+	dmesg --clear
+	trace -l 'kmalloc_array_node $params' --vmlinux "$KERNEL_FILES/vmlinux" true
+	refused=$(dmesg | grep -c 'Could not probe notrace function')
+	[[ $stderr = *"refuses a kprobe in $refused place"*' inlined in '* ]]
+	[[ $stderr = *"note: $refused of them: "*CONFIG_KPROBE_EVENTS_ON_NOTRACE* ]]
+}
+
+@test "-o on an open descriptor keeps what its file holds" {
+	echo earlier >log
+	trace-histogram trace -e umask -o /dev/stdout known_calls umask 2 >>log
+	trace-histogram trace -e umask -o /dev/fd/7 known_calls umask 3 7>>log
+	[ "$(head -n 1 log)" = earlier ]
+	[ "$(grep -c ' umask(' log)" = 5 ]
+}

@@ -416,6 +416,16 @@ static u64 untold_losses(const struct perf *perf, bool sideband)
 	return lost - min(lost, told);
 }
 
+void perf_tell_misses(struct perf *perf)
+{
+	u64 missed = max(kprobes_missed(perf->session), perf->misses_told);
+
+	session_tell_loss(perf->session, LOSS_KPROBE,
+			  "calls, by any task, made while another kprobe was running", -1,
+			  missed - perf->misses_told);
+	perf->misses_told = missed;
+}
+
 void perf_stop(struct perf *perf)
 {
 	struct session *session = perf->session;
@@ -429,9 +439,7 @@ void perf_stop(struct perf *perf)
 		return;
 	perf_tell_lost(perf, -1, false, untold_losses(perf, false));
 	perf_tell_lost(perf, -1, true, untold_losses(perf, true));
-	session_tell_loss(session, LOSS_KPROBE,
-			  "calls, by any task, made while another kprobe was running", -1,
-			  kprobes_missed(session));
+	perf_tell_misses(perf);
 }
 
 void perf_close(struct perf *perf)

@@ -27,6 +27,7 @@ struct perf {
 	bool counts_lost;		/* the kernel has PERF_FORMAT_LOST */
 	bool stopped;
 	u64 time;			/* of the latest record passed on */
+	u64 misses_told;
 };
 
 /* Open all, stopped. On the callpath backend that is the side-band alone. */
@@ -34,6 +35,8 @@ int perf_open(struct session *session);
 int perf_start(struct perf *perf);
 /* Pass on what has come. */
 void perf_read(struct perf *perf);
+/* Pass on the calls that kprobes have missed since the last time. */
+void perf_tell_misses(struct perf *perf);
 /* Stop, and pass on the rest and the losses. */
 void perf_stop(struct perf *perf);
 void perf_close(struct perf *perf);

@@ -356,8 +356,10 @@ void session_sync(struct session *session)
 {
 	if (!session->running)
 		return;
-	if (session->perf)
+	if (session->perf) {
 		perf_read(session->perf);
+		perf_tell_misses(session->perf);
+	}
 	if (session->callpath && !session->error)
 		session->error = callpath_drain(session->callpath);
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # guests: 6.12:2
-# What trace may not probe, and what it may not overwrite.
+# What kprobes refuse or miss, and what trace may not overwrite.
 # shellcheck disable=SC2154,SC2016
 
 load trace
@@ -20,4 +20,14 @@ load trace
 	trace-histogram trace -e umask -o /dev/fd/7 known_calls umask 3 7>>log
 	[ "$(head -n 1 log)" = earlier ]
 	[ "$(grep -c ' umask(' log)" = 5 ]
+}
+
+@test "calls that kprobes miss are in each report so far, and are counted once" {
+	# The handler of the first probe calls the second function, once for each hit.
+	start run trace-histogram record --backend perf -l "$function,perf_callchain"
+	known_calls umask 30
+	kill -USR1 "$pid"
+	eventually grep -q '^# loss: ' run.out
+	finish run INT
+	[ "$(count '^# loss: kprobe_missed=30 ')" = 2 ]
 }

@@ -21,6 +21,11 @@
 #define DRAIN_AGE_SHARE		8
 #define DRAIN_MIN_NS		200000000ULL
 #define DRAIN_MAX_NS		10000000000ULL
+/*
+ * But the kernel names each frame anew in each drain, at far more than the cost
+ * of a sample. Rest this long for each, so that many kernel paths slow the pace.
+ */
+#define DRAIN_NS_PER_FRAME	100000ULL
 
 struct frames {
 	struct resolver resolver;
@@ -30,6 +35,7 @@ struct frames {
 	struct model *result;
 	u64 mapped_at;		/* when code was last mapped */
 	u64 forgot_at;
+	u64 nr_drained;		/* frames, since frames_tick() last began a drain */
 	bool rescan;
 };
 
@@ -219,6 +225,7 @@ static bool frames_drained(struct session *session, struct hit *hit, struct span
 	struct user_place place = { hit->task.pid, hit->task.comm, session->drained_ns };
 	struct frame_list list;
 
+	frames.nr_drained += hit->depth;
 	if (!session->resolver || hit->depth != 1 || !(hit->frames[0]->flags & FRAME_USER))
 		return true;
 	place.address = hit->frames[0]->address;
@@ -250,10 +257,13 @@ static int frames_tick(struct session *session)
 			scan(&frames, -1);
 		frames.rescan = false;
 	}
-	pause = min(max((now - frames.mapped_at) / DRAIN_AGE_SHARE, DRAIN_MIN_NS), DRAIN_MAX_NS);
-	if (session->callpath && now - session->drained_ns >= pause)
-		return callpath_drain(session->callpath);
-	return 0;
+	pause = max((now - frames.mapped_at) / DRAIN_AGE_SHARE,
+		    frames.nr_drained * DRAIN_NS_PER_FRAME);
+	pause = min(max(pause, DRAIN_MIN_NS), DRAIN_MAX_NS);
+	if (!session->callpath || now - session->drained_ns < pause)
+		return 0;
+	frames.nr_drained = 0;
+	return callpath_drain(session->callpath);
 }
 
 static void frames_release(struct session *session)

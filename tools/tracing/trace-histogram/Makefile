@@ -12,7 +12,7 @@
 #   SCRIPTS += name                           install a script beside the tool
 #   CHECKS += target, INSTALLS += target      add to "make check", "make install"
 #
-# NO_LIBDW=1 and its like build without a library. O=dir builds elsewhere.
+# NO_LIBDW=1 and its like build without a library. O=dir builds dir/trace-histogram.
 
 VERSION := 1.0
 
@@ -21,14 +21,30 @@ BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
 COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 
+ifeq ($(origin CC),default)
+ifneq ($(LLVM),)
+CC := $(filter %/,$(LLVM))clang$(filter -%,$(LLVM))
+CC += $(if $(CROSS_COMPILE),--target=$(notdir $(CROSS_COMPILE:%-=%)))
+else ifneq ($(CROSS_COMPILE),)
+CC := $(CROSS_COMPILE)gcc
+endif
+endif
+
 PKG_CONFIG ?= pkg-config
 RST2MAN ?= rst2man
 INSTALL ?= install
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror
 
-O := obj
-BIN := $(if $(filter obj,$(O)),,$(O)/)trace-histogram
+# Linux's tools/ Makefiles pass one O= to all tools, and our place in it as subdir=.
+# Either way the folder is the user's, so all but the tool goes into one of our own.
+ifeq ($(origin O),command line)
+OUT := $(if $(O),$(O:%/=%)/$(if $(subdir),$(subdir)/))
+else
+OUT :=
+endif
+override O := $(OUT)obj
+BIN := $(OUT)trace-histogram
 MAIN := main
 LAYERS := *
 DOCS := ../../../Documentation/tools/trace-histogram

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The paths that a file's callpath_def entries define. Ids are unique to a boot,
+ * so each file has its own set. A file's instances share its tep_handle, and so its set.
+ */
+#ifndef PLUGINS_DEFINITIONS_H
+#define PLUGINS_DEFINITIONS_H
+
+#include "plugins/fields.h"
+
+struct definitions;
+
+/*
+ * Take a reference to the set of @tep; NULL if out of memory. @unknown is shown in
+ * place of a path that has no definition.
+ */
+struct definitions *definitions_get(struct tep_handle *tep, const char *unknown);
+/* The same set with no new reference, or NULL. */
+struct definitions *definitions_find(struct tep_handle *tep);
+/* Whether the caller's reference is the only one. */
+bool definitions_exclusive(const struct definitions *defs);
+void definitions_put(struct definitions *defs);
+
+/* Learn from a callpath_def entry. To see one twice does no harm. */
+void definitions_add(struct definitions *defs, struct tep_event *event,
+		     const struct tep_record *record);
+
+/* Print handlers for libtraceevent, with the set as @context. The first also learns. */
+int definitions_print_def(struct trace_seq *s, struct tep_record *record, struct tep_event *event,
+			  void *context);
+int definitions_print_hit(struct trace_seq *s, struct tep_record *record, struct tep_event *event,
+			  void *context);
+
+#endif /* PLUGINS_DEFINITIONS_H */

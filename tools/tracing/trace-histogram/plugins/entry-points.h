@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * All that the plugins export. Other plugins in the process have the same names,
+ * and within one of ours they must mean its own.
+ */
+#ifndef PLUGINS_ENTRY_POINTS_H
+#define PLUGINS_ENTRY_POINTS_H
+
+#pragma GCC visibility push(protected)
+
+#ifdef TEP_PLUGIN_LOADER
+int TEP_PLUGIN_LOADER(struct tep_handle *tep);
+int TEP_PLUGIN_UNLOADER(struct tep_handle *tep);
+#endif
+
+#ifdef KSHARK_PLOT_PLUGIN_INITIALIZER
+int KSHARK_PLOT_PLUGIN_INITIALIZER(struct kshark_data_stream *stream);
+int KSHARK_PLOT_PLUGIN_DEINITIALIZER(struct kshark_data_stream *stream);
+#endif
+
+#pragma GCC visibility pop
+
+#endif /* PLUGINS_ENTRY_POINTS_H */

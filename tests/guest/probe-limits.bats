@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # guests: 6.12:2
-# What kprobes refuse or miss, and what trace may not overwrite.
+# What the kernel refuses or misses, and what trace may not overwrite.
 # shellcheck disable=SC2154,SC2016
 
 load trace
@@ -30,4 +30,14 @@ load trace
 	eventually grep -q '^# loss: ' run.out
 	finish run INT
 	[ "$(count '^# loss: kprobe_missed=30 ')" = 2 ]
+}
+
+@test "every kind of bad filter is wrong usage, and is named as the cause" {
+	for each in $backends; do
+		for filter in 'mask > 1 x' '(mask > 1' 'mask > 1)' 'comm == "x' 'mask >'; do
+			run -2 trace-histogram record --backend "$each" -e "$event" \
+				--filter "$filter" true
+			[[ $output = *"--filter: the kernel does not accept '$filter'"* ]]
+		done
+	done
 }

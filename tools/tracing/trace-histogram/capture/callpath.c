@@ -221,7 +221,8 @@ static int set_trigger(struct callpath *cp, struct event_source *source)
 		return err;
 	err = tracing_try_write(cp->instance, file, "callpath%s%s%s%s\n", weight ? ":weight=" : "",
 				weight ?: "", filter ? " if " : "", filter ?: "");
-	if (err == -EINVAL && filter)
+	/* A bad filter earns any of several errnos, EPERM among them. So try without it. */
+	if (err && filter && !tracing_try_write(cp->instance, file, "callpath\n"))
 		return source_explain_filter(source);
 	return err ? access_explain_tracefs(intern_printf("count %s", source->name), err) : 0;
 }

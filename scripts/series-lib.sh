@@ -11,14 +11,24 @@ plain_git() {
 		git -c core.excludesFile=/dev/null -c core.attributesFile=/dev/null "$@"
 }
 
-# Prints the files that we add to Linux. It works without .git, as in a tarball.
-our_files() (
+# Prints the files in our part of Linux's folders, less the ignored. It needs no .git.
+files_present() (
 	empty=$(mktemp -d)
 	trap 'rm -rf "$empty"' EXIT
 	git init -q --bare "$empty"
 	git -C "$top" -c core.quotePath=false --git-dir="$empty" --work-tree=. \
 		ls-files -o --exclude-standard -- "${kernel_files[@]}" Documentation tools
 )
+
+# Prints the files that we add to Linux. In a checkout, that is those that git knows:
+# a trace left lying about must not be mailed.
+our_files() {
+	if [ -e "$top/.git" ]; then
+		git -C "$top" -c core.quotePath=false ls-files -- "${kernel_files[@]}" Documentation tools
+	else
+		files_present
+	fi
+}
 
 # Prints the versions of Linux that have a series, the newest first.
 series_versions() {

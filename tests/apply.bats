@@ -61,7 +61,7 @@ refuses()
 	for version in 6.12 6.1; do
 		linux $version plain-$version
 		run -0 "$top/scripts/apply" plain-$version
-		[[ $output == "apply: done;"* && ${#lines[@]} = 1 ]]
+		[[ $output == *"apply: done;"* && $output != *warning* ]]
 		has_callpath plain-$version
 
 		"$top/scripts/series" $version patches-$version
@@ -174,6 +174,16 @@ refuses()
 	grep -q '^From: Test <test@example.org>' out/0001-*.patch
 	grep -q 'record = none  *[0-9]' out/0000-cover-letter.txt
 	run -1 grep -r obj/flags out
+}
+
+@test "series: in a checkout, says that it leaves out what git does not know" {
+	tarball copy
+	git -C copy init -q
+	git -C copy add -A
+	echo private >copy/tools/tracing/trace-histogram/left-behind.dat
+	run -0 copy/scripts/series 6.12 out
+	[[ $output == *"left out"*left-behind.dat* ]]
+	run -1 grep -r left-behind.dat out
 }
 
 @test "series: refuses a file or an edit that belongs to no patch" {

@@ -21,7 +21,7 @@ struct paths {
 	bool verbatim;		/* no frame is noise */
 	u32 space;
 	u64 listed;		/* hits since the last "# total:" */
-	u64 owed;		/* hits that the last "# callpath:" has promised, and not yet listed */
+	u64 owed;		/* hits that the last "# callpath:" promised, not yet listed */
 	bool awaits_totals;	/* within a report of ours */
 };
 

@@ -137,6 +137,9 @@ int callpath_file_open(struct inode *inode, struct file *file,
 int callpath_file_release(struct inode *inode, struct file *file);
 int callpath_file_number(const char __user *ubuf, size_t len, unsigned int min, unsigned int max,
 			 unsigned int *value);
+ssize_t callpath_file_set(struct file *file, const char __user *ubuf, size_t len,
+			  unsigned int min, unsigned int max,
+			  int (*set)(struct callpath *cp, unsigned int value));
 int callpath_file_choice(const char __user *ubuf, size_t len, const char * const *choices,
 			 size_t nr_choices);
 

@@ -49,9 +49,13 @@ static int cost_show(struct seq_file *m, void *v)
 	return 0;
 }
 
-static void cost_restart(struct callpath *cp)
+static int cost_set(struct callpath *cp, unsigned int on)
 {
 	int cpu;
+
+	callpath_set_option(cp, CALLPATH_TIME_HITS, false);
+	if (!on)
+		return 0;
 
 	/* Wait for the hits that are still being timed. */
 	kick_all_cpus_sync();
@@ -62,24 +66,12 @@ static void cost_restart(struct callpath *cp)
 	/* A hit that sees the option finds the figures reset. */
 	kick_all_cpus_sync();
 	callpath_set_option(cp, CALLPATH_TIME_HITS, true);
+	return 0;
 }
 
 static ssize_t cost_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
 {
-	struct callpath *cp = callpath_file_state(file);
-	unsigned int on;
-	int ret;
-
-	ret = callpath_file_number(ubuf, len, 0, 1, &on);
-	if (ret)
-		return ret;
-
-	callpath_lock();
-	callpath_set_option(cp, CALLPATH_TIME_HITS, false);
-	if (on)
-		cost_restart(cp);
-	callpath_unlock();
-	return len;
+	return callpath_file_set(file, ubuf, len, 0, 1, cost_set);
 }
 
 CALLPATH_FILE(cost, cost_show, cost_write);

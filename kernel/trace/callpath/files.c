@@ -81,6 +81,24 @@ int callpath_file_number(const char __user *ubuf, size_t len, unsigned int min, 
 	return kstrtouint(word, 10, value) || *value < min || *value > max ? -EINVAL : 0;
 }
 
+/* Take a write of a number, and call @set with it under the lock. */
+ssize_t callpath_file_set(struct file *file, const char __user *ubuf, size_t len,
+			  unsigned int min, unsigned int max,
+			  int (*set)(struct callpath *cp, unsigned int value))
+{
+	unsigned int value;
+	int ret;
+
+	ret = callpath_file_number(ubuf, len, min, max, &value);
+	if (ret)
+		return ret;
+
+	callpath_lock();
+	ret = set(callpath_file_state(file), value);
+	callpath_unlock();
+	return ret ?: len;
+}
+
 /* Return the index of what was written. */
 int callpath_file_choice(const char __user *ubuf, size_t len, const char * const *choices,
 			 size_t nr_choices)
@@ -120,20 +138,14 @@ static int size_kb_show(struct seq_file *m, void *v)
 	return 0;
 }
 
+static int size_kb_set(struct callpath *cp, unsigned int size_kb)
+{
+	return callpath_resize(cp, size_kb, cp->max_depth);
+}
+
 static ssize_t size_kb_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
 {
-	struct callpath *cp = callpath_file_state(file);
-	unsigned int size_kb;
-	int ret;
-
-	ret = callpath_file_number(ubuf, len, SIZE_KB_MIN, SIZE_KB_MAX, &size_kb);
-	if (ret)
-		return ret;
-
-	callpath_lock();
-	ret = callpath_resize(cp, size_kb, cp->max_depth);
-	callpath_unlock();
-	return ret ?: len;
+	return callpath_file_set(file, ubuf, len, SIZE_KB_MIN, SIZE_KB_MAX, size_kb_set);
 }
 
 CALLPATH_FILE(size_kb, size_kb_show, size_kb_write);
@@ -156,20 +168,14 @@ static int max_depth_show(struct seq_file *m, void *v)
 	return 0;
 }
 
+static int max_depth_set(struct callpath *cp, unsigned int max_depth)
+{
+	return callpath_resize(cp, cp->size_kb, max_depth);
+}
+
 static ssize_t max_depth_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
 {
-	struct callpath *cp = callpath_file_state(file);
-	unsigned int max_depth;
-	int ret;
-
-	ret = callpath_file_number(ubuf, len, 1, CALLPATH_DEPTH_MAX, &max_depth);
-	if (ret)
-		return ret;
-
-	callpath_lock();
-	ret = callpath_resize(cp, cp->size_kb, max_depth);
-	callpath_unlock();
-	return ret ?: len;
+	return callpath_file_set(file, ubuf, len, 1, CALLPATH_DEPTH_MAX, max_depth_set);
 }
 
 CALLPATH_FILE(max_depth, max_depth_show, max_depth_write);
@@ -182,19 +188,15 @@ static int verify_show(struct seq_file *m, void *v)
 	return 0;
 }
 
+static int verify_set(struct callpath *cp, unsigned int on)
+{
+	callpath_set_option(cp, CALLPATH_VERIFY, on);
+	return 0;
+}
+
 static ssize_t verify_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
 {
-	unsigned int on;
-	int ret;
-
-	ret = callpath_file_number(ubuf, len, 0, 1, &on);
-	if (ret)
-		return ret;
-
-	callpath_lock();
-	callpath_set_option(callpath_file_state(file), CALLPATH_VERIFY, on);
-	callpath_unlock();
-	return len;
+	return callpath_file_set(file, ubuf, len, 0, 1, verify_set);
 }
 
 CALLPATH_FILE(verify, verify_show, verify_write);

@@ -19,10 +19,4 @@ static inline void callpath_init_tracefs(struct trace_array *tr, struct dentry *
 static inline void callpath_destroy(struct trace_array *tr) { }
 #endif
 
-/* A name that ftrace's filters take for several functions, and that none has */
-#define FTRACE_ALIAS		IS_ENABLED(CONFIG_CALLPATH_KMALLOC_ALIAS)
-#define FTRACE_ALIAS_NAME	"kmalloc"
-
-bool ftrace_alias_covers(const char *function);
-
 #endif /* _LINUX_CALLPATH_H */

@@ -2,7 +2,7 @@
 /*
  * The functions that the name "kmalloc" stands for in ftrace's filters.
  */
-#include <linux/callpath.h>
+#include <linux/callpath_alias.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 

@@ -9,6 +9,7 @@
 #include <linux/cpuhotplug.h>
 #include <linux/seq_file.h>
 #include <linux/hrtimer.h>
+#include <linux/jhash.h>
 #include <linux/slab.h>
 
 #include <asm/irq_regs.h>
@@ -77,7 +78,6 @@ static struct callpath_node *task_subject(struct callpath_table *table)
 {
 	struct callpath_task task = { .tgid = current->tgid, .exec = current->self_exec_id };
 	struct callpath_node want = {
-		.key	= task.tgid,
 		.parent	= &table->root,
 		.hot	= &callpath_no_node,
 		.type	= CALLPATH_TASK,
@@ -86,6 +86,9 @@ static struct callpath_node *task_subject(struct callpath_table *table)
 
 	BUILD_BUG_ON(sizeof(task.comm) != sizeof(current->comm));
 	memcpy(task.comm, current->comm, sizeof(task.comm));
+
+	/* Or a process that keeps changing its name would fill one hash chain. */
+	want.key = jhash(&task, sizeof(task), hash_ptr(table, 32));
 
 	return callpath_table_find_payload(table, &want, &task, sizeof(task)) ?:
 	       callpath_walk_add(table, &want, &task, sizeof(task));

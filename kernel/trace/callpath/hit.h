@@ -81,8 +81,9 @@ static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct 
 	    !raw_irqs_disabled_flags(hit->irqflags))
 		goto no_hit;
 
-	/* tracing_cpumask */
-	if (unlikely(raw_cpu_read(tr->array_buffer.data->disabled.counter)))
+	/* tracing_cpumask raises this count, but so do other tracers while they write. */
+	if (unlikely(raw_cpu_read(tr->array_buffer.data->disabled.counter)) &&
+	    !cpumask_test_cpu(raw_smp_processor_id(), tr->tracing_cpumask))
 		goto no_hit;
 
 	hit->cp = cp;

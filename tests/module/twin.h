@@ -27,7 +27,15 @@ static int twin_run(const char *text, const struct kernel_param *param)
 		TWIN_CALLER();
 	return 0;
 }
-module_param_call(run, twin_run, NULL, NULL, 0200);
+
+/* This runs when the kernel no longer knows the module's code. */
+static void twin_last_words(void *unused)
+{
+	barrier();
+}
+
+static const struct kernel_param_ops twin_ops = { .set = twin_run, .free = twin_last_words };
+module_param_cb(run, &twin_ops, NULL, 0200);
 
 static int __init twin_init(void)
 {

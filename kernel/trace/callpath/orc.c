@@ -47,15 +47,6 @@ static_assert(THREAD_SIZE < NOT_FIXED && IRQ_STACK_SIZE < NOT_FIXED &&
 
 #define SLOT		((long)sizeof(long))
 
-bool callpath_orc_is_ftrace_caller(unsigned long ip)
-{
-	if (ip >= (unsigned long)ftrace_caller && ip <= (unsigned long)ftrace_caller_end)
-		return true;
-
-	return ip >= (unsigned long)ftrace_regs_caller &&
-	       ip <= (unsigned long)ftrace_regs_caller_end;
-}
-
 /* How far below the caller's sp a step reads. */
 static __always_inline long rule_reach(const struct callpath_rule *rule)
 {
@@ -99,7 +90,7 @@ static void learn_call(struct callpath_node *frame, const struct orc_entry *orc)
 }
 
 /* Fill in the rule of a new frame, and the flags that come with it. */
-void callpath_orc_learn(struct callpath_node *frame)
+void callpath_learn(struct callpath_node *frame)
 {
 	const struct callpath_node *parent = frame->parent;
 	struct callpath_rule *rule = &frame->rule;
@@ -168,8 +159,8 @@ static void begin_recovery(struct unwind_state *state)
 }
 
 /* @ip is a return hook at @sp: return the address that it stands for. */
-unsigned long callpath_orc_real_caller(struct callpath_table *table, unsigned long ip,
-				       unsigned long sp)
+unsigned long callpath_real_caller(struct callpath_table *table, const struct callpath_node *leaf,
+				   unsigned long ip, unsigned long sp)
 {
 	struct unwind_state *state = &callpath_scratch(table)->unwind;
 

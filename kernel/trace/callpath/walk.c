@@ -18,6 +18,7 @@ static const char * const event_plumbing[] = {
 	"fprobe_", "__fprobe_", "fentry_", "fexit_", "rethook_", "arch_rethook_",
 	"uprobe_", "uretprobe_", "call_break_hook", "brk_handler", "do_debug_exception",
 	"call_el1_break_hook", "do_el1_brk64", "el1_dbg", "el1_brk64", "el1h_64_sync",
+	"trampoline_probe_handler",
 };
 
 /* Fill the KSYM_SYMBOL_LEN bytes of @name. It never shows the address. */
@@ -170,10 +171,14 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 		return ERR_PTR(-EFAULT);
 
 	lasting = is_lasting_text(ip);
-	if (!lasting && !__kernel_text_address(ip))
+	if (!lasting && !__kernel_text_address(ip)) {
+		/* A module's last code runs when it no longer counts as text. */
+		if (parent->type == CALLPATH_ROOT)
+			return ERR_PTR(-EFAULT);
 		return callpath_walk_end(table, parent, false);
+	}
 
-	trampoline = lasting ? callpath_orc_is_ftrace_caller(ip) : is_ftrace_trampoline(ip);
+	trampoline = lasting ? callpath_is_ftrace_caller(ip) : is_ftrace_trampoline(ip);
 	if (parent->depth >= table->max_depth && !trampoline)
 		return callpath_walk_end(table, parent, true);
 
@@ -196,14 +201,14 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 
 	/* A cached return hook would match before it was seen through. */
 	if (!lasting || callpath_is_return_hook(ip)) {
-		callpath_orc_learn(&want);
+		callpath_learn(&want);
 		return walk_transient(table, &want);
 	}
 
 	if (callpath_table_full(table) && !scratch->may_spill)
 		return ERR_PTR(-ENOSPC);
 
-	callpath_orc_learn(&want);
+	callpath_learn(&want);
 	return callpath_walk_add(table, &want, NULL, 0);
 }
 
@@ -237,6 +242,8 @@ struct callpath_node *callpath_walk_stock(struct callpath_table *table,
 		return ERR_PTR(-EFAULT);
 
 	walk.node = callpath_walk_frame(table, origin->subject, origin->ip);
+	if (origin->caller && !callpath_walk_over(walk.node))
+		walk.node = callpath_walk_frame(table, walk.node, origin->caller);
 	if (callpath_walk_over(walk.node))
 		return walk.node;
 

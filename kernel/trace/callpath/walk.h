@@ -23,6 +23,7 @@
 
 #include "compat.h"
 #include "table.h"
+#include "arch.h"
 
 /* What is too large for the stack. A CPU has one for NMIs and one for the rest. */
 #define CALLPATH_NR_SCRATCH	2
@@ -53,6 +54,7 @@ static inline struct callpath_scratch *callpath_scratch(struct callpath_table *t
  * @sp: its stack pointer
  * @bp: its frame pointer
  * @seen_as: its address as the stock unwinder gives it
+ * @caller: the second frame, if the stock unwinder is going to miss it
  * @regs: the interrupted registers, if the stock unwinder is to start there
  */
 struct callpath_origin {
@@ -61,6 +63,7 @@ struct callpath_origin {
 	unsigned long		sp;
 	unsigned long		bp;
 	unsigned long		seen_as;
+	unsigned long		caller;
 	struct pt_regs		*regs;
 };
 
@@ -85,23 +88,9 @@ void callpath_name_address(char *name, unsigned long ip, bool exact);
 
 struct callpath_node *callpath_orc_walk(struct callpath_table *table, struct callpath_node *node,
 					unsigned long ip, unsigned long sp, unsigned long bp);
-void callpath_orc_learn(struct callpath_node *frame);
-bool callpath_orc_is_ftrace_caller(unsigned long ip);
-unsigned long callpath_orc_real_caller(struct callpath_table *table, unsigned long ip,
-				       unsigned long sp);
-
-/* Labels in ftrace_64.S. */
-extern char ftrace_caller_end[], ftrace_regs_caller_end[];
-
-/* What the graph tracer and kretprobes put in place of a return address. */
-static __always_inline bool callpath_is_return_hook(unsigned long ip)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	if (ip == (unsigned long)return_to_handler)
-		return true;
-#endif
-	return IS_ENABLED(CONFIG_RETHOOK) && is_rethook_trampoline(ip);
-}
+void callpath_learn(struct callpath_node *frame);
+unsigned long callpath_real_caller(struct callpath_table *table, const struct callpath_node *leaf,
+				   unsigned long ip, unsigned long sp);
 
 static __always_inline void callpath_origin_ftrace(struct callpath_origin *origin,
 						   struct ftrace_regs *fregs)
@@ -128,15 +117,27 @@ callpath_orc_walk(struct callpath_table *table, struct callpath_node *node,
 	return ERR_PTR(-EAGAIN);
 }
 
-static inline unsigned long callpath_orc_real_caller(struct callpath_table *table,
-						     unsigned long ip, unsigned long sp)
+static inline void callpath_learn(struct callpath_node *frame)
 {
+	if (callpath_is_entry_code(frame->key))
+		frame->flags |= CALLPATH_INTERRUPT | CALLPATH_EXACT_CHILD;
+}
+
+/* The stock unwinder has seen through the return hook @ip, if it got that far. */
+static inline unsigned long callpath_real_caller(struct callpath_table *table,
+						 const struct callpath_node *leaf,
+						 unsigned long ip, unsigned long sp)
+{
+	const struct callpath_node *node;
+
+	if (IS_ERR(leaf))
+		return ip;
+
+	for (node = leaf->parent; node->depth > 1; node = node->parent)
+		ip = node->key;
 	return ip;
 }
 
-static inline void callpath_orc_learn(struct callpath_node *frame) { }
-static inline bool callpath_orc_is_ftrace_caller(unsigned long ip) { return false; }
-static inline bool callpath_is_return_hook(unsigned long ip) { return false; }
 static inline void callpath_origin_caller(struct callpath_origin *origin) { }
 static inline void callpath_origin_ftrace(struct callpath_origin *origin,
 					  struct ftrace_regs *fregs) { }

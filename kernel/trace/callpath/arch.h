@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The addresses on a stack that belong to tracing or to interrupt entry.
+ */
+#ifndef _CALLPATH_ARCH_H
+#define _CALLPATH_ARCH_H
+
+#include <linux/kprobes.h>
+#include <linux/rethook.h>
+#include <linux/ftrace.h>
+
+#include <asm/sections.h>
+
+#ifdef CONFIG_X86_64
+
+/* Labels in ftrace_64.S. */
+extern char ftrace_caller_end[], ftrace_regs_caller_end[];
+
+static inline bool callpath_is_ftrace_caller(unsigned long ip)
+{
+	if (ip >= (unsigned long)ftrace_caller && ip <= (unsigned long)ftrace_caller_end)
+		return true;
+
+	return ip >= (unsigned long)ftrace_regs_caller &&
+	       ip <= (unsigned long)ftrace_regs_caller_end;
+}
+
+#else /* CONFIG_ARM64 */
+
+/* In entry-ftrace.S, the stub follows the code that calls ftrace's callbacks. */
+static inline bool callpath_is_ftrace_caller(unsigned long ip)
+{
+	return ip >= (unsigned long)ftrace_caller && ip < (unsigned long)ftrace_stub;
+}
+
+#endif
+
+static inline bool callpath_is_entry_code(unsigned long ip)
+{
+	return ip >= (unsigned long)__entry_text_start && ip < (unsigned long)__entry_text_end;
+}
+
+/* What the graph tracer and kretprobes put in place of a return address. */
+static __always_inline bool callpath_is_return_hook(unsigned long ip)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	if (ip == (unsigned long)return_to_handler)
+		return true;
+#endif
+	return IS_ENABLED(CONFIG_RETHOOK) ? is_rethook_trampoline(ip) : is_kretprobe_trampoline(ip);
+}
+
+#endif /* _CALLPATH_ARCH_H */

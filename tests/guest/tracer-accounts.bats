@@ -112,7 +112,8 @@ load tracer
 	start kp_target
 	kp fan 1000 1000
 	stop_and_read_stats
-	check "${STATS[verified]}" -eq 1000
+	check "${STATS[hits]}" -eq 1000
+	all_verified
 
 	cd instances/other
 	stop_and_read_stats
@@ -121,6 +122,27 @@ load tracer
 	start kmalloc
 	cat callpath/stats callpath/paths_pipe callpath/paths >/tmp/read
 	no_tracer_frames /tmp/read callpath/paths
+}
+
+@test "a call from a module that is all but gone is missed" {
+	insmod "$KERNEL_FILES/twin_a.ko"
+	start twin_last_words
+	rmmod twin_a
+	stop_and_read_stats
+	check "${STATS[hits]} ${STATS[missed]} $(listed callpath/paths)" = "1 1 0"
+}
+
+@test "events count while another tracer is writing in the same instance" {
+	needs_option X86
+	echo 'p:probed kp_outer' >>dynamic_events
+	echo callpath >events/kprobes/probed/trigger
+	echo kp_branch >set_ftrace_filter
+	echo function >current_tracer
+	echo 1 >options/func_stack_trace
+	kp nmi_storm 10000 10
+	stop_and_read_stats
+	echo '!callpath' >events/kprobes/probed/trigger
+	check "${STATS[hits]}" -eq $(($(<"$KP/calls") - 10000))
 }
 
 @test "entries that the ring buffer refuses are counted" {

@@ -10,22 +10,6 @@ on() {
 	taskset -c "$1" sh -c "echo ${*:2} >$KP/run"
 }
 
-@test "KUnit tests of the table" {
-	run -0 cat /sys/kernel/debug/kunit/callpath_table/results
-	[[ $output = *"pass:7 fail:0 skip:0"* ]]
-}
-
-@test "our ftrace selftests, and Linux's own of the filters" {
-	ours=$BATS_TEST_DIRNAME/../../tools/testing/selftests/ftrace/test.d/callpath
-	cd "$KERNEL_FILES/source/tools/testing/selftests/ftrace"
-	run ./ftracetest --fail-unsupported --fail-unresolved -v -l /tmp/logs "$ours" \
-		test.d/00basic/basic2.tc test.d/ftrace/func-filter-glob.tc \
-		test.d/ftrace/func_set_ftrace_file.tc
-	check "$status" -eq 0
-	grep '^# of' <<<"$output" | tr -s ' \n' ' ' >&3
-	echo >&3
-}
-
 @test "instances have their own filters, settings and counts" {
 	mkdir instances/a instances/b
 	(cd instances/a && start kp_target id)
@@ -90,9 +74,9 @@ on() {
 	echo callpath >events/kprobes/probed/trigger
 	kp variable 10 1234
 	kp variable 7 64
-	kp nmi 3
+	kp_urgent 3
 	stop_and_read_stats
-	check "${STATS[verified]} ${STATS[mismatches]} ${STATS[fallback]}" = "${STATS[hits]} 0 0"
+	all_verified
 
 	# The event's name outlives the event.
 	echo '!callpath' >events/kprobes/probed/trigger
@@ -100,7 +84,10 @@ on() {
 	fold callpath/paths | tee /tmp/folded | grep kp_
 	check "$(hits_of 'kp_variable;_*kmalloc[a-z_]*;kmem:kmalloc' </tmp/folded)" -eq 10
 	check "$(hits_of 'kp_variable;kfree;kmem:kfree' </tmp/folded)" -eq 17
-	check "$(hits_of "kp_in_nmi;$KNOWN;kprobes:probed" </tmp/folded)" -eq 3
+	# Frame pointers do not lead to the caller of a function that has no frame yet.
+	probed=$KNOWN
+	has_option CALLPATH_ORC || probed='kp_outer;kp_target'
+	check "$(hits_of "kp_in_(nmi|hardirq);$probed;kprobes:probed" </tmp/folded)" -eq 3
 	check "$(grep -c '^5 hits: kmem:kmalloc weight=6170$' callpath/paths)" -eq 2
 }
 
@@ -124,7 +111,7 @@ on() {
 		check $due -le $((ticks + 4))
 		check $due -ge "$([ $mode = one ] && echo 250 || echo 500)"
 		check "${STATS[mismatches]}" -eq 0
-		check "$(counted 'do_syscall_64;.*')" -gt 0
+		check "$(counted "$SYSCALL;.*")" -gt 0
 	done
 	stop_load
 

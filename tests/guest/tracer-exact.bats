@@ -15,42 +15,50 @@ dat_has() {
 	check "$(trace-cmd report | fold | hits_of "$2")" -eq "$1"
 }
 
+# context_is_whole COMMAND FRAMES: its calls have those frames, with no fallback.
+context_is_whole() {
+	for mode in stack id; do
+		echo 1 >callpath/verify
+		start kp_target $mode
+		kp "$1" 11
+		stop_and_read_stats
+		check "${STATS[hits]}" -eq 11
+		all_verified
+
+		for source in callpath/paths ./trace; do
+			fold $source | tee /tmp/folded
+			check "$(hits_of "$2;$KNOWN" </tmp/folded)" -eq 11
+		done
+		echo nop >current_tracer
+	done
+}
+
 @test "paths and the trace file agree with the calls in every mode" {
 	for mode in none call id stack; do
 		start kp_target $mode
 		sh -c "$ON_ALL_CPUS"
 		stop_and_read_stats
-		check "${STATS[hits]} ${STATS[paths]} ${STATS[fallback]}" = "600 1 0"
-		check "$(counted "do_syscall_64;.*;kp_write;kp_task;$KNOWN")" -eq 600
+		check "${STATS[hits]} ${STATS[paths]}" = "600 1"
+		! has_option CALLPATH_ORC || check "${STATS[fallback]}" -eq 0
+		check "$(counted "$SYSCALL;.*;kp_write;kp_task;$KNOWN")" -eq 600
 
 		case $mode in
 		none) check "$(grep -vc '^#' trace)" -eq 0 ;;
 		call) check "$(grep -c 'kp_target <-kp_middle' trace) $(grep -vc '^#' trace)" = "600 600" ;;
-		*) check "$(fold ./trace | hits_of "do_syscall_64;.*;kp_task;$KNOWN")" -eq 600 ;;
+		*) check "$(fold ./trace | hits_of "$SYSCALL;.*;kp_task;$KNOWN")" -eq 600 ;;
 		esac
 		echo nop >current_tracer
 	done
 }
 
-@test "softirq, hardirq and NMI paths are whole, with no fallback" {
-	for mode in stack id; do
-		echo 1 >callpath/verify
-		start kp_target $mode
-		kp softirq 11
-		kp hardirq 22
-		kp nmi 33
-		stop_and_read_stats
-		check "${STATS[verified]} ${STATS[mismatches]} ${STATS[fallback]}" = "66 0 0"
+@test "softirq and hardirq paths are whole" {
+	context_is_whole softirq ';kp_in_softirq'
+	context_is_whole hardirq ";kp_hardirq;.*$IRQ.*;kp_in_hardirq"
+}
 
-		for source in callpath/paths ./trace; do
-			fold $source >/tmp/folded
-			cat /tmp/folded
-			check "$(hits_of ";kp_in_softirq;$KNOWN" </tmp/folded)" -eq 11
-			check "$(hits_of ";kp_hardirq;.*asm_sysvec_.*;kp_in_hardirq;$KNOWN" </tmp/folded)" -eq 22
-			check "$(hits_of ";kp_nmi;kp_send_nmi;.*exc_nmi;.*kp_in_nmi;$KNOWN" </tmp/folded)" -eq 33
-		done
-		echo nop >current_tracer
-	done
+@test "NMI paths are whole" {
+	needs_option X86
+	context_is_whole nmi ';kp_nmi;kp_send_nmi;.*exc_nmi;.*kp_in_nmi'
 }
 
 @test "deep recursion is whole up to max_depth, and marked beyond it" {
@@ -158,5 +166,5 @@ dat_has() {
 	stop_and_read_stats
 	check "${STATS[dropped]}" -gt 400
 	check "$(grep -c '<stack trace>' trace)" -eq "${STATS[dropped]}"
-	check "$(fold ./trace | hits_of 'do_syscall_64;.*;kp_fan;(kp_branch;)+kp_target')" -eq 500
+	check "$(fold ./trace | hits_of "$SYSCALL;.*;kp_fan;(kp_branch;)+kp_target")" -eq 500
 }

@@ -6,19 +6,23 @@
 load tracer
 
 # verify_until HITS: work until that many hits have been verified, all of them right.
+# Without a fast walk there is nothing to verify, and a tenth as many are only counted.
 verify_until() {
+	local key=verified wanted=$1
+
+	has_option CALLPATH_ORC || key=hits wanted=$(($1 / 10))
 	while :; do
 		echo 1 >tracing_on
 		mixed_work "$2"
 		kp softirq 5
 		kp hardirq 5
-		kp nmi 5
+		kp_urgent 5
 		stop_and_read_stats
-		((STATS["verified"] < $1)) || break
+		[ "${STATS[$key]}" -lt "$wanted" ] || break
 	done
 	echo "# ${STATS[verified]} verified, ${STATS[fallback]} fallback of ${STATS[hits]} hits" >&3
 	check "${STATS[mismatches]}" -eq 0
-	check $((STATS[fallback] * 100)) -lt "${STATS[hits]}"
+	! has_option CALLPATH_ORC || check $((STATS[fallback] * 100)) -lt "${STATS[hits]}"
 }
 
 @test "a million filtered hits" {
@@ -33,6 +37,7 @@ verify_until() {
 }
 
 @test "a million unfiltered hits" {
+	needs_option CALLPATH_ORC
 	echo 131072 >callpath/size_kb
 	echo 1 >callpath/verify
 	start ''
@@ -40,6 +45,7 @@ verify_until() {
 }
 
 @test "verify notices a wrong cached rule, and counts the right path" {
+	needs_option CALLPATH_ORC
 	for wrong in 0 1; do
 		echo 0 >callpath/verify
 		start kp_target
@@ -110,7 +116,8 @@ verify_until() {
 
 	stop_and_read_stats
 	cat callpath/paths
-	check "${STATS[verified]} ${STATS[mismatches]}" = "$((rounds * 12)) 0"
+	check "${STATS[hits]}" -eq $((rounds * 12))
+	all_verified
 	check "$(counted 'vfs_write;.*;twin_run;twin_a_caller;kp_target')" -eq $((rounds * 3))
 	check "$(counted 'vfs_write;.*;twin_run;twin_b_caller;kp_target')" -eq $((rounds * 5))
 	check "$(grep -cE '<= twin_(init|exit)\+.* \[twin_a\]' callpath/paths)" -eq 2
@@ -119,25 +126,35 @@ verify_until() {
 
 @test "frames of BPF programs keep their names when the programs go" {
 	echo 1 >callpath/verify
-	start 'bpf_get_current_comm kp_target'
+	start bpf_get_current_comm
 	bpf_comm 3
 	await sh -c '! grep -q bpf_prog_.*_comm_ /proc/kallsyms'
 	bpf_comm 5
-	echo "echo task 20 >$KP/run" >/tmp/calls
-	bpftrace -e 'kretfunc:vfs_write { @ = count(); }' -c '/bin/sh /tmp/calls'
 
 	stop_and_read_stats
 	fold callpath/paths | tee /tmp/folded
-	check "${STATS[verified]} ${STATS[mismatches]}" = "${STATS[hits]} 0"
+	all_verified
 	for n in 3 5; do
 		check "$(hits_of "__sys_bpf;.*;bpf_prog_[0-9a-f]+_comm_$n;bpf_get_current_comm" \
 			</tmp/folded)" -eq $n
 	done
-	check "$(hits_of "ksys_write;.*$KNOWN" </tmp/folded)" -eq 20
+}
+
+@test "paths go on through a BPF trampoline" {
+	needs_option DEBUG_INFO_BTF
+	echo 1 >callpath/verify
+	start kp_target
+	echo "echo task 20 >$KP/run" >/tmp/calls
+	bpftrace -e 'kretfunc:vfs_write { @ = count(); }' -c '/bin/sh /tmp/calls'
+
+	stop_and_read_stats
+	all_verified
+	check "$(counted "ksys_write;.*$KNOWN")" -eq 20
 	grep '^ <= bpf_trampoline_[0-9]' callpath/paths
 }
 
 @test "NMIs in the middle of inserts lose nothing" {
+	needs_option X86
 	echo 32768 >callpath/size_kb
 	for verify in 0 1; do
 		echo $verify >callpath/verify
@@ -154,6 +171,7 @@ verify_until() {
 }
 
 @test "a corrupt stack gives a short path" {
+	needs_option CALLPATH_ORC
 	echo 32768 >callpath/size_kb
 	echo 1 >callpath/verify
 	start kp_target

@@ -9,7 +9,15 @@ KP=/sys/kernel/debug/knownpaths
 # What the module's plain path ends in, as folded stacks have it.
 KNOWN='kp_outer;kp_middle;kp_target'
 
+# Frames on the way into a system call, and into an interrupt.
+if [[ $HOSTTYPE = aarch64 ]]; then
+	SYSCALL=do_el0_svc IRQ=el1h_64_irq
+else
+	SYSCALL=do_syscall_64 IRQ=asm_sysvec_
+fi
+
 setup_file() {
+	zcat /proc/config.gz >/tmp/config
 	insmod "$KERNEL_FILES/knownpaths.ko"
 }
 
@@ -43,6 +51,14 @@ teardown() {
 	echo 1 >tracing_on
 }
 
+has_option() {
+	grep -qx "CONFIG_$1=y" /tmp/config
+}
+
+needs_option() {
+	has_option "$1" || skip "this kernel has no CONFIG_$1"
+}
+
 # start FUNCTIONS [RECORD]: trace them in the current instance; '' is all.
 start() {
 	echo "$1" >set_ftrace_filter
@@ -54,6 +70,15 @@ start() {
 # Has the module make calls; see tests/module/commands.c.
 kp() {
 	echo "$*" >$KP/run
+}
+
+# The module can raise an NMI on x86 only; elsewhere the calls come from an interrupt.
+kp_urgent() {
+	if has_option X86; then
+		kp nmi "$1"
+	else
+		kp hardirq "$1"
+	fi
 }
 
 # check VALUE OPERATOR VALUE, which says what it saw when it fails.
@@ -76,6 +101,14 @@ stop_and_read_stats() {
 	declare -p STATS
 	check "${STATS[hits]}" -eq \
 		$((STATS[held] + STATS[taken] + STATS[dropped] + STATS[missed]))
+}
+
+# In STATS, the fast walk took every hit and verify agreed, or there is no fast walk.
+all_verified() {
+	local expected="0 0 ${STATS[hits]}"
+
+	! has_option CALLPATH_ORC || expected="${STATS[hits]} 0 0"
+	check "${STATS[verified]} ${STATS[mismatches]} ${STATS[fallback]}" = "$expected"
 }
 
 # hits_of REGEX: the hits of the folded stacks, on standard input, that end so.
@@ -101,7 +134,7 @@ listed() {
 # No frame of a tracer is in these files of paths, but for what an interrupt came upon.
 no_tracer_frames() {
 	awk '/ hits: / { interrupted = 0 }
-		/<= asm_/ { interrupted = 1 }
+		/<= (asm_|el1h_64_)/ { interrupted = 1 }
 		!interrupted && /<= (callpath_|ftrace_(tramp|caller|regs_c|pid_f)|arch_ftrace_ops)/ ||
 		!interrupted && /<= (\[unknown|0x|return_to_handler|arch_rethook)/ { print; found = 1 }
 		END { exit found }' "$@"

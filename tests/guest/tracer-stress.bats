@@ -5,5 +5,5 @@
 @test "a minute of everything at once" {
 	run "$BATS_TEST_DIRNAME/../../scripts/guest/stress" 60
 	[ "$status" -eq 0 ]
-	grep witness: <<<"$output" | sed 's/^/# /' >&3
+	grep ^instances/ <<<"$output" | sed 's/^/# /' >&3
 }

@@ -7,7 +7,7 @@ WORKLOAD_NAMES := $(patsubst tests/workloads/%.c,%,$(wildcard tests/workloads/*.
 # The samples are read from another folder than this one.
 override CORPUS := $(if $(CORPUS),$(abspath $(CORPUS)))
 
-.PHONY: tool workloads demo lint check bench series install clean
+.PHONY: tool workloads demo lint check check-all bench series deb install clean
 
 tool:
 	$(MAKE) -C $(TOOL)
@@ -32,7 +32,15 @@ check:
 	scripts/kernel 6.12 >/dev/null
 	scripts/lint
 	$(MAKE) -C $(TOOL) check CORPUS=$(CORPUS)
+	bats tests/apply.bats
 	scripts/guest-tests
+
+check-all: check
+	scripts/check-series
+	scripts/check-install
+	scripts/check-kernels
+	scripts/check-selftests
+	scripts/vm --kernel 6.12-debug --cpus 4 --timeout 7200 -- scripts/guest/stress 1200 10000000
 
 bench:
 	@scripts/bench
@@ -41,6 +49,9 @@ series:
 	@scripts/deps series
 	scripts/series 6.12 build/series/6.12
 	scripts/series 6.1 build/series/6.1
+
+deb:
+	@scripts/deb
 
 install:
 	$(MAKE) -C $(TOOL) install

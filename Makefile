@@ -40,7 +40,7 @@ check-all: check
 	scripts/check-install
 	scripts/check-kernels
 	scripts/check-selftests
-	scripts/vm --kernel 6.12-debug --cpus 4 --timeout 7200 -- scripts/guest/stress 1200 10000000
+	scripts/check-stress
 
 bench:
 	@scripts/bench

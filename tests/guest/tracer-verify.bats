@@ -32,8 +32,14 @@ verify_until() {
 	verify_until 1000000 1000
 	no_tracer_frames callpath/paths
 
-	# Many of these interrupts came during a hit, and none shows it.
-	check "$(grep -c -m1 '<= callpath_function_call' callpath/paths)" -eq 0
+	# Many of these interrupts came during a hit, and none shows it. Frame
+	# pointers cannot hide those on the way in, before the handler has a frame.
+	grep -o '<= callpath_function_call+0x[0-9a-f]*' callpath/paths | sort | uniq -c | tee /tmp/shown
+	if has_option CALLPATH_ORC; then
+		[ ! -s /tmp/shown ]
+	else
+		run ! grep -v '+0x1\?.$' /tmp/shown
+	fi
 }
 
 @test "a million unfiltered hits" {
@@ -73,7 +79,7 @@ verify_until() {
 	check "$(counted "ksys_write;vfs_write;.*kp_write;kp_task;$KNOWN")" -eq 100
 	check "$(grep -c 'kp_target <-kp_middle' trace)" -eq 100
 
-	echo 'vfs_* ksys_* __x64_sys_* do_* kmem_cache_* irq_*' >>"$TRACING/set_ftrace_filter"
+	echo 'vfs_* ksys_* *64_sys_* do_* kmem_cache_* irq_*' >>"$TRACING/set_ftrace_filter"
 	start 'kmalloc kmem_cache_* kfree kp_target'
 	verify_until 100000 300
 	no_tracer_frames callpath/paths

@@ -49,8 +49,12 @@ int callpath_file_open(struct inode *inode, struct file *file,
 
 int callpath_file_release(struct inode *inode, struct file *file)
 {
+	callpath_lock();
+	single_release(inode, file);
+	callpath_unlock();
+
 	trace_array_put(inode->i_private);
-	return single_release(inode, file);
+	return 0;
 }
 
 /* Long enough for any setting. */

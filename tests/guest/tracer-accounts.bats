@@ -107,7 +107,9 @@ load tracer
 
 @test "the tracer's own calls are no hits, in any instance" {
 	mkdir instances/other
-	(cd instances/other && start 'unwind_* __unwind_start arch_stack_walk')
+	called=__module_text_address
+	! has_option X86 || called+=' unwind_* __unwind_start arch_stack_walk'
+	(cd instances/other && start "$called")
 	echo 1 >callpath/verify
 	start kp_target
 	kp fan 1000 1000

@@ -2,7 +2,7 @@
 /*
  * The module's files in debugfs.
  */
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/debugfs.h>
 #include <linux/uaccess.h>
 #include <linux/module.h>

@@ -28,7 +28,7 @@ lint:
 	scripts/lint
 
 check:
-	@scripts/deps kernel source-6.12 vm tool check
+	@scripts/deps kernel source-6.12 source-6.1 series vm tool check
 	scripts/kernel 6.12 >/dev/null
 	scripts/lint
 	$(MAKE) -C $(TOOL) check CORPUS=$(CORPUS)

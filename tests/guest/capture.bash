@@ -3,6 +3,7 @@
 # What the tests of record, top, list and reset share.
 
 bats_require_minimum_version 1.5.0
+load kernel
 
 tracing=/sys/kernel/tracing
 # What "known_calls umask" calls, and nothing else in a guest does.
@@ -16,10 +17,6 @@ fi
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-}
-
-needs_tracer() {
-	[ $backend = callpath ] || skip 'this kernel has no callpath tracer'
 }
 
 # record ARGUMENT...: a run that has to succeed.

@@ -6,7 +6,7 @@
 load trace
 
 @test "inlined copies in notrace functions are counted, and the cause is named" {
-	[ -f "$KERNEL_FILES/vmlinux" ] || skip 'there is no vmlinux for this kernel'
+	needs_vmlinux
 	dmesg --clear
 	trace -l 'kmalloc_array_node $params' --vmlinux "$KERNEL_FILES/vmlinux" true
 	refused=$(dmesg | grep -c 'Could not probe notrace function')

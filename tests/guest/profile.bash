@@ -3,6 +3,7 @@
 # Shared by the tests of profile and of user frames.
 
 bats_require_minimum_version 1.5.0
+load kernel
 
 WORKLOADS=$(realpath "$BATS_TEST_DIRNAME/../../build/workloads")
 HOTSPOTS=$WORKLOADS/hotspots
@@ -15,10 +16,6 @@ setup() {
 
 teardown() {
 	[ -z "${started:-}" ] || kill "$started"
-}
-
-needs_tracer() {
-	[ -d /sys/kernel/tracing/callpath ] || skip "this kernel has no callpath tracer"
 }
 
 # folded ARG...: profile, with the paths in $output.

@@ -126,6 +126,7 @@ load trace
 }
 
 @test "functions with their parameters, among system calls, without one process" {
+	needs_btf
 	beside syscall_cases touch
 	unwanted=$helper
 	repeatedly 1 'syscall_cases big 50'
@@ -138,6 +139,7 @@ load trace
 }
 
 @test "record filters and weighs by a parameter" {
+	needs_btf
 	record -l 'kmalloc $params' --filter 'size > 4096' --weight size --include setxattr \
 		-- syscall_cases big 40
 	[[ $output = '40 hits: __kmalloc'*' weight=200000'* ]]
@@ -147,12 +149,13 @@ load trace
 }
 
 @test "the parameters of a function in a module or in the kernel" {
+	needs_btf
 	trace -l 'ext4_mkdir $params' syscall_cases variety
 	has 'probe:ext4_mkdir\([a-z_]+=0x[0-9a-f]+ dir=0x[0-9a-f]+ dentry=0x[0-9a-f]+ mode=0x1e8\)$'
 }
 
 @test "DWARF gives parameters and inlined copies" {
-	[ -f "$KERNEL_FILES/vmlinux" ] || skip 'there is no vmlinux for this kernel'
+	needs_vmlinux
 	local options=(--vmlinux "$KERNEL_FILES/vmlinux" --filter 'size == 5000')
 
 	trace -l 'kmalloc_sl* $params' -l 'kmalloc $params' "${options[@]}" --max-stack 2 \

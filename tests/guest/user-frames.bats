@@ -94,7 +94,7 @@ same_as_perf() {
 }
 
 @test "--lines with --vmlinux covers kernel frames" {
-	needs_tracer
+	needs_vmlinux
 	for backend in "${BACKENDS[@]}"; do
 		run -0 trace-histogram record --backend "$backend" -l read_zero --lines \
 			--vmlinux "$KERNEL_FILES/vmlinux" -- head -c 1 /dev/zero

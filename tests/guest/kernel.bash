@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the tool's tests may need of the guest's kernel.
+
+needs_tracer() {
+	[ -d /sys/kernel/tracing/callpath ] || skip 'this kernel has no callpath tracer'
+}
+
+needs_btf() {
+	[ -e /sys/kernel/btf/vmlinux ] || skip 'this kernel has no BTF'
+}
+
+# Our kernels have DWARF if they have BTF.
+needs_vmlinux() {
+	[ -f "$KERNEL_FILES/vmlinux" ] || skip 'there is no vmlinux for this kernel'
+	[ -e /sys/kernel/btf/vmlinux ] || skip 'this kernel has no debug information'
+}

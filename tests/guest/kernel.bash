@@ -6,6 +6,11 @@ needs_tracer() {
 	[ -d /sys/kernel/tracing/callpath ] || skip 'this kernel has no callpath tracer'
 }
 
+# Frame pointers do not lead from a kprobe to the caller of its function.
+needs_orc() {
+	grep -q ' unwind_module_init$' /proc/kallsyms || skip 'this kernel has no ORC unwinder'
+}
+
 needs_btf() {
 	[ -e /sys/kernel/btf/vmlinux ] || skip 'this kernel has no BTF'
 }

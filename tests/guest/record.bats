@@ -14,6 +14,7 @@ load capture
 
 @test "both backends give the same subjects, frames and counts" {
 	needs_tracer
+	needs_orc
 	for each in $backends; do
 		record --backend "$each" -l kmalloc -e kmem:kmalloc --offsets --include getxattr \
 			-- known_calls kmalloc 300
@@ -211,7 +212,7 @@ load capture
 	finish run INT
 	rmmod knownpaths
 	counted 10
-	[[ $output = *'kp_variable+0x'*' [knownpaths]'* ]]
+	[[ $output = *'kp_write+0x'*' [knownpaths]'* ]]
 }
 
 @test "SIGUSR1 gives the report so far" {

@@ -112,6 +112,8 @@ load tracer
 	(cd instances/other && start "$called")
 	echo 1 >callpath/verify
 	start kp_target
+	# On arm64, ftrace itself looks up the module whose code it patches.
+	: >instances/other/callpath/paths
 	kp fan 1000 1000
 	stop_and_read_stats
 	check "${STATS[hits]}" -eq 1000

@@ -7,8 +7,12 @@ needs_tracer() {
 }
 
 # Frame pointers do not lead from a kprobe to the caller of its function.
+has_orc() {
+	grep -q ' unwind_module_init$' /proc/kallsyms
+}
+
 needs_orc() {
-	grep -q ' unwind_module_init$' /proc/kallsyms || skip 'this kernel has no ORC unwinder'
+	has_orc || skip 'this kernel has no ORC unwinder'
 }
 
 needs_btf() {

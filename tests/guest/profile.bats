@@ -23,7 +23,7 @@ load profile
 	read -r start size _ < <(nm -S "$program" | grep ' heavy$')
 	for backend in "${BACKENDS[@]}"; do
 		run -0 --separate-stderr trace-histogram profile --backend "$backend" \
-			--format table --include '^heavy$' -- "$program" thread 400
+			--format table -- "$program" thread 400
 		[[ ${lines[0]} =~ ^Process\ +Ip\ +Image\ +Offset\ +Count$ ]]
 		first_row
 		[ "$process $ip $image" = "hotspots_fp heavy $program" ]

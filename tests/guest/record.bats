@@ -212,7 +212,9 @@ load capture
 	finish run INT
 	rmmod knownpaths
 	counted 10
-	[[ $output = *'kp_write+0x'*' [knownpaths]'* ]]
+	frame=kp_variable
+	has_orc || frame=kp_write
+	[[ $output = *"$frame+0x"*' [knownpaths]'* ]]
 }
 
 @test "SIGUSR1 gives the report so far" {

@@ -18,6 +18,12 @@ die() {
 	exit "${failure_status:-1}"
 }
 
+# Prints the name or the email of whoever runs us, or else of the last author here.
+identity() {
+	git -C "$top" config "user.$1" ||
+		{ [ -e "$top/.git" ] && git -C "$top" log -1 --format="%a${1:0:1}"; }
+} 2>/dev/null
+
 # Runs a command while no other holds the lock of that name.
 locked() {
 	local lock=$1

@@ -16,6 +16,7 @@ has_allocations() {
 	done
 	check "$(hits_of "(^|;)$ENTRY" <"$1")" -eq "$(hits_of '' <"$1")"
 	check "$(hits_of "kmalloc[a-z_]*noprof;$ENTRY" <"$1")" -eq 0
+	check "$(hits_of ";_*kmalloc(_large|_node|_trace|_track_caller)*;$ENTRY" <"$1")" -eq 0
 }
 
 @test "each size and kind of call is one hit, by the module's own count" {

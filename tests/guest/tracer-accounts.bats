@@ -129,7 +129,7 @@ load tracer
 }
 
 @test "a call from a module that is all but gone is missed" {
-	insmod "$KERNEL_FILES/twin_a.ko"
+	insmod "$KERNEL_FILES/twin_a.ko" last_words=1
 	start twin_last_words
 	rmmod twin_a
 	stop_and_read_stats

@@ -28,13 +28,26 @@ static int twin_run(const char *text, const struct kernel_param *param)
 	return 0;
 }
 
-/* This runs when the kernel no longer knows the module's code. */
-static void twin_last_words(void *unused)
+static bool last_words;
+module_param(last_words, bool, 0);
+
+static noinline void twin_last_words(void)
 {
 	barrier();
 }
 
-static const struct kernel_param_ops twin_ops = { .set = twin_run, .free = twin_last_words };
+/*
+ * This runs when the kernel no longer knows the module's code. ftrace has let go
+ * of it without unhooking it, so a hook here may lead to the freed trampoline of
+ * any tracer that has just been stopped. Hence the call is made only on request.
+ */
+static notrace void twin_free(void *unused)
+{
+	if (last_words)
+		twin_last_words();
+}
+
+static const struct kernel_param_ops twin_ops = { .set = twin_run, .free = twin_free };
 module_param_cb(run, &twin_ops, NULL, 0200);
 
 static int __init twin_init(void)

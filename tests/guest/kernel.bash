@@ -15,12 +15,16 @@ needs_orc() {
 	has_orc || skip 'this kernel has no ORC unwinder'
 }
 
+has_btf() {
+	[ -e /sys/kernel/btf/vmlinux ]
+}
+
 needs_btf() {
-	[ -e /sys/kernel/btf/vmlinux ] || skip 'this kernel has no BTF'
+	has_btf || skip 'this kernel has no BTF'
 }
 
 # Our kernels have DWARF if they have BTF.
 needs_vmlinux() {
 	[ -f "$KERNEL_FILES/vmlinux" ] || skip 'there is no vmlinux for this kernel'
-	[ -e /sys/kernel/btf/vmlinux ] || skip 'this kernel has no debug information'
+	has_btf || skip 'this kernel has no debug information'
 }

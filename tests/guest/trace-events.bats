@@ -9,6 +9,7 @@ load trace
 @test "calls, arguments and results agree with strace" {
 	local program
 
+	needs_btf
 	echo text >file
 	for program in 'syscall_cases variety' "cat $PWD/file /nowhere" "cp $PWD/file /dev/null"; do
 		# shellcheck disable=SC2086
@@ -52,6 +53,7 @@ load trace
 }
 
 @test "descriptors are named when only their use is asked for" {
+	needs_btf
 	echo text >given
 	trace -e read,write sh -c 'cat <&5 | cat >made' 5<given
 	has " read\\(fd: 0<$PWD/given>, "
@@ -72,7 +74,11 @@ load trace
 @test "an interrupted call is continued, and each half is an event" {
 	trace -e poll,write syscall_cases handoff
 	[[ $(head -n 1 events) = *' poll(ufds: 0x'*', nfds: 1, timeout_msecs: -1) ...' ]]
-	has ' write\(fd: [0-9]+<pipe:\[[0-9]+\]>'
+	if has_btf; then
+		has ' write\(fd: [0-9]+<pipe:\[[0-9]+\]>'
+	else
+		has ' write\(fd: [0-9]+'
+	fi
 	has '\( *[0-9]{3,}\.[0-9]{3} ms\): syscall_cases/[0-9]+  \.\.\. \[continued\]: poll\(\)\) = 1$'
 	in_time_order
 
@@ -172,7 +178,11 @@ load trace
 
 @test "what matches nothing is an error" {
 	run -1 trace-histogram trace -l 'no_such* $params' true
-	[[ $output = *"no function matches 'no_such*'"* ]]
+	if has_btf; then
+		[[ $output = *"no function matches 'no_such*'"* ]]
+	else
+		[[ $output = *'the kernel has no BTF'*'give --vmlinux FILE'* ]]
+	fi
 	run -1 trace-histogram trace -e opnat true
 	[[ $output = *'did you mean openat'* ]]
 	run -2 trace-histogram trace -e 'openat/colour=red/' true

@@ -9,10 +9,19 @@ ENTRY='_*kmalloc[a-z_]*'
 ALLOCATE="for size in 0 64 16384; do for kind in constant variable dup; do
 	echo \$kind 10 \$size >$KP/run; done; done"
 
+# calls_made KIND SIZE COUNT: in 6.1, kmalloc() of a constant 0 compiles to no call.
+calls_made() {
+	if [[ "$1 $2 $(uname -r)" = 'constant 0 6.1.'* ]]; then
+		echo 0
+	else
+		echo "$3"
+	fi
+}
+
 # The folded stacks in this file have what $ALLOCATE did, and only kmalloc's calls.
 has_allocations() {
 	for kind in constant variable dup; do
-		check "$(hits_of "kp_$kind;$ENTRY" <"$1")" -eq 30
+		check "$(hits_of "kp_$kind;$ENTRY" <"$1")" -eq $((20 + $(calls_made $kind 0 10)))
 	done
 	check "$(hits_of "(^|;)$ENTRY" <"$1")" -eq "$(hits_of '' <"$1")"
 	check "$(hits_of "kmalloc[a-z_]*noprof;$ENTRY" <"$1")" -eq 0
@@ -28,8 +37,9 @@ has_allocations() {
 			kp $kind 50 $size
 			fold callpath/paths >/tmp/folded
 			check "$(<"$KP/calls")" -eq 50
-			check "$(hits_of ";kp_$kind;.*" </tmp/folded)" -eq 50
-			check "$(hits_of ";kp_write;kp_$kind;$ENTRY" </tmp/folded)" -eq 50
+			calls=$(calls_made $kind $size 50)
+			check "$(hits_of ";kp_$kind;.*" </tmp/folded)" -eq "$calls"
+			check "$(hits_of ";kp_write;kp_$kind;$ENTRY" </tmp/folded)" -eq "$calls"
 		done
 	done
 }

@@ -52,6 +52,8 @@ verify_until() {
 
 @test "verify notices a wrong cached rule, and counts the right path" {
 	needs_option CALLPATH_ORC
+	# Only the table of the CPU that was misled has the rule.
+	taskset -p 1 $BASHPID
 	for wrong in 0 1; do
 		echo 0 >callpath/verify
 		start kp_target

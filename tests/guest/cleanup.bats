@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# guests: 6.12:2 debian:2
+# guests: 6.12:2 debian:2 debian-6.12:2 debian-7.3:2
 # Nothing of ours is left, nothing of the user's is touched, and refusals say why.
 # shellcheck disable=SC2154
 
@@ -54,6 +54,44 @@ as_nobody() {
 	wait $!
 	grep -q 'total: 0 hits' out
 	[ ! -e ran ]
+	nothing_left
+}
+
+catches_sigterm() {
+	local mask
+	mask=$(sed -n 's/^SigCgt:\t//p' "/proc/$1/status")
+	((0x$mask & 1 << 14))
+}
+
+@test "a signal while names are looked up gives an empty report, and no stray file" {
+	for command in record top; do
+		for signal in INT TERM; do
+			mkdir "$command$signal" && cd "$command$signal"
+			trace-histogram $command -e 'syscalls:*' -l 'ext4_*' -o report 2>../err 3>&- &
+			eventually catches_sigterm $!
+			kill -$signal $!
+			wait $!
+			grep -q 'total: 0 hits' report
+			[[ $(ls -A) = report && ! -s ../err ]]
+			cd ..
+		done
+	done
+	nothing_left
+}
+
+holds_perf_events() {
+	find /proc/[0-9]*/fd -lname '*perf_event*' 2>/dev/null | grep -q .
+}
+
+@test "many events are let go of in the background after a signal, and else with a note" {
+	many='syscalls:sys_enter_[u-w]*,syscalls:sys_enter_t*'
+	start run trace-histogram record --backend perf -e "$many"
+	finish run TERM
+	[[ $stderr != *waiting* ]]
+	eventually eval '! holds_perf_events'
+	record -e "$many" true
+	[[ $stderr = *'waiting for the kernel to let go of '*' events'* ]]
+	run ! holds_perf_events
 	nothing_left
 }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# guests: 6.12:2 debian:2
+# guests: 6.12:2 debian:2 debian-6.12:2 debian-7.3:2
 # From the name in the source to what is traced.
 # shellcheck disable=SC2154
 
@@ -16,12 +16,14 @@ symbol_like() {
 }
 
 @test "kmalloc is its entry points, and a glob that matches the name includes them" {
+	entries=7
+	! grep -q _kmalloc_nolock "$BATS_FILE_TMPDIR/traceable" || entries=10
 	run -0 trace-histogram list kmalloc
 	[[ $output =~ function\ kmalloc\ +__kmalloc(_noprof)?$'\n' ]]
 	[[ $output = *kmalloc_large_node* && $output = *'event    kmem:kmalloc'* ]]
-	[ "$(grep -c ^function <<<"$output")" = 7 ]
+	[ "$(grep -c ^function <<<"$output")" = $entries ]
 	run -0 trace-histogram list -l 'kmalloc*'
-	[ "$(grep -c '^function kmalloc ' <<<"$output")" = 7 ]
+	[ "$(grep -c '^function kmalloc ' <<<"$output")" = $entries ]
 	[[ $output = *kmalloc_size_roundup* ]]
 }
 

@@ -6,6 +6,8 @@
  *   umask     COUNT calls of umask()
  *   getppid   COUNT calls of getppid(), whose entry points share one address
  *   kmalloc   COUNT calls of fgetxattr(), which each kvmalloc() -s BYTES
+ *   inotify   COUNT calls of inotify_add_watch(), which each change the mask
+ *   sleep     COUNT short sleeps
  *   minor     COUNT minor faults
  *   major     COUNT major faults, on a file that it makes in the current folder
  *
@@ -19,6 +21,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -26,10 +29,12 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#define MAX_THREADS	16
+#define MAX_THREADS	4000
+#define STACK_SIZE	(256 << 10)
 
 static const char *kind, *gate;
 static long count, bytes = 1000;
+static pthread_barrier_t released;
 
 static void wait_at_gate(void)
 {
@@ -64,11 +69,10 @@ static int uncached_file(void)
 	return fd;
 }
 
-static void *work(void *unused)
+static void work(void)
 {
 	static char buffer[65536];
 
-	wait_at_gate();
 	if (!strcmp(kind, "umask")) {
 		for (long i = 0; i < count; i++)
 			umask(022);
@@ -80,6 +84,16 @@ static void *work(void *unused)
 
 		for (long i = 0; i < count; i++)
 			fgetxattr(fd, "user.none", buffer, bytes);
+	} else if (!strcmp(kind, "inotify")) {
+		int fd = inotify_init();
+
+		for (long i = 0; i < count; i++) {
+			if (inotify_add_watch(fd, "/dev/zero", i % 2 ? IN_ATTRIB : IN_MOVE_SELF) < 0)
+				err(1, "inotify");
+		}
+	} else if (!strcmp(kind, "sleep")) {
+		for (long i = 0; i < count; i++)
+			usleep(2000);
 	} else if (!strcmp(kind, "minor")) {
 		touch_pages(-1);
 	} else if (!strcmp(kind, "major")) {
@@ -87,17 +101,29 @@ static void *work(void *unused)
 	} else {
 		errx(2, "unknown kind '%s'", kind);
 	}
+}
+
+static void *thread_main(void *unused)
+{
+	pthread_barrier_wait(&released);
+	work();
 	return unused;
 }
 
 static void in_threads(int nr)
 {
 	pthread_t threads[MAX_THREADS];
+	pthread_attr_t attr;
 
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, STACK_SIZE);
+	pthread_barrier_init(&released, NULL, nr + 1);
 	for (int i = 0; i < nr; i++) {
-		if (pthread_create(&threads[i], NULL, work, NULL))
+		if (pthread_create(&threads[i], &attr, thread_main, NULL))
 			errx(1, "cannot start a thread");
 	}
+	wait_at_gate();
+	pthread_barrier_wait(&released);
 	for (int i = 0; i < nr; i++)
 		pthread_join(threads[i], NULL);
 }
@@ -115,7 +141,7 @@ static void in_children(int nr)
 		if (!pid) {
 			snprintf(name, sizeof(name), "child%d", i);
 			prctl(PR_SET_NAME, name);
-			work(NULL);
+			work();
 			_exit(0);
 		}
 		waitpid(pid, NULL, 0);
@@ -143,11 +169,13 @@ int main(int argc, char **argv)
 	kind = argv[optind];
 	count = atol(argv[optind + 1]);
 
-	if (threads)
+	if (threads) {
 		in_threads(threads);
-	else if (children)
+	} else if (children) {
 		in_children(children);
-	else
-		work(NULL);
+	} else {
+		wait_at_gate();
+		work();
+	}
 	return 0;
 }

@@ -1,25 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <limits.h>
 #include <linux/capability.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/diag.h"
 #include "capture/access.h"
-#include "capture/tasks.h"
 #include "capture/tracing.h"
-
-#define UNKNOWN	INT_MIN
-
-static int sysctl_value(const char *path)
-{
-	char *text = read_text_file(path);
-	int value = text ? atoi(text) : UNKNOWN;
-
-	free(text);
-	return value;
-}
 
 static bool have_capability(unsigned int cap)
 {
@@ -44,13 +32,14 @@ static bool explain_lockdown(const char *what)
 
 int access_explain_tracefs(const char *what, int err)
 {
+	/* Locked down from the boot on, the kernel leaves tracefs empty. */
+	if (explain_lockdown(what))
+		return err;
 	if (err != -EACCES && err != -EPERM && err != -EROFS)
 		diag_error("cannot %s: %s", what, strerror(-err));
 	else if (err == -EROFS)
 		diag_error("cannot %s: tracefs is mounted read-only; remount it with 'mount -o remount,rw', or run outside the container",
 			   what);
-	else if (explain_lockdown(what))
-		return err;
 	else if (geteuid())
 		diag_error("cannot %s: %s; tracing needs root, so run this with sudo",
 			   what, strerror(-err));
@@ -62,8 +51,9 @@ int access_explain_tracefs(const char *what, int err)
 
 int access_explain_perf(const char *what, int err)
 {
-	int paranoid = sysctl_value("/proc/sys/kernel/perf_event_paranoid");
+	int paranoid = read_sysctl("kernel/perf_event_paranoid", -1);
 	bool denied = err == -EACCES || err == -EPERM;
+	struct rlimit files = {};
 
 	if (denied && explain_lockdown(what))
 		return err;
@@ -73,11 +63,12 @@ int access_explain_perf(const char *what, int err)
 	else if (denied)
 		diag_error("cannot %s: %s; a seccomp filter, a security module or a user namespace forbids perf_event_open(), so run as root outside the container",
 			   what, strerror(-err));
-	else if (paranoid == UNKNOWN && proc_is_ours())
-		diag_error("cannot %s: this kernel lacks CONFIG_PERF_EVENTS", what);
-	else if (err == -EMFILE)
-		diag_error("cannot %s: too many open files, as perf needs one for each event, CPU and thread; raise 'ulimit -n', or trace less",
+	else if (err == -ENOSYS)
+		diag_error("cannot %s: this kernel lacks CONFIG_PERF_EVENTS, or a sandbox hides perf_event_open()",
 			   what);
+	else if (err == -EMFILE && !getrlimit(RLIMIT_NOFILE, &files))
+		diag_error("cannot %s: %llu open files are not enough, as perf needs one for each event and CPU, and without root for each thread; raise 'ulimit -Hn', or trace less",
+			   what, (u64)files.rlim_cur);
 	else
 		diag_error("cannot %s: %s", what, strerror(-err));
 	return err;
@@ -85,7 +76,7 @@ int access_explain_perf(const char *what, int err)
 
 int access_explain_kallsyms(void)
 {
-	int level = sysctl_value("/proc/sys/kernel/kptr_restrict");
+	int level = read_sysctl("kernel/kptr_restrict", 0);
 
 	if (level >= 2)
 		diag_error("kernel.kptr_restrict is %d, which hides kernel addresses even from root, so perf's frames cannot be named; run 'sysctl kernel.kptr_restrict=1'",
@@ -93,4 +84,17 @@ int access_explain_kallsyms(void)
 	else
 		diag_error("kernel.kptr_restrict and kernel.perf_event_paranoid hide kernel addresses from a process without CAP_SYSLOG; run this as root with sudo");
 	return -EACCES;
+}
+
+bool ftrace_is_enabled(void)
+{
+	return read_sysctl("kernel/ftrace_enabled", 1);
+}
+
+int access_check_ftrace(void)
+{
+	if (ftrace_is_enabled())
+		return 0;
+	diag_error("kernel.ftrace_enabled is 0, so no function can be traced; run 'sysctl kernel.ftrace_enabled=1'");
+	return -EPERM;
 }

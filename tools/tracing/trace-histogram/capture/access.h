@@ -3,9 +3,16 @@
 #ifndef CAPTURE_ACCESS_H
 #define CAPTURE_ACCESS_H
 
+#include <stdbool.h>
+
 /* @err is a negative errno, and is returned. @what is like "open /x/y". */
 int access_explain_tracefs(const char *what, int err);
 int access_explain_perf(const char *what, int err);
 int access_explain_kallsyms(void);
+
+/* While it is not, neither the tracer nor a kprobe on a function's entry fires. */
+bool ftrace_is_enabled(void);
+/* Returns 0 if it is, or says that it is not and returns -EPERM. */
+int access_check_ftrace(void);
 
 #endif /* CAPTURE_ACCESS_H */

@@ -11,6 +11,7 @@
 #include "capture/access.h"
 #include "capture/callpath.h"
 #include "capture/claim.h"
+#include "capture/names.h"
 #include "capture/timer.h"
 #include "capture/tracing.h"
 #include "read/load.h"
@@ -33,6 +34,7 @@
 struct callpath {
 	struct session *session;
 	struct tracefs_instance *instance;
+	struct model *parts;	/* paths that wait for the end of a drain */
 	int used_fd;
 	u64 size_kb;
 	u64 filled_ms;
@@ -82,7 +84,7 @@ const char *callpath_obstacle(const struct session *session)
 
 	if (session->opts->max_events)
 		return "--max-events";
-	if (session->opts->cgroup)
+	if (session->opts->cgroups.nr)
 		return "--cgroup";
 	/* ftrace knows tasks only by their pids in the initial one. */
 	if (!in_initial_pid_namespace())
@@ -132,6 +134,8 @@ static int set_pids(struct callpath *cp, const struct pid_files *files)
 	/* The command was forked before this, so it does not inherit our place here. */
 	if (!limited || int_list_has(&only, getpid()))
 		int_list_add(&except, getpid());
+	if (!limited && cp->session->deadline.pid)
+		int_list_add(&except, cp->session->deadline.pid);
 	if (!err && (limited || filtered->nr))
 		err = tracing_write(cp->instance, files->follow, "1");
 	err = err ?: write_numbers(cp, files->only, &only);
@@ -300,6 +304,7 @@ int callpath_open(struct session *session)
 
 	session->callpath = cp;
 	cp->session = session;
+	cp->parts = model_new(0);
 	cp->used_fd = -1;
 	for (size_t i = 0; i < session->nr_sources; i++) {
 		cp->has_functions |= session->sources[i]->kind == SOURCE_FUNCTIONS;
@@ -314,6 +319,8 @@ int callpath_open(struct session *session)
 	session->instance = cp->instance;
 
 	err = tracing_write(cp->instance, "tracing_on", "0");
+	if (!err && session->opts->duration_ms)
+		err = deadline_open(&session->deadline, cp->instance);
 	err = err ?: tracing_write(cp->instance, "callpath/record", "none");
 	err = err ?: tracing_write(cp->instance, "buffer_size_kb", "%d", BUFFER_KB);
 	/* As deep as on the perf backend. */
@@ -338,12 +345,36 @@ int callpath_start(struct callpath *cp)
 	return tracing_write(cp->instance, "tracing_on", "1");
 }
 
+/* The paths come in no order of time, so those of foo.part.0 wait for all of foo's. */
+static bool is_new_call(struct callpath *cp, const struct hit *hit)
+{
+	const struct function *function = function_called(hit->frames[0]->name);
+
+	if (!function)
+		return true;
+	if (!symbol_is_part(span_of(function->symbol)))
+		return !repeats_check(&cp->session->repeats, function, hit->frames[1]);
+	model_add(cp->parts, hit);
+	return false;
+}
+
+static void add_parts(struct callpath *cp)
+{
+	for (size_t i = 0; i < cp->parts->nr_paths; i++) {
+		struct path *path = cp->parts->paths[i];
+
+		if (!repeats_check(&cp->session->repeats, function_called(path->frames[0]->name),
+				   path->frames[1]))
+			model_add_path(cp->session->model, path, path->event);
+	}
+	model_clear(cp->parts);
+}
+
 static bool on_path(struct hit *hit, struct span fields, void *data)
 {
 	struct session *session = data;
 
-	if (!hit->event && hit->depth > 1 &&
-	    functions_same_call(hit->frames[0]->name, hit->frames[1]->name))
+	if (!hit->event && hit->depth > 1 && !is_new_call(session->callpath, hit))
 		return false;
 	for_each_plugin(row) {
 		if ((*row)->drained && !(*row)->drained(session, hit, fields))
@@ -371,6 +402,7 @@ int callpath_drain(struct callpath *cp)
 	err = load_fd(&load, fd, "paths_pipe");
 	signals_resume();
 	close(fd);
+	add_parts(cp);
 	if (!err)
 		session->drained_ns = began;
 	return err;
@@ -413,5 +445,6 @@ void callpath_close(struct callpath *cp)
 		usleep(REMOVE_PAUSE_US);
 	}
 	tracefs_instance_free(cp->instance);
+	model_free(cp->parts);
 	free(cp);
 }

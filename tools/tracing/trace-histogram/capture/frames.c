@@ -192,7 +192,7 @@ static int frames_prepare(struct session *session)
 
 	frames.symbols = symbols_new(&(struct symbols_opts){
 		.vmlinux	= opts->vmlinux,
-		.debug_dir	= opts->debug_dir,
+		.debug_dirs	= opts->debug_dirs.items,
 		.lines		= opts->lines,
 		.addresses	= opts->addresses,
 	});

@@ -23,6 +23,7 @@
 struct candidate {
 	struct span symbol;
 	const char *module;
+	u64 hook;
 	struct function *function;
 };
 
@@ -43,14 +44,14 @@ static struct {
 	struct arena arena;
 } table;
 
-static void candidate_add(struct span symbol, const char *module)
+static void candidate_add(struct span symbol, const char *module, u64 hook)
 {
 	if (table.nr == table.max)
 		array_reserve(table.all, table.max, table.nr + 1);
-	table.all[table.nr++] = (struct candidate){ symbol, module };
+	table.all[table.nr++] = (struct candidate){ symbol, module, hook };
 }
 
-/* The lines read "name" or "name [module]". */
+/* The lines read "name" or "name [module]", perhaps after "ADDRESS ". */
 void functions_use_list(const char *text)
 {
 	const char *end, *module = NULL;
@@ -58,6 +59,8 @@ void functions_use_list(const char *text)
 	for (const char *line = text; (end = strchr(line, '\n')); line = end + 1) {
 		struct span symbol = span_between(line, end), owner;
 		const char *open = span_last(symbol) == ']' ? span_find(symbol, " [") : NULL;
+		const char *blank;
+		u64 hook = 0;
 
 		if (open) {
 			owner = span_between(open + 2, end - 1);
@@ -65,7 +68,10 @@ void functions_use_list(const char *text)
 				module = intern_span(owner);
 			symbol.end = open;
 		}
-		candidate_add(symbol, open ? module : NULL);
+		blank = span_chr(symbol, ' ');
+		if (blank && span_to_hex(span_between(line, blank), &hook))
+			symbol.ptr = blank + 1;
+		candidate_add(symbol, open ? module : NULL, hook);
 	}
 	/* The patched kernel ends the list with an alias, which is no symbol. */
 	if (table.nr && span_is(table.all[table.nr - 1].symbol, KMALLOC))
@@ -84,7 +90,7 @@ static int load_from_kallsyms(void)
 	syms = kallsyms_all(&nr);
 	for (size_t i = 0; i < nr; i++) {
 		if (syms[i].text)
-			candidate_add(span_of(intern(syms[i].name)), syms[i].module);
+			candidate_add(span_of(intern(syms[i].name)), syms[i].module, 0);
 	}
 	return 0;
 }
@@ -98,7 +104,9 @@ static int functions_load(void)
 	err = tracing_open();
 	if (err)
 		return err;
-	table.text = read_long_file(tracing_path("available_filter_functions"));
+	table.text = read_long_file(tracing_path("available_filter_functions_addrs"));
+	if (!table.text && errno != EINTR)
+		table.text = read_long_file(tracing_path("available_filter_functions"));
 	if (table.text)
 		functions_use_list(table.text);
 	else if (errno == ENOENT || errno == ENODEV)
@@ -161,7 +169,7 @@ static bool has_symbol(const void *item, const void *key)
 	return ((const struct function *)item)->symbol == key;
 }
 
-static struct function *function_called(const char *symbol)
+struct function *function_called(const char *symbol)
 {
 	return hash_find(&table.made, hash_pointer(0, symbol), has_symbol, symbol);
 }
@@ -177,6 +185,7 @@ static struct function *function_of(struct candidate *candidate)
 	function->symbol = intern_span(candidate->symbol);
 	function->name = intern_span(symbol_source_name(candidate->symbol));
 	function->module = candidate->module;
+	function->hook = candidate->hook;
 	function->index = table.from_ftrace ? candidate - table.all + 1 : 0;
 	candidate->function = function;
 
@@ -196,10 +205,24 @@ static void list_add(struct function_list *list, struct function *function)
 	list->items[list->nr++] = function;
 }
 
+/*
+ * kvmalloc() used to call an entry point. Linux 6.15 moved it into the slab allocator,
+ * where it is one. The functions come in the order of linking, and @in_slab is set
+ * once the allocator's files have begun.
+ */
+static bool is_kmalloc_entry(struct span symbol, bool *in_slab)
+{
+	*in_slab |= span_is(symbol, "kmalloc_size_roundup");
+	return symbol_is_kmalloc(symbol) ||
+	       (*in_slab && span_is(symbol_source_name(symbol), "__kvmalloc_node"));
+}
+
 static void match_listed(const struct query *query, struct function_list *list)
 {
+	bool in_slab = false;
+
 	for (struct candidate *c = table.all; c < table.all + table.nr; c++) {
-		bool alias = query->kmalloc && !c->module && symbol_is_kmalloc(c->symbol);
+		bool alias = query->kmalloc && !c->module && is_kmalloc_entry(c->symbol, &in_slab);
 
 		if (!(alias || query_matches(query, c->symbol)) || !symbol_is_entry(c->symbol) ||
 		    !query_allows_module(query, c->module))
@@ -321,9 +344,40 @@ bool functions_have_hook(const char *symbol)
 	return false;
 }
 
+void function_add_twins(const struct function *function, struct function_list *list)
+{
+	struct function *first = function_called(function->symbol), *last = first;
+	u32 nr = 0;
+
+	if (function->hook || !function->index)
+		return;
+	for (struct function *other = first; other; other = other->namesake) {
+		nr += other->module == function->module;
+		last = other;
+	}
+	for (; kallsyms_address(function->symbol, function->module, nr); nr++) {
+		last->namesake = arena_alloc(&table.arena, sizeof(*last));
+		last = last->namesake;
+		*last = (struct function){ function->symbol, function->name, function->module,
+					   .twin = nr };
+		first->nr_hookless++;
+		list_add(list, last);
+	}
+}
+
+bool function_has_twin(const struct function *function)
+{
+	return kallsyms_address(function->symbol, function->module, 1);
+}
+
 u64 function_address(const struct function *function)
 {
-	return kallsyms_address(function->symbol, function->module, function->twin);
+	const struct frame *hook;
+
+	if (!function->hook || !function_has_twin(function))
+		return kallsyms_address(function->symbol, function->module, function->twin);
+	hook = kallsyms_frame(function->hook, false);
+	return hook->name == function->symbol ? function->hook - hook->offset : 0;
 }
 
 bool function_is_inner(const struct function *function)

@@ -11,8 +11,11 @@ struct function {
 	const char *name;	/* as in the source: "__kmalloc", "ext4_foo" */
 	const char *module;	/* NULL for vmlinux */
 	const char *alias;	/* "kmalloc" for its entry points, if matched by that name */
+	u64 hook;		/* the address of its ftrace hook, where the kernel tells it */
 	u32 index;		/* its line in available_filter_functions, or 0 */
 	u32 twin;		/* how many before it have the same symbol and module */
+	u32 nr_hookless;	/* in the first of a symbol: see function_add_twins() */
+	bool split;		/* likewise: a .part of its name is selected */
 	bool selected;		/* it is in a source of the session */
 	struct function *namesake;	/* the next with the same symbol */
 };
@@ -23,7 +26,10 @@ struct function_list {
 	size_t max;
 };
 
-/* Take @text, which must last, for available_filter_functions. Matching does this by itself. */
+/*
+ * Take @text, which must last, for available_filter_functions, with or without
+ * addresses. Matching does this by itself.
+ */
 void functions_use_list(const char *text);
 
 /*
@@ -37,6 +43,17 @@ void functions_explain(const char *pattern);
 /* Both: no match is an error, -ENOENT. */
 int functions_resolve(const char *pattern, struct function_list *list);
 
+/* The first that was matched with this interned symbol, or NULL. */
+struct function *function_called(const char *symbol);
+/*
+ * Before Linux 6.5 ftrace gives no addresses. If kallsyms has more functions of a
+ * symbol than ftrace, nothing tells which of them are ftrace's. So take them all:
+ * this appends the rest, once, and counts them in nr_hookless. The kernel then
+ * refuses a kprobe on as many. It needs kallsyms_load().
+ */
+void function_add_twins(const struct function *function, struct function_list *list);
+/* Has kallsyms another function of that symbol and module? */
+bool function_has_twin(const struct function *function);
 /* Its address, from kallsyms_load()'s table; 0 if it has gone. */
 u64 function_address(const struct function *function);
 

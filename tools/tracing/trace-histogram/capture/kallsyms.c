@@ -19,6 +19,14 @@ struct module_range {
 	u64 size;
 };
 
+/* Code that the kernel has made since we began to listen. */
+struct new_code {
+	u64 address;
+	u64 size;
+	const char *name;
+	const char *module;
+};
+
 struct known_address {
 	u64 address;
 	const struct frame *frames[2];	/* by is_return */
@@ -35,6 +43,12 @@ static struct {
 	struct hash_table known;
 	struct arena arena;
 } table;
+
+static struct {
+	struct new_code *items;
+	size_t nr;
+	size_t max;
+} new_code;
 
 static unsigned int generation;
 
@@ -72,11 +86,22 @@ static int compare_symbols(const void *left, const void *right)
 	return (a->name > b->name) - (a->name < b->name);
 }
 
+/* Some kernels give their data the type of text, so go by the marks around the code too. */
+static bool is_within_code(const char *name, bool was_within)
+{
+	if (name[0] != '_' || name[1] == '_')
+		return was_within;
+	if (!strcmp(name, "_etext") || !strcmp(name, "_einittext"))
+		return false;
+	return was_within || !strcmp(name, "_stext") || !strcmp(name, "_sinittext");
+}
+
 /* "ffffffffc0123450 t name\t[module]" */
 static void parse_symbols(char *text)
 {
 	const char *module = NULL;
 	size_t room = 0, sorted = 0;
+	bool within_code = true;
 	char *end, *tab;
 
 	table.hidden = true;
@@ -96,6 +121,9 @@ static void parse_symbols(char *text)
 			if (!module || strcmp(module, tab + 2))
 				module = intern(tab + 2);
 			sym.module = module;
+		} else {
+			within_code = is_within_code(sym.name, within_code);
+			sym.text &= within_code;
 		}
 		table.hidden &= !sym.address;
 		if (table.nr == room)
@@ -115,16 +143,21 @@ static void parse_symbols(char *text)
 	qsort(table.syms + sorted, table.nr - sorted, sizeof(*table.syms), compare_symbols);
 }
 
+static void forget_names(void)
+{
+	hash_release(&table.known);
+	arena_release(&table.arena);
+	generation++;
+}
+
 static void table_fill(char *text)
 {
 	free(table.text);
 	free(table.syms);
 	free(table.modules);
 	hash_release(&table.by_name);
-	hash_release(&table.known);
-	arena_release(&table.arena);
+	forget_names();
 	memset(&table, 0, sizeof(table));
-	generation++;
 	table.text = text;
 	table.nr_modules = read_modules(&table.modules);
 	parse_symbols(text);
@@ -168,6 +201,21 @@ bool kallsyms_refresh(void)
 	if (text)
 		table_fill(text);
 	return text;
+}
+
+void kallsyms_add_code(u64 address, u64 size, const char *name, const char *module)
+{
+	array_reserve(new_code.items, new_code.max, new_code.nr + 1);
+	new_code.items[new_code.nr++] = (struct new_code){ address, size, intern(name), module };
+	forget_names();
+}
+
+void kallsyms_remove_code(u64 address)
+{
+	for (size_t i = new_code.nr; i--;) {
+		if (new_code.items[i].address == address)
+			new_code.items[i] = new_code.items[--new_code.nr];
+	}
 }
 
 unsigned int kallsyms_generation(void)
@@ -223,6 +271,23 @@ static size_t symbols_up_to(u64 address)
 	return count_up_to(table.syms, table.nr, address, address);
 }
 
+static bool name_new_code(struct frame *frame, u64 inside)
+{
+	for (size_t i = 0; i < new_code.nr; i++) {
+		const struct new_code *code = &new_code.items[i];
+
+		if (inside - code->address >= code->size)
+			continue;
+		frame->name = code->name;
+		frame->module = code->module;
+		frame->offset = frame->address - code->address;
+		frame->size = code->size;
+		frame->flags = FRAME_HAS_OFFSET;
+		return true;
+	}
+	return false;
+}
+
 static void name_frame(struct frame *frame, u64 inside)
 {
 	size_t after = symbols_up_to(inside);
@@ -234,8 +299,7 @@ static void name_frame(struct frame *frame, u64 inside)
 	sym = &table.syms[after - 1];
 	while (sym > table.syms && sym[-1].address == sym->address)
 		sym--;
-	if (!sym->text || inside - sym->address >= MAX_FUNCTION_SIZE ||
-	    !strcmp(sym->name, "_etext"))
+	if (!sym->text || inside - sym->address >= MAX_FUNCTION_SIZE)
 		return;
 	if (next && next->module == sym->module) {
 		frame->size = next->address - sym->address;
@@ -280,7 +344,7 @@ const struct frame *kallsyms_frame(u64 address, bool is_return)
 
 	if (found)
 		return found;
-	if (!table.hidden) {
+	if (!table.hidden && !name_new_code(&frame, address - is_return)) {
 		name_frame(&frame, address - is_return);
 		/* Its module may have only just been loaded. */
 		if (!frame.name && kallsyms_refresh())

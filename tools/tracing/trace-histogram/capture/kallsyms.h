@@ -33,6 +33,9 @@ const struct frame *kallsyms_frame(u64 address, bool is_return);
 
 /* Read the table again if modules have come or gone. Returns true if so. */
 bool kallsyms_refresh(void);
+/* The kernel has made or dropped code outside any module, such as a BPF program. */
+void kallsyms_add_code(u64 address, u64 size, const char *name, const char *module);
+void kallsyms_remove_code(u64 address);
 /* Changes whenever an address may have a new name. */
 unsigned int kallsyms_generation(void);
 

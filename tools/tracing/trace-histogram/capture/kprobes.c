@@ -4,6 +4,7 @@
  * for each CPU rather than one for each function and CPU, and closing waits for
  * one RCU grace period rather than for one each.
  */
+#include <event-parse.h>
 #include <stdint.h>
 #include <unistd.h>
 
@@ -22,6 +23,23 @@
 #define MAX_PROBES	5000
 #define REMOVE_TRIES	100
 #define REMOVE_PAUSE_US	20000
+
+#define CALLER_FIELD	"__probe_caller"
+
+/*
+ * At a function's entry it has no frame yet, so only the ORC unwinder finds its
+ * caller. Elsewhere the probe has to fetch the return address.
+ */
+static const char *caller_argument(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	return kallsyms_address("unwind_module_init", NULL, 0) ? "" : CALLER_FIELD "=$stack0 ";
+#elif defined(__aarch64__)
+	return CALLER_FIELD "=%lr ";
+#else
+	return "";
+#endif
+}
 
 static int define(const struct event_source *source, const char *type, const char *place,
 		  const char *args)
@@ -44,11 +62,11 @@ static int place_probe(const struct event_source *source, const struct probe *pr
 		return -ENOENT;
 	if (text && probe->at - text <= INT32_MAX)
 		place = intern_printf("_stext+%llu", probe->at - text);
-	else if (function->module && !probe->address && !function->twin)
+	else if (function->module && !probe->address && !function_has_twin(function))
 		place = intern_printf("%s:%s", function->module, function->symbol);
 	else
 		place = intern_printf("0x%llx", probe->at);
-	return define(source, "p", place, probe->args);
+	return define(source, "p", place, intern_printf("%s%s", caller_argument(), probe->args ?: ""));
 }
 
 static bool is_refusal(int err)
@@ -61,7 +79,12 @@ static void count_refusal(struct event_source *source, const struct probe *probe
 {
 	const char *host = probe->address ? kallsyms_frame(probe->address, false)->name : NULL;
 	const char *name = probe->function->symbol;
+	struct function *first = probe->address ? NULL : function_called(name);
 
+	if (first && first->nr_hookless) {
+		first->nr_hookless--;
+		return;
+	}
 	if (!source->nr_refused++)
 		source->first_refused = host ? intern_printf("%s inlined in %s", name, host) : name;
 	source->nr_notrace += host && !functions_have_hook(host);
@@ -72,6 +95,24 @@ static int compare_probes(const void *left, const void *right)
 	const struct probe *a = left, *b = right;
 
 	return (a->at > b->at) - (a->at < b->at);
+}
+
+static void add_twins(struct event_source *source)
+{
+	struct function_list twins = {};
+
+	for (size_t i = 0, nr = source->nr_probes; i < nr; i++) {
+		struct probe probe = source->probes[i];
+
+		twins.nr = 0;
+		if (!probe.address)
+			function_add_twins(probe.function, &twins);
+		for (size_t j = 0; j < twins.nr; j++) {
+			probe.function = twins.items[j];
+			source_add_probe(source, probe);
+		}
+	}
+	free(twins.items);
 }
 
 static int place_probes(struct event_source *source)
@@ -87,11 +128,9 @@ static int place_probes(struct event_source *source)
 	err = kallsyms_load();
 	if (err)
 		return err;
-	for (struct probe *p = source->probes; p < source->probes + source->nr_probes; p++) {
+	add_twins(source);
+	for (struct probe *p = source->probes; p < source->probes + source->nr_probes; p++)
 		p->at = p->address ?: function_address(p->function);
-		p->inner = !p->address && function_is_inner(p->function);
-		source->has_inner |= p->inner;
-	}
 	qsort(source->probes, source->nr_probes, sizeof(*source->probes), compare_probes);
 
 	for (size_t i = 0; i < source->nr_probes; i++) {
@@ -111,6 +150,7 @@ static int place_probes(struct event_source *source)
 			return access_explain_tracefs("add a kprobe", err);
 		}
 	}
+	source->optional |= !placed && !source->nr_refused;
 	if (!placed && !source->optional) {
 		diag_error("%s exists, but cannot be traced with the perf backend: the kernel refuses a kprobe there (%s); trace a function that it calls, or its caller",
 			   source_title(source), strerror(-err));
@@ -120,7 +160,7 @@ static int place_probes(struct event_source *source)
 	return 0;
 }
 
-void kprobes_tell_refused(const struct session *session)
+void kprobes_tell_refused(struct session *session)
 {
 	const char *example = NULL;
 	size_t refused = 0, notrace = 0;
@@ -133,6 +173,7 @@ void kprobes_tell_refused(const struct session *session)
 	if (refused)
 		diag_warning("the kernel refuses a kprobe in %zu place%s, such as %s; calls there are not counted",
 			     refused, plural(refused), example);
+	session_tell_untraced(session, refused);
 	if (notrace)
 		diag_note("%zu of them: in functions without an ftrace hook, where only a kernel with CONFIG_KPROBE_EVENTS_ON_NOTRACE takes a probe",
 			  notrace);
@@ -151,6 +192,8 @@ int kprobes_create(struct session *session, struct event_source *source)
 		diag_error("this kernel lacks CONFIG_KPROBE_EVENTS, which the perf backend needs for functions; count a tracepoint with -e instead");
 		return -ENOENT;
 	}
+	if (source->optional && !ftrace_is_enabled())
+		return 0;
 	source->event = intern_printf("probe%u", serial++);
 	if (source->kind == SOURCE_FUNCTIONS) {
 		err = place_probes(source);
@@ -165,7 +208,11 @@ int kprobes_create(struct session *session, struct event_source *source)
 			access_explain_tracefs(intern_printf("probe '%s'", source->probe_spec),
 					       err);
 	}
-	return err ?: source_load_format(session, source);
+	err = err ?: source_load_format(session, source);
+	if (!err)
+		source->caller = tep_find_field(source->format, CALLER_FIELD);
+	source->raw |= !!source->caller;
+	return err;
 }
 
 /* The lines of kprobe_profile are "EVENT HITS MISSES", in the order of kprobe_events. */

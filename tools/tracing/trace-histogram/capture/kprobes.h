@@ -10,7 +10,7 @@ int kprobes_create(struct session *session, struct event_source *source);
 /* How often the probes could not fire. */
 u64 kprobes_missed(const struct session *session);
 /* Once all are created: warn of the places that could not be probed. */
-void kprobes_tell_refused(const struct session *session);
+void kprobes_tell_refused(struct session *session);
 /* If removing them is going to take a while, say so. */
 void kprobes_tell_removal(const struct session *session);
 /* Does nothing if there is no such event. Close its perf events first. */

@@ -4,7 +4,7 @@
 
 void str_list_add(struct str_list *list, const char *item)
 {
-	array_reserve(list->items, list->max, list->nr + 1);
+	array_reserve(list->items, list->max, list->nr + 2);
 	list->items[list->nr++] = item;
 }
 
@@ -70,5 +70,7 @@ void capture_opts_release(struct capture_opts *opts)
 	free(opts->pids.items);
 	free(opts->filter_pids.items);
 	free(opts->cpus.items);
+	free(opts->cgroups.items);
+	free(opts->debug_dirs.items);
 	*opts = (struct capture_opts){};
 }

@@ -8,7 +8,7 @@
 #define MAX_CPUS	16384
 
 struct str_list {
-	const char **items;
+	const char **items;	/* ends with NULL, unless it is NULL */
 	size_t nr;
 	size_t max;
 };
@@ -44,7 +44,7 @@ struct capture_opts {
 	struct int_list pids;
 	struct int_list filter_pids;
 	struct int_list cpus;		/* empty for all */
-	const char *cgroup;
+	struct str_list cgroups;
 	bool all;			/* -a */
 	u64 duration_ms;
 	u64 max_events;
@@ -58,7 +58,7 @@ struct capture_opts {
 
 	/* For plugins: the session does not look at these. */
 	const char *vmlinux;
-	const char *debug_dir;
+	struct str_list debug_dirs;
 	u64 stack_size;			/* --call-graph dwarf,SIZE */
 	bool addresses;			/* the report shows those of user frames */
 	bool lines;

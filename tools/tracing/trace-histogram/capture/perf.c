@@ -1,290 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <event-parse.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <sys/vfs.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/diag.h"
-#include "base/intern.h"
-#include "base/signals.h"
 #include "capture/access.h"
+#include "capture/attr.h"
+#include "capture/cgroups.h"
+#include "capture/cpus.h"
 #include "capture/kallsyms.h"
 #include "capture/kprobes.h"
 #include "capture/perf.h"
-#include "capture/timer.h"
 #include "capture/tracing.h"
+#include "symbols/clock.h"
 
-#define RING_SIZE		(8UL << 20)
-#define RING_SIZE_DWARF		(32UL << 20)
-#define RING_SIZE_SIDEBAND	(1UL << 20)
-#define RING_SIZE_LEAST		(64UL << 10)
-/* All rings together take no more than this part of the memory. */
-#define RING_MEMORY_SHARE	16
-
-static struct perf_event_attr attr_new(u32 type, u64 config)
+/* The command was forked before this, and keeps the limit that it was meant to have. */
+static void raise_file_limit(void)
 {
-	return (struct perf_event_attr){
-		.type		= type,
-		.size		= sizeof(struct perf_event_attr),
-		.config		= config,
-		.sample_period	= 1,
-		.sample_type	= RING_SAMPLE_TYPE,
-		.sample_id_all	= 1,
-		.disabled	= 1,
-		.use_clockid	= 1,
-		.clockid	= CLOCK_MONOTONIC,
-	};
+	rlim_t most = read_sysctl("fs/nr_open", 0);
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	/* Only root may go past the hard limit. */
+	if (most <= limit.rlim_max || setrlimit(RLIMIT_NOFILE, &(struct rlimit){ most, most }))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
-static int event_open(struct perf_event_attr *attr, int pid, int cpu, unsigned long flags)
+/* Returns 0 if a dummy event can be opened so, or -errno. */
+static int try_open(int pid, int cpu, u64 read_format)
 {
-	int fd = syscall(SYS_perf_event_open, attr, pid, cpu, -1, flags | PERF_FLAG_FD_CLOEXEC);
+	struct perf_event_attr attr = attr_dummy();
+	int fd;
 
-	return fd < 0 ? -errno : fd;
+	attr.read_format = read_format;
+	fd = attr_open(&attr, pid, cpu, 0);
+	return fd < 0 ? fd : close(fd);
 }
 
-static size_t ring_size(const struct session *session, bool sideband)
+/* Ahead of the slow work, which a refusal would otherwise trip with a lesser cause. */
+static int check_access(struct perf *perf)
 {
-	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize();
-	size_t size = sideband ? RING_SIZE_SIDEBAND : RING_SIZE;
+	int err = try_open(0, -1, 0);
 
-	for (size_t i = 0; i < session->nr_sources && !sideband; i++) {
-		if (session->sources[i]->call_graph == CALL_GRAPH_DWARF)
-			size = RING_SIZE_DWARF;
-	}
-	while (size > RING_SIZE_LEAST && size * session->online.nr > memory / RING_MEMORY_SHARE)
-		size /= 2;
-	return size;
-}
-
-/* A ring belongs to an idle event on ourselves, so it outlives whatever is traced. */
-static int ring_open(struct perf *perf, struct ring *ring, size_t size)
-{
-	struct perf_event_attr attr = attr_new(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	int fd, err;
-
-	attr.watermark = 1;
-	attr.wakeup_watermark = size / 8;
-	attr.read_format = perf->counts_lost ? PERF_FORMAT_LOST : 0;
-	fd = event_open(&attr, 0, ring->cpu, 0);
-	if (fd == -EINVAL && perf->counts_lost) {
-		perf->counts_lost = false;
-		return ring_open(perf, ring, size);
-	}
-	if (fd < 0)
-		return access_explain_perf("open a perf event", fd);
-	err = ring_map(ring, fd, size);
-	if (!err)
-		return 0;
-	close(fd);
-	if (size > RING_SIZE_LEAST)
-		return ring_open(perf, ring, size / 2);
-	diag_error("cannot map perf's ring buffer: %s; raise kernel.perf_event_mlock_kb or 'ulimit -l'",
-		   strerror(-err));
-	return err;
-}
-
-/* The side-band has rings of its own, so that a flood of samples costs no names. */
-static int rings_open(struct perf *perf, bool sideband)
-{
-	const struct int_list *online = &perf->session->online;
-	size_t size = ring_size(perf->session, sideband);
-	int err = 0;
-
-	for (size_t i = 0; i < online->nr && !err; i++) {
-		perf->rings[perf->nr_rings].cpu = online->items[i];
-		perf->rings[perf->nr_rings].sideband = sideband;
-		err = ring_open(perf, &perf->rings[perf->nr_rings], size);
-		perf->nr_rings += !err;
-	}
-	return err;
-}
-
-/* As given, or below where the cgroups are mounted, as /proc/PID/cgroup has it. */
-static int cgroup_open(const char *path)
-{
-	static const char *const roots[] = {
-		"", "/sys/fs/cgroup/", "/sys/fs/cgroup/perf_event/", "/sys/fs/cgroup/unified/",
-	};
-	struct statfs fs;
-
-	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
-		int fd = open(intern_printf("%s%s", roots[i], path),
-			      O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-		if (fd < 0)
-			continue;
-		if (!fstatfs(fd, &fs) &&
-		    (fs.f_type == CGROUP2_SUPER_MAGIC || fs.f_type == CGROUP_SUPER_MAGIC))
-			return fd;
-		close(fd);
-	}
-	diag_error("--cgroup: '%s' is no cgroup, neither as it stands nor under /sys/fs/cgroup",
-		   path);
-	return -ENOENT;
-}
-
-static int targets_find(struct perf *perf)
-{
-	const struct session *session = perf->session;
-
-	if (session->opts->cgroup) {
-		perf->cgroup_fd = cgroup_open(session->opts->cgroup);
-		int_list_add(&perf->targets, perf->cgroup_fd);
-		return min(perf->cgroup_fd, 0);
-	}
-	if (!session_target_threads(session, &perf->targets))
-		int_list_add(&perf->targets, -1);
+	if (err)
+		return access_explain_perf("open a perf event", err);
+	perf->counts_lost = !try_open(0, -1, PERF_FORMAT_LOST);
+	err = try_open(-1, perf->session->online.items[0], 0);
+	perf->may_open_cpus = err != -EACCES && err != -EPERM;
 	return 0;
 }
 
-static bool targets_are_threads(const struct perf *perf)
+static int sources_prepare(struct perf *perf)
 {
-	return perf->cgroup_fd < 0 && !int_list_has(&perf->targets, -1);
-}
-
-static int set_filter(const struct perf *perf, int fd, const struct event_source *source)
-{
-	if (!source || !source->format || !source->filter)
-		return 0;
-	if (!ioctl(fd, PERF_EVENT_IOC_SET_FILTER, source->filter))
-		return 0;
-	return source_explain_filter(source);
-}
-
-static int event_add(struct perf *perf, struct perf_event_attr *attr, struct event_source *source,
-		     int target, const struct ring *ring)
-{
-	struct perf_fd *entry;
-	int fd;
-
-	/* Tasks come into a cgroup from anywhere, so the side-band is everyone's. */
-	if (perf->cgroup_fd >= 0 && source)
-		fd = event_open(attr, target, ring->cpu, PERF_FLAG_PID_CGROUP);
-	else
-		fd = event_open(attr, perf->cgroup_fd < 0 ? target : -1, ring->cpu, 0);
-
-	/* The thread has exited. */
-	if (fd == -ESRCH)
-		return 0;
-	/* The kernel gives cgroup2 its implicit controllers only with the first explicit one. */
-	if (fd == -ENOENT && source && perf->cgroup_fd >= 0) {
-		diag_error("--cgroup: this cgroup has no perf_event controller; name one in the hierarchy that has it or, in cgroup2, enable any controller in the root's cgroup.subtree_control");
-		return fd;
-	}
-	if (fd < 0)
-		return access_explain_perf(intern_printf("open %s with perf",
-							 source ? source_title(source) :
-								  "an event"),
-					   fd);
-	array_reserve(perf->fds, perf->max_fds, perf->nr_fds + 1);
-	entry = &perf->fds[perf->nr_fds++];
-	*entry = (struct perf_fd){ .fd = fd, .source = source };
-	if (ioctl(fd, PERF_EVENT_IOC_ID, &entry->id) ||
-	    ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
-		return access_explain_perf("connect a perf event to its buffer", -errno);
-	return set_filter(perf, fd, source);
-}
-
-static int events_add(struct perf *perf, struct perf_event_attr *attr, struct event_source *source)
-{
-	const struct session *session = perf->session;
-	int err = 0;
-
-	attr->inherit = targets_are_threads(perf);
-	attr->enable_on_exec = session_follows_command(session);
-	attr->read_format = perf->counts_lost ? PERF_FORMAT_LOST : 0;
-	for (const struct ring *ring = perf->rings; ring < perf->rings + perf->nr_rings; ring++) {
-		if (ring->sideband != !source)
-			continue;
-		if (source && !source->all_cpus && !int_list_has(&session->cpus, ring->cpu))
-			continue;
-		for (size_t i = 0; i < perf->targets.nr && !err; i++)
-			err = signals_stop_requested() ? -EINTR :
-			      event_add(perf, attr, source, perf->targets.items[i], ring);
-	}
-	return err;
-}
-
-static int sideband_open(struct perf *perf)
-{
-	struct perf_event_attr attr = attr_new(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	const struct consumer *consumer = perf->session->consumer;
-
-	attr.task = 1;
-	attr.comm = 1;
-	attr.comm_exec = 1;
-	attr.mmap = consumer->maps || consumer->data_maps;
-	attr.mmap2 = attr.mmap;
-	attr.mmap_data = consumer->data_maps;
-	return events_add(perf, &attr, NULL);
-}
-
-static u32 max_chain(void)
-{
-	char *text = read_text_file("/proc/sys/kernel/perf_event_max_stack");
-	int limit = text ? atoi(text) : PERF_MAX_STACK_DEPTH;
-
-	free(text);
-	return min(limit, SAMPLE_MAX_FRAMES / 2);
-}
-
-static void attr_set_stacks(struct perf_event_attr *attr, struct event_source *source)
-{
-	if (source->stack || source->call_graph == CALL_GRAPH_FP || source->has_inner) {
-		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-		attr->exclude_callchain_user = source->call_graph != CALL_GRAPH_FP;
-		source->max_chain = source->stack || source->call_graph ? max_chain() : 2;
-		attr->sample_max_stack = source->max_chain;
-	}
-	if (source->call_graph == CALL_GRAPH_DWARF && source->user_regs) {
-		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-		attr->sample_regs_user = source->user_regs;
-		attr->sample_stack_user = source->user_stack_size;
-	} else if (source->user_abi) {
-		/* The ABI comes only with a register. */
-		attr->sample_type |= PERF_SAMPLE_REGS_USER;
-		attr->sample_regs_user = 1;
-	}
-}
-
-static int source_open(struct perf *perf, struct event_source *source)
-{
-	struct perf_event_attr attr = attr_new(PERF_TYPE_SOFTWARE, 0);
-
-	switch (source->kind) {
-	case SOURCE_MINOR_FAULT:
-	case SOURCE_MAJOR_FAULT:
-		attr.config = source->kind == SOURCE_MINOR_FAULT ? PERF_COUNT_SW_PAGE_FAULTS_MIN :
-								   PERF_COUNT_SW_PAGE_FAULTS_MAJ;
-		attr.sample_type |= PERF_SAMPLE_ADDR;
-		break;
-	case SOURCE_TIMER:
-		attr.config = PERF_COUNT_SW_CPU_CLOCK;
-		if (timer_period(perf->session, source, &attr.sample_period))
-			return -EUSAGE;
-		attr.sample_type |= PERF_SAMPLE_PERIOD;
-		break;
-	default:
-		if (!source->format)
-			return 0;
-		attr.type = PERF_TYPE_TRACEPOINT;
-		attr.config = source->format->id;
-		/* Without the period, an event that counts nanoseconds gives a sample for each. */
-		attr.sample_type |= PERF_SAMPLE_PERIOD | (source->raw ? PERF_SAMPLE_RAW : 0);
-	}
-	attr_set_stacks(&attr, source);
-	source->sample_type = attr.sample_type;
-	return events_add(perf, &attr, source);
-}
-
-static int sources_prepare(struct session *session)
-{
+	struct session *session = perf->session;
 	int err = 0;
 
 	for (size_t i = 0; i < session->nr_sources && !err; i++) {
@@ -296,42 +66,92 @@ static int sources_prepare(struct session *session)
 			err = kprobes_create(session, source);
 		if (!err && (source->format || !source->optional))
 			err = source_find_weight(session, source);
+		/* The entry still has the pid of a task that has been reaped. */
+		source->raw |= source->format && (perf->sideband || session_has_targets(session));
+		err = err ?: attr_for_source(session, source);
 	}
 	if (!err)
 		kprobes_tell_refused(session);
 	return err;
 }
 
-static int sources_open(struct perf *perf)
+/* Does it fire only while a task runs its own code or system calls? */
+static bool fires_in_plain_context(const struct event_source *source)
 {
-	struct session *session = perf->session;
+	if (source->kind == SOURCE_TRACEPOINT)
+		return !strcmp(source->system, "syscalls") || !strcmp(source->system, "raw_syscalls");
+	return source->kind != SOURCE_FUNCTIONS && source->kind != SOURCE_TIMER;
+}
+
+/*
+ * They cost other tasks nothing, and survive a CPU's going offline. Several threads
+ * will not do, as one that has no events yet could start another.
+ */
+static bool wants_thread_events(const struct perf *perf)
+{
+	const struct session *session = perf->session;
+
+	for (size_t i = 0; i < session->nr_sources && session->backend == BACKEND_PERF; i++) {
+		if (!fires_in_plain_context(session->sources[i]))
+			return false;
+	}
+	return perf->threads.nr == 1;
+}
+
+static int targets_find(struct perf *perf)
+{
+	const struct session *session = perf->session;
+
+	if (!session_has_targets(session))
+		return cgroups_open(&session->opts->cgroups, &perf->cgroups);
+	window_begin(&perf->window);
+	if (session_target_threads(session, &perf->threads) && !perf->threads.nr) {
+		diag_error("--pid: the processes have exited");
+		return -ESRCH;
+	}
+	if (!perf->may_open_cpus || wants_thread_events(perf))
+		return 0;
+	if (session->backend == BACKEND_PERF)
+		window_finish(&perf->window, &perf->threads);
+	perf->threads.nr = 0;
+	perf->follows = true;
+	perf->sideband = true;
+	return 0;
+}
+
+/* A thread's events cannot be added to the children that it has by then, so none come later. */
+static int cpus_open(struct perf *perf)
+{
+	struct int_list cpus = {};
 	int err = 0;
 
-	for (size_t i = 0; i < session->nr_sources && !err; i++)
-		err = source_open(perf, session->sources[i]);
+	if (perf->threads.nr)
+		cpus_present(&cpus);
+	for (size_t i = 0; i < perf->session->online.nr; i++)
+		int_list_add(&cpus, perf->session->online.items[i]);
+	for (size_t i = 0; i < cpus.nr && !err; i++)
+		err = perf_cpu_open(perf, cpus.items[i]);
+	free(cpus.items);
 	return err;
 }
 
-/* The command was forked before this, and keeps the limit that it was meant to have. */
-static void raise_file_limit(void)
+static int tell_unsampled(struct session *session)
 {
-	struct rlimit limit;
+	size_t nr_unsampled = 0;
 
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
+	for (size_t i = 0; i < session->nr_sources; i++)
+		nr_unsampled += session->sources[i]->unsampled;
+	if (nr_unsampled && nr_unsampled == session->nr_sources) {
+		diag_error("the kernel does not let perf sample %s; choose another event",
+			   source_title(session->sources[0]));
+		return -EPERM;
 	}
-}
-
-/* Ahead of the slow work, which a refusal would otherwise trip with a lesser cause. */
-static int check_access(void)
-{
-	struct perf_event_attr attr = attr_new(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	int fd = event_open(&attr, 0, -1, 0);
-
-	if (fd < 0)
-		return access_explain_perf("open a perf event", fd);
-	close(fd);
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		if (session->sources[i]->unsampled)
+			diag_warning("leaving out %s, which the kernel does not let perf sample",
+				     source_title(session->sources[i]));
+	}
+	session_tell_untraced(session, nr_unsampled);
 	return 0;
 }
 
@@ -343,25 +163,24 @@ int perf_open(struct session *session)
 
 	session->perf = perf;
 	perf->session = session;
-	perf->cgroup_fd = -1;
 	perf->own_pid = getpid();
-	perf->counts_lost = true;
+	perf->knows_global_pids = in_initial_pid_namespace();
 	perf->sideband = consumer->names || consumer->maps || consumer->data_maps ||
 			 session->opts->filter_pids.nr;
-	perf->ordered = perf->sideband || consumer->ordered;
+	perf->cpu_watch = cpus_watch();
 
 	raise_file_limit();
-	perf->rings = xcalloc(2 * session->online.nr, sizeof(*perf->rings));
-	err = check_access();
-	/* What is slow comes first: a thread born after the targets are listed could be missed. */
+	err = check_access(perf);
+	/* Before kallsyms is read, so that each BPF program is either in it or told of. */
+	for (size_t i = 0; i < session->online.nr && !err; i++) {
+		int cpu = session->online.items[i];
+
+		perf_cpu(perf, cpu)->plug = cpu_plug_id(cpu);
+		err = perf_cpu_watch_symbols(perf, cpu);
+	}
 	if (!err && session->backend == BACKEND_PERF)
-		err = sources_prepare(session);
-	err = err ?: targets_find(perf);
-	if (!err && perf->sideband)
-		err = rings_open(perf, true) ?: sideband_open(perf);
-	if (!err && session->backend == BACKEND_PERF)
-		err = rings_open(perf, false) ?: sources_open(perf);
-	return err;
+		err = sources_prepare(perf);
+	return err ?: targets_find(perf) ?: cpus_open(perf) ?: tell_unsampled(session);
 }
 
 static void perf_learn_tasks(struct perf *perf)
@@ -369,51 +188,124 @@ static void perf_learn_tasks(struct perf *perf)
 	struct session *session = perf->session;
 	const struct capture_opts *opts = session->opts;
 
+	perf->start_ticks = tasks_ticks();
+	if (perf->follows && session_follows_command(session))
+		perf->waiting_pid = session->child.pid;
+	for (size_t i = 0; i < opts->pids.nr; i++)
+		tasks_mark_process(&session->tasks, opts->pids.items[i], TASK_FOLLOWED);
 	for (size_t i = 0; i < opts->filter_pids.nr; i++)
-		tasks_exclude(&session->tasks, opts->filter_pids.items[i]);
+		tasks_mark_process(&session->tasks, opts->filter_pids.items[i], TASK_EXCLUDED);
 	if (!session->consumer->names || !proc_is_ours())
 		return;
-	if (!targets_are_threads(perf))
+	if (!session_has_targets(session))
 		tasks_scan(&session->tasks, -1);
 	for (size_t i = 0; i < opts->pids.nr; i++)
 		tasks_scan(&session->tasks, opts->pids.items[i]);
 }
 
-static int perf_enable(struct perf *perf, bool sources)
+/* Start either the sources or the side-band, from perf->fds[@first] on. */
+static int perf_enable(struct perf *perf, size_t first, bool sources)
 {
-	for (size_t i = 0; i < perf->nr_fds && !session_follows_command(perf->session); i++) {
-		if (!!perf->fds[i].source == sources &&
-		    ioctl(perf->fds[i].fd, PERF_EVENT_IOC_ENABLE, 0))
+	bool at_exec = session_follows_command(perf->session);
+
+	for (struct perf_fd *entry = perf->fds + first; entry < perf->fds + perf->nr_fds; entry++) {
+		if (!!entry->source == sources && !(entry->of_thread && at_exec) &&
+		    ioctl(entry->fd, PERF_EVENT_IOC_ENABLE, 0))
 			return access_explain_perf("start a perf event", -errno);
 	}
 	return 0;
 }
 
+static int widen_if_spent(struct perf *perf)
+{
+	size_t first = perf->nr_fds;
+	int err = 0;
+
+	if (!perf->window.spent || perf->widened_ns)
+		return 0;
+	for (size_t cpu = 0; cpu < perf->max_cpus && !err; cpu++)
+		err = perf->cpus[cpu].plug ? perf_cpu_widen(perf, cpu) : 0;
+	err = err ?: perf_enable(perf, first, true);
+	perf->widened_ns = clock_ns(CLOCK_MONOTONIC);
+	return err;
+}
+
 int perf_start(struct perf *perf)
 {
 	struct resolver *resolver = perf->session->resolver;
-	int err = perf_enable(perf, false);
+	int err = perf_enable(perf, 0, false);
 
 	/* In between, so that every task is either seen here or told of later. */
 	perf_learn_tasks(perf);
 	if (resolver && resolver->start)
 		resolver->start(resolver);
-	return err ?: perf_enable(perf, true);
+	window_catch_up(&perf->window);
+	return err ?: perf_enable(perf, 0, true) ?: widen_if_spent(perf);
 }
 
-/* The kernel writes a record of a loss only when there is room again, and more to write. */
-static u64 untold_losses(const struct perf *perf, bool sideband)
+static int cpu_reopen(struct perf *perf, int cpu)
 {
-	u64 lost = 0, told = 0, values[2];
+	size_t first = perf->nr_fds;
+	int err;
 
-	for (size_t i = 0; perf->counts_lost && i < perf->nr_fds; i++) {
-		if (!perf->fds[i].source == sideband &&
-		    read(perf->fds[i].fd, values, sizeof(values)) == sizeof(values))
-			lost += values[1];
+	perf_cpu_close_dead(perf, cpu);
+	err = perf_cpu_watch_symbols(perf, cpu);
+	if (!err && !perf->threads.nr)
+		err = perf_cpu_open(perf, cpu);
+	return err ?: perf_enable(perf, first, false) ?: perf_enable(perf, first, true);
+}
+
+/* The kernel opens no event on a CPU that is offline, so one that comes up runs ahead of us. */
+static void tell_cpu_gap(struct perf *perf, int cpu)
+{
+	const struct int_list *traced = &perf->session->opts->cpus;
+
+	if (perf_cpu(perf, cpu)->has_thread_events ||
+	    (!perf->sideband && traced->nr && !int_list_has(traced, cpu)))
+		return;
+	session_tell_loss(perf->session, LOSS_HOTPLUG,
+			  "times that a CPU came online, and ran before it could be traced", cpu, 1);
+	if (perf->sideband)
+		perf_tell_gap(perf, clock_ns(CLOCK_MONOTONIC));
+}
+
+static int follow_cpus(struct perf *perf, bool thorough)
+{
+	struct int_list arrived = {}, online = {};
+	int err = 0;
+
+	cpus_arrived(perf->cpu_watch, &arrived);
+	if (arrived.nr || thorough)
+		cpus_online(&online);
+	for (size_t i = 0; i < online.nr && !err; i++) {
+		int cpu = online.items[i];
+		u64 plug = cpu_plug_id(cpu);
+
+		if (plug == perf_cpu(perf, cpu)->plug)
+			continue;
+		perf_cpu(perf, cpu)->plug = plug;
+		if (!perf->stopped)
+			err = cpu_reopen(perf, cpu);
+		if (perf_cpu(perf, cpu)->plug)
+			tell_cpu_gap(perf, cpu);
 	}
-	for (size_t i = 0; i < perf->nr_rings; i++)
-		told += perf->rings[i].sideband == sideband ? perf->rings[i].lost : 0;
-	return lost - min(lost, told);
+	for (size_t i = 0; i < arrived.nr; i++) {
+		if (!int_list_has(&online, arrived.items[i]))
+			tell_cpu_gap(perf, arrived.items[i]);
+	}
+	free(arrived.items);
+	free(online.items);
+	return err;
+}
+
+int perf_tend(struct perf *perf, bool thorough)
+{
+	int err = follow_cpus(perf, thorough) ?: widen_if_spent(perf);
+
+	if (perf->sideband_has_gap && (perf->follows || perf->session->opts->filter_pids.nr))
+		tasks_adopt(&perf->session->tasks, perf->start_ticks);
+	perf->sideband_has_gap = false;
+	return err;
 }
 
 void perf_tell_misses(struct perf *perf)
@@ -426,20 +318,68 @@ void perf_tell_misses(struct perf *perf)
 	perf->misses_told = missed;
 }
 
+/* The kernel writes a record of a loss only when there is room again, and more to write. */
+static void tell_untold_losses(struct perf *perf)
+{
+	for (size_t i = 0; i < perf->nr_fds; i++)
+		perf_fd_count_lost(perf, &perf->fds[i]);
+	for (size_t i = 0; i < perf->nr_rings; i++) {
+		const struct ring *ring = perf->rings[i];
+
+		perf_tell_lost(perf, ring, ring->lost_in_all - min(ring->lost_in_all, ring->lost));
+	}
+}
+
 void perf_stop(struct perf *perf)
 {
-	struct session *session = perf->session;
-
 	for (size_t i = perf->nr_fds; i--;)
 		ioctl(perf->fds[i].fd, PERF_EVENT_IOC_DISABLE, 0);
 	perf->stopped = true;
 	perf_read(perf);
+	follow_cpus(perf, true);
 	/* What comes after the limit is not wanted, and so not lost. */
-	if (session->ended)
+	if (perf->session->ended)
 		return;
-	perf_tell_lost(perf, -1, false, untold_losses(perf, false));
-	perf_tell_lost(perf, -1, true, untold_losses(perf, true));
+	tell_untold_losses(perf);
 	perf_tell_misses(perf);
+}
+
+/* Keeps the tracepoints' descriptors alone, and exits when the parent has closed its own. */
+static void hold_tracepoints(const struct perf *perf, int parent)
+{
+	int last = parent;
+	bool *held;
+	char none;
+
+	for (size_t i = 0; i < perf->nr_fds; i++)
+		last = max(last, perf->fds[i].fd);
+	held = calloc(last + 1, sizeof(*held));
+	if (!held)
+		_exit(EXIT_FAILURE);
+	held[parent] = true;
+	for (const struct perf_fd *entry = perf->fds; entry < perf->fds + perf->nr_fds; entry++) {
+		if (entry->fd >= 0 && entry->source && entry->source->kind == SOURCE_TRACEPOINT)
+			held[entry->fd] = true;
+	}
+	for (int fd = 0; fd <= last; fd++) {
+		if (!held[fd])
+			close(fd);
+	}
+	closefrom(last + 1);
+	setsid();
+	_exit(read(parent, &none, 1) < 0);
+}
+
+/* Only the last close of an event is slow. The pipe's other end closes as we exit. */
+void perf_hand_off(struct perf *perf)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC))
+		return;
+	if (!fork())
+		hold_tracepoints(perf, ends[0]);
+	close(ends[0]);
 }
 
 void perf_close(struct perf *perf)
@@ -450,14 +390,19 @@ void perf_close(struct perf *perf)
 	for (size_t i = 0; i < perf->nr_fds; i++)
 		close(perf->fds[i].fd);
 	for (size_t i = 0; i < perf->nr_rings; i++) {
-		ring_unmap(&perf->rings[i]);
-		close(perf->rings[i].fd);
+		ring_unmap(perf->rings[i]);
+		close(perf->rings[i]->fd);
+		free(perf->rings[i]);
 	}
 	for (size_t i = 0; i < perf->session->nr_sources; i++)
 		kprobes_remove(perf->session->sources[i]);
-	if (perf->cgroup_fd >= 0)
-		close(perf->cgroup_fd);
-	free(perf->targets.items);
+	for (size_t i = 0; i < perf->cgroups.nr; i++)
+		close(perf->cgroups.items[i]);
+	if (perf->cpu_watch >= 0)
+		close(perf->cpu_watch);
+	free(perf->cgroups.items);
+	free(perf->threads.items);
+	free(perf->cpus);
 	free(perf->rings);
 	free(perf->fds);
 	free(perf);

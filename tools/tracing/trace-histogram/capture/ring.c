@@ -57,16 +57,6 @@ static bool ring_pass_one(struct ring *ring, ring_handler handle, void *data)
 	return more;
 }
 
-void rings_read(struct ring *rings, size_t nr, ring_handler handle, void *data)
-{
-	for (struct ring *ring = rings; ring < rings + nr; ring++) {
-		for (ring_begin(ring); ring->tail != ring->head;) {
-			if (!ring_pass_one(ring, handle, data))
-				return;
-		}
-	}
-}
-
 static void ring_peek(struct ring *ring)
 {
 	const struct perf_event_header *record = ring_word(ring, 0);
@@ -101,13 +91,13 @@ static void sift_down(struct ring **heap, size_t nr, size_t at)
 	heap[at] = ring;
 }
 
-void rings_read_ordered(struct ring *rings, size_t nr, u64 until, ring_handler handle, void *data)
+void rings_read(struct ring *const *rings, size_t nr, u64 until, ring_handler handle, void *data)
 {
 	struct ring **heap = xcalloc(nr, sizeof(*heap));
 	size_t crowded = 0;
 
 	for (size_t i = 0; i < nr; i++) {
-		heap[i] = &rings[i];
+		heap[i] = rings[i];
 		ring_begin(heap[i]);
 		ring_peek(heap[i]);
 		crowded += ring_is_crowded(heap[i]);
@@ -115,7 +105,7 @@ void rings_read_ordered(struct ring *rings, size_t nr, u64 until, ring_handler h
 	for (size_t i = nr / 2; i--;)
 		sift_down(heap, nr, i);
 
-	while (heap[0]->time != NO_RECORD && (heap[0]->time <= until || crowded)) {
+	while (nr && heap[0]->time != NO_RECORD && (heap[0]->time <= until || crowded)) {
 		struct ring *ring = heap[0];
 
 		crowded -= ring_is_crowded(ring);

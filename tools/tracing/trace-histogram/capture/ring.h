@@ -11,7 +11,10 @@ struct ring {
 	int cpu;
 	int fd;
 	bool sideband;		/* it takes the side-band, and nothing else */
+	bool past_deadline;	/* it has had a record from after the end of the run */
 	u64 lost;		/* as told by records so far */
+	u64 lost_in_all;	/* as read from its events, when they end */
+	u64 time;		/* of the record that is next, or is being handled */
 
 	/* Private. */
 	struct perf_event_mmap_page *page;
@@ -19,7 +22,6 @@ struct ring {
 	u64 size;
 	u64 head;
 	u64 tail;
-	u64 time;		/* of the record at @tail */
 };
 
 /* Map @size bytes, a power of two, of the event @fd. Returns 0 or -errno. */
@@ -29,13 +31,11 @@ void ring_unmap(struct ring *ring);
 /* Returns false to stop reading. */
 typedef bool (*ring_handler)(void *data, struct ring *ring, const struct perf_event_header *record);
 
-/* Pass on the records that are there now, a ring at a time. */
-void rings_read(struct ring *rings, size_t nr, ring_handler handle, void *data);
 /*
  * Pass on the records up to the time @until, in order. It goes further if a
  * ring is filling up. Every event must have the sample type RING_SAMPLE_TYPE.
  */
-void rings_read_ordered(struct ring *rings, size_t nr, u64 until, ring_handler handle, void *data);
+void rings_read(struct ring *const *rings, size_t nr, u64 until, ring_handler handle, void *data);
 
 #define RING_SAMPLE_TYPE \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)

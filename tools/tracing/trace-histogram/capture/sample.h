@@ -15,6 +15,10 @@ struct event_source;
 #define LOSS_KPROBE	"kprobe_missed"
 #define LOSS_THROTTLED	"throttled"
 #define LOSS_SIDEBAND	"sideband"
+#define LOSS_HOTPLUG	"hotplug"
+#define LOSS_UNFOLLOWED	"unfollowed"
+#define LOSS_UNTRACED	"untraced"
+#define LOSS_FTRACE_OFF	"ftrace_off"
 
 struct sample {
 	struct event_source *source;
@@ -82,8 +86,8 @@ struct sideband {
 
 /* Embed this, and find your own state with container_of(). All calls but sample are optional. */
 struct consumer {
-	bool ordered;		/* in time order across CPUs; implied by the three below */
-	bool names;		/* fill in sample->comm */
+	bool ordered;		/* wait for late records, to keep strictly to time order */
+	bool names;		/* fill in sample->comm; it implies @ordered, as do the next */
 	bool maps;		/* tell of executable mappings */
 	bool data_maps;		/* and of all others */
 

@@ -7,9 +7,11 @@
 #include "base/diag.h"
 #include "base/intern.h"
 #include "base/signals.h"
+#include "capture/access.h"
 #include "capture/callpath.h"
 #include "capture/claim.h"
 #include "capture/counter.h"
+#include "capture/cpus.h"
 #include "capture/kallsyms.h"
 #include "capture/perf.h"
 #include "capture/tracing.h"
@@ -17,8 +19,10 @@
 
 /* The longest sleep. It bounds how late a signal or a filling table is seen. */
 #define TICK_MS		100
-/* How often to look whether --pid has ended, or modules have changed. */
+/* How often to look whether --pid has ended, or modules or CPUs have changed. */
 #define CHECK_MS	250
+/* The kernel waits for an RCU grace period to let go of each tracepoint. */
+#define MANY_EVENTS	16
 
 static struct session *current;
 
@@ -38,6 +42,7 @@ struct session *session_new(const struct capture_opts *opts)
 	session->opts = opts;
 	session->wake_fd = -1;
 	session->child_fd = -1;
+	session->deadline_ns = ~0ULL;
 	session->tep = tep_alloc();
 	if (!session->tep) {
 		diag_error("out of memory");
@@ -51,6 +56,21 @@ struct session *session_new(const struct capture_opts *opts)
 	return session;
 }
 
+static void prepare_slow_close(struct session *session)
+{
+	size_t nr = 0;
+
+	for (size_t i = 0; i < session->nr_sources && session->enabled_ns; i++)
+		nr += session->sources[i]->kind == SOURCE_TRACEPOINT;
+	if (nr < MANY_EVENTS)
+		return;
+	if (session->backend == BACKEND_PERF && (session->user_quit || signals_stop_requested()))
+		perf_hand_off(session->perf);
+	else
+		diag_note("waiting for the kernel to let go of %zu events, which it does one by one",
+			  nr);
+}
+
 void session_free(struct session *session)
 {
 	if (!session)
@@ -62,6 +82,8 @@ void session_free(struct session *session)
 		if ((*row)->release)
 			(*row)->release(session);
 	}
+	deadline_close(&session->deadline);
+	prepare_slow_close(session);
 	perf_close(session->perf);
 	callpath_close(session->callpath);
 	claim_release();
@@ -73,6 +95,7 @@ void session_free(struct session *session)
 		source_free(session->sources[i]);
 	counter_free(session->counter);
 	tasks_release(&session->tasks);
+	repeats_release(&session->repeats);
 	tep_free(session->tep);
 	free(session->sources);
 	free(session->online.items);
@@ -91,7 +114,12 @@ bool session_follows_command(const struct session *session)
 {
 	const struct capture_opts *opts = session->opts;
 
-	return opts->command && !opts->all && !opts->pids.nr && !opts->cgroup;
+	return opts->command && !opts->all && !opts->pids.nr && !opts->cgroups.nr;
+}
+
+bool session_has_targets(const struct session *session)
+{
+	return session_follows_command(session) || session->opts->pids.nr;
 }
 
 bool session_target_threads(const struct session *session, struct int_list *tids)
@@ -119,29 +147,56 @@ void session_tell_loss(struct session *session, const char *name, const char *wh
 		session->consumer->loss(session->consumer, name, what, cpu, count);
 }
 
-static int find_cpus(struct session *session)
+void session_tell_untraced(struct session *session, size_t nr)
+{
+	if (session->model)
+		model_add_loss(session->model, LOSS_UNTRACED,
+			       "functions or events that the kernel refused to trace", nr);
+}
+
+static int refuse_cpu(int cpu)
 {
 	char *text = read_text_file("/sys/devices/system/cpu/online");
-	const struct int_list *asked = &session->opts->cpus;
-	int err = 0;
 
-	if (!text || !int_list_parse(&session->online, text, MAX_CPUS - 1)) {
-		for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++)
-			int_list_add(&session->online, cpu);
-	}
-	for (size_t i = 0; i < asked->nr && !err; i++) {
-		if (int_list_has(&session->online, asked->items[i]))
-			continue;
-		diag_error("--cpu: CPU %d is not online; these are: %s", asked->items[i],
-			   text ? strtok(text, "\n") : "unknown");
-		err = -EUSAGE;
+	diag_error("--cpu: CPU %d is not online; these are: %s", cpu,
+		   text ? strtok(text, "\n") : "unknown");
+	free(text);
+	return -EUSAGE;
+}
+
+static int find_cpus(struct session *session)
+{
+	const struct int_list *asked = &session->opts->cpus;
+
+	cpus_online(&session->online);
+	for (size_t i = 0; i < asked->nr; i++) {
+		if (!int_list_has(&session->online, asked->items[i]))
+			return refuse_cpu(asked->items[i]);
 	}
 	for (size_t i = 0; i < session->online.nr; i++) {
 		if (!asked->nr || int_list_has(asked, session->online.items[i]))
 			int_list_append(&session->cpus, session->online.items[i]);
 	}
-	free(text);
-	return err;
+	return 0;
+}
+
+static bool traces_functions(const struct session *session)
+{
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		if (session->sources[i]->kind == SOURCE_FUNCTIONS)
+			return true;
+	}
+	return false;
+}
+
+static void check_ftrace_is_on(struct session *session)
+{
+	bool off = traces_functions(session) && !ftrace_is_enabled();
+
+	session_tell_loss(session, LOSS_FTRACE_OFF,
+			  "times that kernel.ftrace_enabled=0 stopped all counting of functions", -1,
+			  off && !session->ftrace_was_off);
+	session->ftrace_was_off = off;
 }
 
 static int check_pids(const struct capture_opts *opts)
@@ -223,7 +278,8 @@ static int session_prepare(struct session *session)
 	}
 	if (session->resolver && session->resolver->sideband)
 		session->consumer->maps = true;
-	return err;
+	repeats_prepare(session);
+	return err ?: traces_functions(session) ? access_check_ftrace() : 0;
 }
 
 static int session_open(struct session *session)
@@ -274,6 +330,10 @@ int session_start(struct session *session, struct consumer *consumer)
 	if (err)
 		return err;
 	session->enabled_ns = clock_ns(CLOCK_MONOTONIC);
+	if (session->opts->duration_ms) {
+		session->deadline_ns = session->enabled_ns + session->opts->duration_ms * 1000000;
+		deadline_set(&session->deadline, session->deadline_ns);
+	}
 	/* Only now, so that a script can wait for this line. */
 	announce(session, why);
 	session->start_ms = now_ms();
@@ -283,9 +343,8 @@ int session_start(struct session *session, struct consumer *consumer)
 	return err;
 }
 
-int session_start_counting(struct session *session, struct model *model)
+int session_start_counting(struct session *session)
 {
-	session->model = model;
 	session->counter = counter_new(session);
 	return session_start(session, &session->counter->consumer);
 }
@@ -293,13 +352,14 @@ int session_start_counting(struct session *session, struct model *model)
 static void session_wait(struct session *session, int timeout_ms)
 {
 	size_t nr_rings = session->perf ? session->perf->nr_rings : 0;
-	struct pollfd *fds = xcalloc(nr_rings + 2, sizeof(*fds));
+	struct pollfd *fds = xcalloc(nr_rings + 3, sizeof(*fds));
 
 	for (size_t i = 0; i < nr_rings; i++)
-		fds[i] = (struct pollfd){ session->perf->rings[i].fd, POLLIN };
+		fds[i] = (struct pollfd){ session->perf->rings[i]->fd, POLLIN };
 	fds[nr_rings] = (struct pollfd){ session->child_fd, POLLIN };
 	fds[nr_rings + 1] = (struct pollfd){ session->wake_fd, POLLIN };
-	poll(fds, nr_rings + 2, timeout_ms);
+	fds[nr_rings + 2] = (struct pollfd){ session->perf ? session->perf->cpu_watch : -1, POLLIN };
+	poll(fds, nr_rings + 3, timeout_ms);
 	free(fds);
 }
 
@@ -328,22 +388,27 @@ static bool session_is_over(struct session *session)
 bool session_poll(struct session *session, int timeout_ms)
 {
 	u64 longest = min(timeout_ms, TICK_MS);
+	bool checks;
 
 	if (session_is_over(session))
 		return false;
 	session_wait(session, min(time_left(session), longest));
 	if (session_is_over(session))
 		return false;
-	if (now_ms() - session->checked_ms >= CHECK_MS) {
+	checks = now_ms() - session->checked_ms >= CHECK_MS;
+	if (checks) {
 		session->checked_ms = now_ms();
 		if (!session->opts->command && pids_have_ended(&session->opts->pids))
 			return false;
 		if (session->backend == BACKEND_PERF)
 			kallsyms_refresh();
+		check_ftrace_is_on(session);
 	}
-	if (session->perf)
+	if (session->perf) {
 		perf_read(session->perf);
-	if (session->callpath)
+		session->error = perf_tend(session->perf, checks);
+	}
+	if (session->callpath && !session->error)
 		session->error = callpath_tend(session->callpath);
 	for_each_plugin(row) {
 		if (!session->error && (*row)->tick)
@@ -385,6 +450,7 @@ int session_stop(struct session *session)
 	if (session->callpath)
 		err = callpath_drain(session->callpath) ?: err;
 	session->error = session->error ?: err;
+	check_ftrace_is_on(session);
 	for_each_plugin(row) {
 		if ((*row)->stopped)
 			(*row)->stopped(session);

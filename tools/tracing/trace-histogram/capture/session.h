@@ -4,7 +4,8 @@
  *
  *	session = session_new(&opts);			// catches SIGINT, SIGTERM, SIGHUP
  *	err = sources_add_requested(session);		// capture/source.h
- *	err = session_start_counting(session, model);	// or session_start(session, consumer)
+ *	session->model = model;
+ *	err = session_start_counting(session);		// or session_start(session, consumer)
  *	while (session_poll(session, 1000))
  *		;
  *	err = session_stop(session);
@@ -22,6 +23,8 @@
 #include <errno.h>
 
 #include "capture/child.h"
+#include "capture/deadline.h"
+#include "capture/repeats.h"
 #include "capture/sample.h"
 #include "capture/source.h"
 #include "capture/tasks.h"
@@ -86,23 +89,27 @@ struct session {
 	struct tep_handle *tep;
 
 	/* May be set before starting. */
+	struct model *model;		/* NULL unless counting */
 	struct resolver *resolver;	/* on the callpath backend it gets the side-band only */
 	const char *needs_perf;		/* what the callpath backend cannot serve: "--lines" */
 	const char *needs_callpath;	/* and the reverse: an option */
 	bool mute_command;		/* keep the command off the terminal */
 	int wake_fd;			/* session_poll() returns when it is readable; or -1 */
+	bool user_quit;			/* set at any time: someone waits for us to exit */
 
 	/* Set by starting. */
 	enum backend_choice backend;
 	struct tracefs_instance *instance;	/* the callpath backend's */
-	struct model *model;		/* NULL unless counting */
 	struct consumer *consumer;
 	struct child child;		/* its pid is 0 without a command */
 	struct tasks tasks;
-	struct int_list online;		/* CPUs */
+	struct repeats repeats;
+	struct deadline deadline;	/* the callpath backend's */
+	struct int_list online;		/* CPUs, at the start */
 	struct int_list cpus;		/* those of them that are traced */
 	u64 start_ms;
 	u64 enabled_ns;			/* from then on, every source fires */
+	u64 deadline_ns;		/* hits after it do not count */
 	u64 drained_ns;			/* when the last whole drain began, or 0 */
 	u64 nr_events;			/* taken by session_take_event() */
 
@@ -115,6 +122,7 @@ struct session {
 	int child_fd;
 	u64 checked_ms;
 	bool running;
+	bool ftrace_was_off;
 	bool ended;
 	int error;
 };
@@ -125,8 +133,8 @@ void session_free(struct session *session);
 
 /* Hand every sample to @consumer. This always takes the perf backend. */
 int session_start(struct session *session, struct consumer *consumer);
-/* Count paths into @model, on whichever backend suits. */
-int session_start_counting(struct session *session, struct model *model);
+/* Count paths into session->model, on whichever backend suits. */
+int session_start_counting(struct session *session);
 
 /*
  * Wait for at most @timeout_ms, and pass on what has come. Returns false once
@@ -159,11 +167,15 @@ static inline bool session_take_event(struct session *session)
 
 /* Are only the command and its children traced? */
 bool session_follows_command(const struct session *session);
+/* Is it so, or is there a --pid? */
+bool session_has_targets(const struct session *session);
 /* Add the threads to trace from the start. Returns false if no pid limits the run. */
 bool session_target_threads(const struct session *session, struct int_list *tids);
 /* Pass a loss to the consumer, unless @count is 0. */
 void session_tell_loss(struct session *session, const char *name, const char *what, int cpu,
 		       u64 count);
+/* Have the report say that the kernel refused so many of the places or events. */
+void session_tell_untraced(struct session *session, size_t nr);
 int session_exit_status(int err);
 
 #endif /* CAPTURE_SESSION_H */

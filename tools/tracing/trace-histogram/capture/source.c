@@ -175,7 +175,8 @@ const char *source_fields(const struct event_source *source, bool numbers)
 	const char *text = NULL;
 
 	for (; field; field = field->next) {
-		if ((numbers && !field_is_number(field)) || !strcmp(field->name, "__probe_ip"))
+		if ((numbers && !field_is_number(field)) ||
+		    span_starts(span_of(field->name), "__probe_"))
 			continue;
 		text = text ? intern_printf("%s, %s", text, field->name) : field->name;
 	}

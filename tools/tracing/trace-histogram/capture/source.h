@@ -6,6 +6,8 @@
 #ifndef CAPTURE_SOURCE_H
 #define CAPTURE_SOURCE_H
 
+#include <linux/perf_event.h>
+
 #include "capture/functions.h"
 #include "capture/options.h"
 
@@ -35,7 +37,7 @@ struct probe {
 	const char *args;
 	u64 at;		/* where it was placed; starting sorts the probes by this */
 	const struct frame *frame;	/* private */
-	bool inner;	/* set on starting: function_is_inner() */
+	bool may_repeat;	/* set on starting: its hits go through repeats_check() */
 };
 
 struct event_source {
@@ -76,10 +78,12 @@ struct event_source {
 	size_t nr_refused;
 	size_t nr_notrace;		/* of those, copies in a function without an ftrace hook */
 	const char *first_refused;
-	bool has_inner;			/* some probe may see a call for the second time */
+	bool needs_caller;		/* some probe may repeat */
+	bool refused;			/* it is not traced after all */
+	bool unsampled;			/* because perf may only count it */
+	struct tep_format_field *caller;	/* the return address, where stacks lack it */
 	size_t defined;			/* probes that exist in its kprobe event */
-	u64 sample_type;
-	u32 max_chain;
+	struct perf_event_attr attr;
 };
 
 struct event_source *source_new(struct session *session, enum source_kind kind);

@@ -7,6 +7,7 @@
 #include "base/intern.h"
 #include "capture/tasks.h"
 #include "capture/tracing.h"
+#include "symbols/clock.h"
 
 /* The kernel's PROC_PID_INIT_INO. */
 #define INITIAL_PID_NAMESPACE	0xeffffffcU
@@ -14,7 +15,8 @@
 /* A tid that is used again gets the same entry, so their number is bounded. */
 struct thread {
 	int tid;
-	bool excluded;
+	int pid;
+	unsigned int marks;
 	const char *comm;
 };
 
@@ -77,51 +79,63 @@ bool process_threads(int pid, struct int_list *tids)
 	return numbers_in(path, tids);
 }
 
-/* From "PID (COMM) STATE PPID ...". Returns false if the task has gone. */
-static bool task_status(int tid, char *state, int *parent)
+struct task_status {
+	char state;
+	int parent;
+	u64 start;
+};
+
+/* From "PID (COMM) STATE PPID ...", whose 22nd field is the start. False if the task has gone. */
+static bool task_status(int tid, struct task_status *status)
 {
 	char *text = read_task_file(tid, "stat"), *fields = text ? strrchr(text, ')') : NULL;
-	bool found = fields && sscanf(fields, ") %c %d", state, parent) == 2;
+	bool found = fields &&
+		     sscanf(fields, ") %c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %llu",
+			    &status->state, &status->parent, &status->start) == 3;
 
 	free(text);
 	return found;
 }
 
+/* Fills @pids, and returns the status of each; zeroes for those that have gone. */
+static struct task_status *all_processes(struct int_list *pids)
+{
+	struct task_status *statuses;
+
+	if (proc_is_ours())
+		numbers_in("/proc", pids);
+	statuses = xcalloc(pids->nr, sizeof(*statuses));
+	for (size_t i = 0; i < pids->nr; i++)
+		task_status(pids->items[i], &statuses[i]);
+	return statuses;
+}
+
 bool process_has_ended(int pid)
 {
 	struct int_list tids = {};
+	struct task_status status;
 	bool ended;
-	char state;
-	int parent;
 
-	if (!task_status(pid, &state, &parent))
+	if (!task_status(pid, &status))
 		return true;
-	ended = state == 'Z' && (!process_threads(pid, &tids) || tids.nr <= 1);
+	ended = status.state == 'Z' && (!process_threads(pid, &tids) || tids.nr <= 1);
 	free(tids.items);
 	return ended;
 }
 
 void process_descendants(struct int_list *pids)
 {
-	struct int_list all = {}, parents = {};
+	struct int_list all = {};
+	struct task_status *statuses = all_processes(&all);
 
-	if (proc_is_ours())
-		numbers_in("/proc", &all);
-	for (size_t i = 0; i < all.nr; i++) {
-		int parent = 0;
-		char state;
-
-		task_status(all.items[i], &state, &parent);
-		int_list_append(&parents, parent);
-	}
 	for (size_t next = 0; next < pids->nr; next++) {
 		for (size_t i = 0; i < all.nr; i++) {
-			if (parents.items[i] == pids->items[next])
+			if (statuses[i].parent == pids->items[next])
 				int_list_add(pids, all.items[i]);
 		}
 	}
 	free(all.items);
-	free(parents.items);
+	free(statuses);
 }
 
 const char *tasks_comm(struct tasks *tasks, int tid)
@@ -162,31 +176,75 @@ void tasks_update(struct tasks *tasks, const struct sideband *record)
 
 	if (record->tid <= 0)
 		return;
+	thread = thread_get(tasks, record->tid);
+	thread->pid = record->pid;
 	if (record->kind == SIDEBAND_COMM || record->kind == SIDEBAND_EXEC) {
-		thread_get(tasks, record->tid)->comm = intern(record->name);
+		thread->comm = intern(record->name);
 	} else if (record->kind == SIDEBAND_FORK) {
-		thread = thread_get(tasks, record->tid);
 		thread->comm = tasks_comm(tasks, record->parent_tid);
-		thread->excluded = tasks_excluded(tasks, record->parent_tid);
+		thread->marks = tasks_marks(tasks, record->parent_tid);
 	}
 }
 
-void tasks_exclude(struct tasks *tasks, int pid)
+void tasks_mark(struct tasks *tasks, int tid, unsigned int marks)
+{
+	thread_get(tasks, tid)->marks |= marks;
+}
+
+void tasks_mark_process(struct tasks *tasks, int pid, unsigned int marks)
 {
 	struct int_list tids = {};
 
 	process_threads(pid, &tids);
-	int_list_add(&tids, pid);
+	int_list_append(&tids, pid);
 	for (size_t i = 0; i < tids.nr; i++)
-		thread_get(tasks, tids.items[i])->excluded = true;
+		tasks_mark(tasks, tids.items[i], marks);
 	free(tids.items);
 }
 
-bool tasks_excluded(const struct tasks *tasks, int tid)
+unsigned int tasks_marks(const struct tasks *tasks, int tid)
 {
 	const struct thread *thread = thread_find(tasks, tid);
 
-	return thread && thread->excluded;
+	return thread ? thread->marks : 0;
+}
+
+int tasks_pid(const struct tasks *tasks, int tid)
+{
+	const struct thread *thread = thread_find(tasks, tid);
+
+	return thread && thread->pid ? thread->pid : tid;
+}
+
+u64 tasks_ticks(void)
+{
+	return clock_ns(CLOCK_BOOTTIME) / (1000000000 / sysconf(_SC_CLK_TCK));
+}
+
+void tasks_adopt(struct tasks *tasks, u64 since)
+{
+	struct int_list all = {};
+	struct task_status *statuses = all_processes(&all);
+
+	/* Once pids have wrapped, a child can come before its parent. */
+	for (bool changed = true; changed;) {
+		changed = false;
+		for (size_t i = 0; i < all.nr; i++) {
+			unsigned int marks = tasks_marks(tasks, statuses[i].parent) &
+					     ~tasks_marks(tasks, all.items[i]);
+
+			if (marks && statuses[i].start >= since) {
+				tasks_mark(tasks, all.items[i], marks);
+				changed = true;
+			}
+		}
+	}
+	for (size_t i = 0; i < all.nr; i++) {
+		if (tasks_marks(tasks, all.items[i]))
+			tasks_mark_process(tasks, all.items[i], tasks_marks(tasks, all.items[i]));
+	}
+	free(all.items);
+	free(statuses);
 }
 
 bool in_initial_pid_namespace(void)

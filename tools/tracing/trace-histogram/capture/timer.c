@@ -29,11 +29,7 @@ const struct event_source *session_timer(const struct session *session)
 /* The kernel lowers this by itself where sampling has proved slow. */
 static u64 perf_max_rate(void)
 {
-	char *text = read_text_file("/proc/sys/kernel/perf_event_max_sample_rate");
-	u64 rate = text ? strtoull(text, NULL, 10) : 0;
-
-	free(text);
-	return rate ?: TIMER_MAX_HZ;
+	return read_sysctl("kernel/perf_event_max_sample_rate", 0) ?: TIMER_MAX_HZ;
 }
 
 int timer_period(const struct session *session, const struct event_source *source, u64 *period)

@@ -144,6 +144,15 @@ char *read_text_file(const char *path)
 	return fd < 0 ? NULL : read_to_end(fd, false);
 }
 
+int read_sysctl(const char *name, int otherwise)
+{
+	char *text = read_text_file(intern_printf("/proc/sys/%s", name));
+	int value = text ? atoi(text) : otherwise;
+
+	free(text);
+	return value;
+}
+
 char *read_long_file(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -29,5 +29,7 @@ __printf(3, 4) int tracing_write(struct tracefs_instance *instance, const char *
 char *read_text_file(const char *path);
 /* The same, but a request to stop makes it fail with EINTR. */
 char *read_long_file(const char *path);
+/* The number in /proc/sys/NAME, or @otherwise if it cannot be read. */
+int read_sysctl(const char *name, int otherwise);
 
 #endif /* CAPTURE_TRACING_H */

@@ -138,7 +138,7 @@ static int set_cpus(void *ctx, const char *arg)
 
 static int set_cgroup(void *ctx, const char *arg)
 {
-	opts_of(ctx)->cgroup = arg;
+	str_list_add(&opts_of(ctx)->cgroups, arg);
 	return check_text("--cgroup", arg);
 }
 
@@ -172,6 +172,7 @@ static int set_call_graph(void *ctx, const char *arg)
 	struct capture_opts *opts = ctx;
 	int choice;
 
+	opts->stack_size = 0;
 	if (span_eat(&size, "dwarf,")) {
 		if (opt_number("--call-graph dwarf,SIZE", size.ptr, 8, MAX_STACK_COPY,
 			       &opts->stack_size))
@@ -204,7 +205,7 @@ static int set_debug_dir(void *ctx, const char *arg)
 {
 	struct stat st;
 
-	opts_of(ctx)->debug_dir = arg;
+	str_list_add(&opts_of(ctx)->debug_dirs, arg);
 	if (!stat(arg, &st) && S_ISDIR(st.st_mode))
 		return 0;
 	diag_error("--debug-dir takes a directory, and '%s' is none", arg);
@@ -217,13 +218,14 @@ const struct opt target_options[] = {
 	  set_filter_pids },
 	{ "all", 'a', NULL, "every task, even though a command is given", set_all },
 	{ "cpu", 0, "LIST", "only these CPUs, as in 0,2-3", set_cpus },
-	{ "cgroup", 0, "PATH", "only the tasks in this cgroup and below it", set_cgroup },
+	{ "cgroup", 0, "PATH", "only the tasks in this cgroup and below it; may be repeated",
+	  set_cgroup },
 	{ "duration", 'd', "SECONDS", "stop after this long", set_duration },
 	{ "max-events", 0, "N", "stop after exactly N events", set_max_events },
 	{ "call-graph", 0, CALL_GRAPHS, "add user frames, by frame pointers or by DWARF; dwarf,SIZE copies SIZE bytes of stack (default: 16384)",
 	  set_call_graph },
 	{ "vmlinux", 0, "FILE", "the running kernel's image, with debug information", set_vmlinux },
-	{ "debug-dir", 0, "DIR", "look for debug files in DIR before /usr/lib/debug",
+	{ "debug-dir", 0, "DIR", "look for debug files in DIR before /usr/lib/debug; may be repeated",
 	  set_debug_dir },
 	{ "backend", 0, BACKENDS, "how to capture (default: auto)", set_backend },
 	{}
@@ -257,7 +259,7 @@ int capture_prepare(const struct command *cmd, struct capture_opts *opts,
 		opts->by = report->by;
 		opts->addresses = report->writer && report->writer == writer_find("table");
 	}
-	if (opts->all + !!opts->pids.nr + !!opts->cgroup > 1)
+	if (opts->all + !!opts->pids.nr + !!opts->cgroups.nr > 1)
 		return command_usage_error(cmd, "give only one of -a, --pid and --cgroup");
 	if (opts->filter && opts->faults && !opts->events.nr && !opts->functions.nr)
 		return command_usage_error(cmd, "--filter applies to -e and -l, not to page faults");
@@ -276,7 +278,8 @@ int capture_and_report(struct session *session, const struct report_opts *report
 	struct model *model = report_new_model(report);
 	int status;
 
-	err = err ?: session_start_counting(session, model);
+	session->model = model;
+	err = err ?: session_start_counting(session);
 	status = session_exit_status(err);
 	if (!status) {
 		while (session_poll(session, INT_MAX)) {

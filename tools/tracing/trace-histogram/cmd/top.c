@@ -137,6 +137,7 @@ static bool serve_keys(struct top *top, struct screen *screen)
 	while ((request = screen_keys(screen))) {
 		if (request == SCREEN_QUIT) {
 			top->wants_report = top->report.output;
+			top->session->user_quit = true;
 			return false;
 		}
 		if (request == SCREEN_SAVE) {
@@ -192,8 +193,8 @@ static int top_capture(struct top *top)
 	int err;
 
 	top->session->mute_command = on_screen;
-	err = sources_add_requested(top->session) ?:
-		session_start_counting(top->session, top->model);
+	top->session->model = top->model;
+	err = sources_add_requested(top->session) ?: session_start_counting(top->session);
 	if (session_exit_status(err))
 		return session_exit_status(err);
 

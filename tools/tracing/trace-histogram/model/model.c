@@ -131,7 +131,7 @@ u64 model_loss(const struct model *model, const char *name)
 	return 0;
 }
 
-static void model_add_path(struct model *model, struct path *path, const char *event)
+void model_add_path(struct model *model, struct path *path, const char *event)
 {
 	model_add(model, &(struct hit){
 		.event = event,

@@ -109,6 +109,8 @@ static inline void path_count(struct path *path, u64 count, u64 weight)
 void model_add_loss(struct model *model, const char *name, const char *what, u64 count);
 u64 model_loss(const struct model *model, const char *name);
 
+/* Add a path of another model, with the subject @event. */
+void model_add_path(struct model *model, struct path *path, const char *event);
 /* Add all of @from to @model. */
 void model_merge(struct model *model, const struct model *from);
 /* Add the paths of @from, giving each the subject @event, which may be NULL. */

@@ -130,7 +130,8 @@ static bool describe(const struct request *req, const struct function *function,
 	    kernel_dwarf_params(state.dwarf, function_address(function) - req->text, clone, fetch))
 		return true;
 	/* BTF goes by name alone, and does not know what the compiler did to a clone. */
-	return !clone && !function->twin && !function->namesake && params_btf() &&
+	return !clone && !function_has_twin(function) && !function->twin && !function->namesake &&
+	       params_btf() &&
 	       kernel_btf_params(state.btf, function->symbol, function->module, fetch);
 }
 
@@ -278,8 +279,10 @@ int params_add_functions(struct session *session, const char *spec)
 	int err;
 
 	err = request_parse(&req, spec) ?: functions_match(req.pattern, &list) ?: load_types(&req);
-	for (size_t i = 0; i < list.nr && !err; i++)
+	for (size_t i = 0; i < list.nr && !err; i++) {
+		function_add_twins(list.items[i], &list);
 		add_function(&req, list.items[i]);
+	}
 	free(list.items);
 	return err ?: add_inlined(&req) ?: request_conclude(&req);
 }

@@ -118,8 +118,8 @@ Elf *debuginfo_find(Elf *elf, const struct debug_search *search, int *fd)
 	for (ssize_t i = 0; i < min(wanted.id_size, MAX_BUILD_ID); i++)
 		sprintf(wanted.id_text + 2 * i, "%02x", ((const u8 *)wanted.id)[i]);
 
-	if (search->dir)
-		try_debug_dir(&wanted, "", search->dir);
+	for (const char *const *dir = search->dirs; dir && *dir; dir++)
+		try_debug_dir(&wanted, "", *dir);
 	try_root(&wanted, "");
 	if (search->pid) {
 		snprintf(root, sizeof(root), "/proc/%d/root", live_thread(search->pid));

@@ -192,7 +192,7 @@ void image_put(struct image *image)
 struct object *image_object(struct images *images, struct image *image)
 {
 	struct debug_search search = {
-		image->name, image->viewer, images->debug_dir, images->lines
+		image->name, image->viewer, images->debug_dirs, images->lines
 	};
 
 	if (image->wanted)

@@ -50,7 +50,7 @@ struct images {
 	struct hash_table table;
 	struct image *list;
 	struct image *vdso[2];
-	const char *debug_dir;
+	const char *const *debug_dirs;
 	bool lines;
 	struct arena arena;
 };

@@ -37,7 +37,7 @@ static bool is_other_kernel(const struct object *object)
 int symbols_load_vmlinux(struct symbols *symbols)
 {
 	const char *path = symbols->opts.vmlinux, *problem = NULL;
-	struct debug_search search = { path, 0, symbols->opts.debug_dir, true };
+	struct debug_search search = { path, 0, symbols->opts.debug_dirs, true };
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) {

@@ -18,7 +18,7 @@ struct unwind_rule;
 struct debug_search {
 	const char *path;	/* of the file itself */
 	int pid;		/* whose root to look in as well, or 0 */
-	const char *dir;	/* before /usr/lib/debug, or NULL */
+	const char *const *dirs;	/* before /usr/lib/debug; NULL, or ends with NULL */
 	bool lines;
 };
 

@@ -10,7 +10,7 @@ struct symbols *symbols_new(const struct symbols_opts *opts)
 	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
 
 	symbols->opts = *opts;
-	symbols->processes.images.debug_dir = opts->debug_dir;
+	symbols->processes.images.debug_dirs = opts->debug_dirs;
 	symbols->processes.images.lines = opts->lines;
 	if (opts->lines && opts->vmlinux && symbols_load_vmlinux(symbols)) {
 		symbols_free(symbols);

@@ -101,7 +101,7 @@ static void debug_link_by_checksum(void **state)
 
 static void debug_file_by_build_id(void **state)
 {
-	struct symbols_opts opts = { .debug_dir = "debug" };
+	struct symbols_opts opts = { .debug_dirs = (const char *[]){ "/", "debug", NULL } };
 
 	build("-Wl,--build-id=0xabcdef01");
 	split();

@@ -6,6 +6,7 @@
 
 #include "base/diag.h"
 #include "base/escape.h"
+#include "base/sink.h"
 
 static bool progress_shown;
 
@@ -40,11 +41,14 @@ void diag_progress(const char *fmt, ...)
 
 static __printf(2, 0) void diag_print(const char *level, const char *fmt, va_list args)
 {
-	char text[2048], safe[4096];
+	char text[2048], safe[4096], line[4096 + 64];
+	int len;
 
 	vsnprintf(text, sizeof(text), fmt, args);
 	diag_progress_end();
-	fprintf(stderr, "trace-histogram: %s%s\n", level, escape_copy(safe, sizeof(safe), text));
+	len = sprintf(line, "trace-histogram: %s%s\n", level,
+		      escape_copy(safe, sizeof(safe), text));
+	sink_write(STDERR_FILENO, line, len);
 }
 
 void diag_error(const char *fmt, ...)

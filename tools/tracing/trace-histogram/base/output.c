@@ -7,6 +7,7 @@
 
 #include "base/diag.h"
 #include "base/output.h"
+#include "base/sink.h"
 #include "base/span.h"
 
 #define MAX_LINKS	40
@@ -25,19 +26,28 @@ int output_descriptor(const char *path)
 	return span_to_dec(name, &fd) && fd <= INT_MAX ? (int)fd : -1;
 }
 
-static FILE *open_copy(int fd)
+static FILE *open_descriptor(int fd)
 {
-	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	FILE *file = copy < 0 ? NULL : fdopen(copy, "w");
+	int flags = fcntl(fd, F_GETFL);
 
-	if (copy >= 0 && !file)
-		close(copy);
-	return file;
+	errno = EBADF;
+	return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? NULL : sink_stream(fd);
+}
+
+static FILE *open_device(struct output *out)
+{
+	out->device = sink_open(out->name);
+	if (out->device >= 0)
+		return sink_stream(out->device);
+	errno = -out->device;
+	return NULL;
 }
 
 static int output_failed(const char *name, int err)
 {
-	diag_error("cannot write %s: %s", name, strerror(err));
+	diag_error("cannot write %s: %s", name,
+		   err == SINK_STALLED ? "it is not being read, and a signal asked to stop" :
+					 strerror(err));
 	return -err;
 }
 
@@ -96,16 +106,19 @@ int output_open(struct output *out, const char *path)
 	int fd = output_descriptor(path);
 	struct stat old;
 
-	*out = (struct output){ .name = path };
+	*out = (struct output){ .name = path, .device = -1 };
 	if (fd == STDOUT_FILENO) {
 		out->name = "standard output";
-		out->file = stdout;
+		out->file = sink_stream(fd);
 	} else if (fd >= 0) {
-		out->file = open_copy(fd);
+		out->file = open_descriptor(fd);
 	} else if (stat(path, &old)) {
 		out->file = errno == ENOENT ? open_replacement(out, NULL) : NULL;
+	} else if (S_ISREG(old.st_mode)) {
+		out->file = open_replacement(out, &old);
 	} else {
-		out->file = S_ISREG(old.st_mode) ? open_replacement(out, &old) : fopen(path, "we");
+		out->file = open_device(out);
+		fd = out->device;
 	}
 	if (!out->file) {
 		int err = output_failed(path, errno);
@@ -114,7 +127,7 @@ int output_open(struct output *out, const char *path)
 		free(out->temp);
 		return err;
 	}
-	out->colour = isatty(fileno(out->file)) && !(no_colour && *no_colour) &&
+	out->colour = isatty(fd) && !(no_colour && *no_colour) &&
 		      !(term && !strcmp(term, "dumb"));
 	diag_progress_end();
 	return 0;
@@ -124,14 +137,16 @@ int output_close(struct output *out, bool keep)
 {
 	int err = 0;
 
-	if (fflush(out->file) || ferror(out->file))
+	/* Help and the like go to stdio's own stdout. */
+	if (fflush(out->file) || ferror(out->file) || fflush(stdout) || ferror(stdout))
 		err = errno ?: EIO;
+	clearerr(stdout);
 	if (out->temp && keep && !err && fsync(fileno(out->file)) && errno != EINVAL)
 		err = errno;
-	if (out->file == stdout)
-		clearerr(stdout);
-	else if (fclose(out->file) && !err)
+	if (fclose(out->file) && !err)
 		err = errno;
+	if (out->device >= 0)
+		close(out->device);
 	if (out->temp && keep && !err && rename(out->temp, out->target))
 		err = errno;
 	if (out->temp && (err || !keep))

@@ -15,6 +15,7 @@ struct output {
 	bool colour;		/* a terminal, and NO_COLOR is not set */
 	bool reader_gone;	/* set by output_close(): the pipe was closed */
 	const char *name;
+	int device;		/* the descriptor of a device or FIFO that was opened, or -1 */
 	char *target;
 	char *temp;
 };

@@ -1,20 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 #include "base/signals.h"
+
+/* Of CPU time, so that a busy machine does not use it up. */
+#define WATCHDOG_SECONDS	4
 
 static const int caught[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR1 };
 static int stop_requests;
 static int report_request;
+static bool hurried;
+static bool watched;
 static unsigned int holds;
 static sigset_t mask_before_hold;
+
+static void watchdog_set(int seconds)
+{
+	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = seconds }, NULL);
+}
+
+static void on_watchdog(int sig)
+{
+	static const char text[] = "trace-histogram: stopped in mid-input, with no report\n";
+
+	(void)!write(STDERR_FILENO, text, sizeof(text) - 1);
+	_exit(EXIT_FAILURE);
+}
+
+static void on_stop(int sig)
+{
+	bool again = __atomic_fetch_add(&stop_requests, 1, __ATOMIC_RELAXED);
+
+	if ((again || sig != SIGINT) && !__atomic_exchange_n(&hurried, true, __ATOMIC_RELAXED) &&
+	    __atomic_load_n(&watched, __ATOMIC_RELAXED))
+		watchdog_set(WATCHDOG_SECONDS);
+}
 
 static void on_signal(int sig)
 {
 	if (sig == SIGUSR1)
 		__atomic_store_n(&report_request, 1, __ATOMIC_RELAXED);
 	else if (sig != SIGPIPE && sig != SIGXFSZ)
-		__atomic_add_fetch(&stop_requests, 1, __ATOMIC_RELAXED);
+		on_stop(sig);
 }
 
 void signals_catch(void)
@@ -41,6 +70,18 @@ void signals_survive_pipe(void)
 int signals_stop_requested(void)
 {
 	return __atomic_load_n(&stop_requests, __ATOMIC_RELAXED);
+}
+
+bool signals_hurried(void)
+{
+	return __atomic_load_n(&hurried, __ATOMIC_RELAXED);
+}
+
+void signals_watch(bool on)
+{
+	signal(SIGVTALRM, on_watchdog);
+	__atomic_store_n(&watched, on, __ATOMIC_RELAXED);
+	watchdog_set(on && signals_hurried() ? WATCHDOG_SECONDS : 0);
 }
 
 bool signals_report_requested(void)

@@ -15,6 +15,14 @@ void signals_survive_pipe(void);
 
 /* How many times a stop was asked for. */
 int signals_stop_requested(void);
+/* Was it by SIGTERM, SIGHUP or a second Ctrl-C? After one Ctrl-C, a pager may still be read. */
+bool signals_hurried(void);
+/*
+ * While this is on, a hurried process that goes on computing for seconds exits
+ * on the spot. For parsers, which look at no flag and have nothing to clean up.
+ */
+void signals_watch(bool on);
+
 bool signals_report_requested(void);
 /* As signals_report_requested(), and forget the request. */
 bool signals_take_report_request(void);

@@ -44,10 +44,7 @@ static int diff_write(const struct diff_opts *opts, struct model *const *models)
 		return EXIT_FAILURE;
 	diff = diff_new(models[0], models[1], &report->selection, opts->by_share,
 			report_top(report));
-	signals_hold();
 	report->writer->write_diff(diff, &out);
-	fflush(out.file);
-	signals_resume();
 	diff_free(diff);
 	return output_close(&out, true) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/diag.h"
-#include "base/signals.h"
 #include "cmd/reporting.h"
 
 #define FORMATS	"text|tree|table|folded|json|svg|html|pprof"
@@ -179,10 +178,8 @@ void report_print(const struct report_opts *opts, const struct model *model,
 	struct ranking *ranking = ranking_new(model, &opts->selection);
 
 	ranking_limit(ranking, report_top(opts));
-	signals_hold();
 	report_writer(opts)->write(ranking, out);
 	fflush(out->file);
-	signals_resume();
 	ranking_free(ranking);
 }
 

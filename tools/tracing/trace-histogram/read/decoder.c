@@ -13,6 +13,9 @@
 #include "read/stream.h"
 
 #define DECODER_BUFFER_SIZE	(128UL << 10)
+/* What is on its way at a request to stop still counts, but it may unpack to any size. */
+#define STOP_AFTER_MS		1000
+#define STOP_AFTER_BYTES	(2UL << 20)
 
 struct decoder;
 
@@ -31,6 +34,8 @@ struct decoder {
 	bool may_end;		/* between two members or frames */
 	bool big_endian;
 	int error;		/* met behind bytes that are still good */
+	u64 deadline;
+	size_t late_bytes;	/* asked for since the request to stop */
 	struct span pending;
 	size_t size;
 	char buffer[];
@@ -162,10 +167,21 @@ static const struct codec gzip_codec = { gzip_step, gzip_release, "the gzip data
 static const struct codec zstd_codec = { zstd_step, zstd_release, "the zstd data is cut short" };
 static const struct codec utf16_codec = { utf16_step };
 
+static bool decoder_stops(struct decoder *d, size_t size)
+{
+	if (!signals_stop_requested())
+		return false;
+	d->deadline = d->deadline ?: now_ms() + STOP_AFTER_MS;
+	d->late_bytes += size;
+	return d->late_bytes > STOP_AFTER_BYTES && now_ms() > d->deadline;
+}
+
 static ssize_t decoder_read(struct stream *stream, char *buf, size_t size)
 {
 	struct decoder *d = container_of(stream, struct decoder, stream);
 
+	if (decoder_stops(d, size))
+		return 0;
 	while (!d->error) {
 		const char *before = d->pending.ptr;
 		ssize_t got = d->codec->step(d, buf, size);

@@ -100,7 +100,7 @@ static void events_drop_text(struct events *e)
 static void events_parse(struct events *e)
 {
 	json_error_t error;
-	json_t *event = json_loadb(e->text, e->len, JSON_ALLOW_NUL, &error);
+	json_t *event = json_parse(span_between(e->text, e->text + e->len), JSON_ALLOW_NUL, &error);
 
 	/* jansson's integers are signed, and a field may use all 64 bits. */
 	if (!event && json_error_code(&error) == json_error_numeric_overflow)

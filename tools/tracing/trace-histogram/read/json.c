@@ -60,7 +60,7 @@ static void text_append(struct text *text, const char *data, size_t len)
 static json_t *report_parse(struct report *r, struct text *text)
 {
 	json_error_t error;
-	json_t *value = json_loadb(text->data, text->len, 0, &error);
+	json_t *value = json_parse(span_between(text->data, text->data + text->len), 0, &error);
 
 	if (!value)
 		input_fail(&r->src->in, -EBADMSG, "bad JSON: %s", error.text);

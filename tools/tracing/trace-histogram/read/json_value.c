@@ -4,6 +4,13 @@
 #include "base/intern.h"
 #include "read/json_value.h"
 
+json_t *json_parse(struct span text, size_t flags, json_error_t *error)
+{
+	/* When an allocation fails in a long string, jansson tries again for each byte. */
+	json_set_alloc_funcs(xmalloc, free);
+	return json_loadb(text.ptr, span_len(text), flags, error);
+}
+
 const char *member_string(const json_t *object, const char *key)
 {
 	const char *str = json_string_value(json_object_get(object, key));

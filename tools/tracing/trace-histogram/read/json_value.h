@@ -7,6 +7,9 @@
 
 #include "model/frame.h"
 
+/* One JSON value, or NULL with @error set. */
+json_t *json_parse(struct span text, size_t flags, json_error_t *error);
+
 /* Interned, with each \xNN decoded; or NULL. */
 const char *member_string(const json_t *object, const char *key);
 /* A number that is not negative, or a string of hexadecimal digits. */

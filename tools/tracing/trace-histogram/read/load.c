@@ -45,7 +45,9 @@ static void source_report_so_far(struct source *src)
 	if (src->pending)
 		src->pending(src, model);
 	source_finish_model(src, model);
+	signals_watch(false);
 	src->load->so_far(model, src->load->data);
+	signals_watch(true);
 	model_free(model);
 }
 
@@ -188,12 +190,14 @@ static int load_stream(const struct load *load, struct stream *stream, int fd, c
 	/* One spare, for a reader to put the traced function in front. */
 	src.frames = xmalloc((MAX_STACK_DEPTH + 1) * sizeof(*src.frames));
 	src.next_progress = load->format ? ~0ULL : now_ms() + PROGRESS_DELAY_MS;
+	signals_watch(!load->format);
 	input_open(&src.in, name, stream);
 	reader = detect(&src);
 	if (reader) {
 		src.in.tick = input_tick;
 		reader->read(&src);
 	}
+	signals_watch(false);
 	diag_progress_end();
 	source_conclude(&src);
 	input_close(&src.in);

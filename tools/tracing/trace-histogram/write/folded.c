@@ -72,6 +72,7 @@ static void folded_write(const struct ranking *ranking, const struct output *out
 		fprintf(out->file, " %llu\n", ranking_value(ranking, ranking->ranks[i]));
 	}
 	free(names);
+	fflush(out->file);
 
 	/* The format has no place for these. */
 	for (size_t i = 0; i < ranking->model->nr_losses; i++) {

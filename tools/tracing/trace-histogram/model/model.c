@@ -14,6 +14,12 @@ static const struct loss stock_losses[] = {
 	{ LOSS_UNPARSED,	"lines not understood" },
 };
 
+/* Where in model->losses a name is. */
+struct loss_place {
+	const char *name;
+	size_t index;
+};
+
 struct model *model_new(unsigned int by)
 {
 	struct model *model = xcalloc(1, sizeof(*model));
@@ -27,6 +33,7 @@ void model_clear(struct model *model)
 	free(model->paths);
 	free(model->losses);
 	hash_release(&model->table);
+	hash_release(&model->loss_places);
 	arena_release(&model->arena);
 	*model = (struct model){ .by = model->by, .weight_name = model->weight_name };
 }
@@ -100,35 +107,51 @@ struct path *model_add(struct model *model, const struct hit *hit)
 	return path;
 }
 
+static bool loss_place_matches(const void *item, const void *name)
+{
+	return ((const struct loss_place *)item)->name == name;
+}
+
+/* @name is interned. */
+static struct loss *model_find_loss(const struct model *model, const char *name)
+{
+	const struct loss_place *place =
+		hash_find(&model->loss_places, hash_pointer(0, name), loss_place_matches, name);
+
+	return place ? &model->losses[place->index] : NULL;
+}
+
+static struct loss *model_new_loss(struct model *model, const char *name, const char *what)
+{
+	struct loss_place *place = arena_alloc(&model->arena, sizeof(*place));
+
+	for (size_t i = 0; i < ARRAY_SIZE(stock_losses); i++) {
+		if (!strcmp(stock_losses[i].name, name))
+			what = stock_losses[i].what;
+	}
+	*place = (struct loss_place){ name, model->nr_losses++ };
+	hash_add(&model->loss_places, hash_pointer(0, name), place);
+	array_reserve(model->losses, model->max_losses, model->nr_losses);
+	model->losses[place->index] = (struct loss){ name, intern(what) };
+	return &model->losses[place->index];
+}
+
 void model_add_loss(struct model *model, const char *name, const char *what, u64 count)
 {
 	struct loss *loss;
-	size_t at = 0;
 
 	if (!count)
 		return;
-	while (at < model->nr_losses && strcmp(model->losses[at].name, name) < 0)
-		at++;
-	if (at == model->nr_losses || strcmp(model->losses[at].name, name)) {
-		for (size_t i = 0; i < ARRAY_SIZE(stock_losses); i++) {
-			if (!strcmp(stock_losses[i].name, name))
-				what = stock_losses[i].what;
-		}
-		array_reserve(model->losses, model->max_losses, model->nr_losses + 1);
-		loss = &model->losses[at];
-		memmove(loss + 1, loss, (model->nr_losses++ - at) * sizeof(*loss));
-		*loss = (struct loss){ intern(name), intern(what) };
-	}
-	model->losses[at].count = add_sat(model->losses[at].count, count);
+	name = intern(name);
+	loss = model_find_loss(model, name) ?: model_new_loss(model, name, what);
+	loss->count = add_sat(loss->count, count);
 }
 
 u64 model_loss(const struct model *model, const char *name)
 {
-	for (size_t i = 0; i < model->nr_losses; i++) {
-		if (!strcmp(model->losses[i].name, name))
-			return model->losses[i].count;
-	}
-	return 0;
+	const struct loss *loss = model_find_loss(model, intern(name));
+
+	return loss ? loss->count : 0;
 }
 
 void model_add_path(struct model *model, struct path *path, const char *event)

@@ -77,7 +77,7 @@ struct model {
 	/* Read only. */
 	struct path **paths;		/* in order of first hit */
 	size_t nr_paths;
-	struct loss *losses;		/* sorted by name; none is zero */
+	struct loss *losses;		/* in order of first use; none is zero */
 	size_t nr_losses;
 	u64 idle;
 
@@ -85,6 +85,7 @@ struct model {
 	size_t max_paths;
 	size_t max_losses;
 	struct hash_table table;
+	struct hash_table loss_places;
 	struct arena arena;
 };
 

@@ -308,6 +308,21 @@ static void ranking_count_subjects(struct ranking *ranking)
 	qsort(ranking->subjects, ranking->nr_subjects, sizeof(struct subject), compare_subjects);
 }
 
+static int compare_losses(const void *left, const void *right)
+{
+	return strcmp(((const struct loss *)left)->name, ((const struct loss *)right)->name);
+}
+
+static void ranking_sort_losses(struct ranking *ranking)
+{
+	const struct model *model = ranking->model;
+
+	ranking->losses = xcalloc(model->nr_losses, sizeof(*ranking->losses));
+	for (; ranking->nr_losses < model->nr_losses; ranking->nr_losses++)
+		ranking->losses[ranking->nr_losses] = model->losses[ranking->nr_losses];
+	qsort(ranking->losses, ranking->nr_losses, sizeof(*ranking->losses), compare_losses);
+}
+
 struct ranking *ranking_new(const struct model *model, const struct selection *selection)
 {
 	struct ranking *ranking = xcalloc(1, sizeof(*ranking));
@@ -323,6 +338,7 @@ struct ranking *ranking_new(const struct model *model, const struct selection *s
 	free(b.verdicts);
 
 	ranking_count_subjects(ranking);
+	ranking_sort_losses(ranking);
 	qsort_r(ranking->ranks, ranking->nr_ranks, sizeof(*ranking->ranks), compare_ranks, ranking);
 	ranking_limit(ranking, 0);
 	return ranking;
@@ -333,6 +349,7 @@ void ranking_free(struct ranking *ranking)
 	if (!ranking)
 		return;
 	arena_release(&ranking->arena);
+	free(ranking->losses);
 	free(ranking->subjects);
 	free(ranking->ranks);
 	free(ranking);

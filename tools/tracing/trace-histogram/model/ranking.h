@@ -60,6 +60,8 @@ struct ranking {
 	u64 top;			/* as given to ranking_limit() */
 	struct subject *subjects;	/* the greatest first */
 	size_t nr_subjects;
+	struct loss *losses;		/* the model's, sorted by name */
+	size_t nr_losses;
 	struct tally total;		/* before filtering */
 	struct tally kept;		/* after */
 	struct tally shown;

@@ -18,15 +18,23 @@ struct waiting {
 	bool has_user_stack;
 };
 
+struct cpu {
+	int number;
+	u64 gaps;
+};
+
+/* One instance's buffer on one CPU. */
 struct lane {
 	const char *instance;
-	int cpu;
+	const struct cpu *cpu;
+	u64 gaps;			/* the CPU's, when @waiting was last looked at */
 	int nr;
 	struct waiting waiting[MAX_WAITING];	/* oldest first */
 };
 
 struct pairing {
 	struct source *src;
+	struct hash_table cpus;
 	struct hash_table lanes;
 	struct hash_table subjects;
 	struct arena arena;
@@ -67,12 +75,30 @@ struct traced *pairing_subject(struct pairing *p, const char *event, const struc
 	return traced;
 }
 
+static bool cpu_matches(const void *item, const void *key)
+{
+	return ((const struct cpu *)item)->number == *(const int *)key;
+}
+
+static struct cpu *pairing_cpu(struct pairing *p, int number)
+{
+	u64 hash = hash_mix(number, 0);
+	struct cpu *cpu = hash_find(&p->cpus, hash, cpu_matches, &number);
+
+	if (!cpu) {
+		cpu = arena_alloc(&p->arena, sizeof(*cpu));
+		cpu->number = number;
+		hash_add(&p->cpus, hash, cpu);
+	}
+	return cpu;
+}
+
 static bool lane_matches(const void *item, const void *key)
 {
 	const struct context *ctx = key;
 	const struct lane *lane = item;
 
-	return lane->cpu == ctx->task.cpu && lane->instance == ctx->instance;
+	return lane->cpu->number == ctx->task.cpu && lane->instance == ctx->instance;
 }
 
 static struct lane *pairing_lane(struct pairing *p, const struct context *ctx)
@@ -83,8 +109,12 @@ static struct lane *pairing_lane(struct pairing *p, const struct context *ctx)
 	if (unlikely(!lane)) {
 		lane = arena_alloc(&p->arena, sizeof(*lane));
 		lane->instance = ctx->instance;
-		lane->cpu = ctx->task.cpu;
+		lane->cpu = pairing_cpu(p, ctx->task.cpu);
 		hash_add(&p->lanes, hash, lane);
+	}
+	if (unlikely(lane->gaps != lane->cpu->gaps)) {
+		lane->gaps = lane->cpu->gaps;
+		lane->nr = 0;
 	}
 	return lane;
 }
@@ -126,12 +156,7 @@ void pairing_event(struct pairing *p, const struct context *ctx, struct traced *
 
 void pairing_gap(struct pairing *p, int cpu)
 {
-	for (size_t i = 0; i < p->lanes.size; i++) {
-		struct lane *lane = p->lanes.slots[i].item;
-
-		if (lane && lane->cpu == cpu)
-			lane->nr = 0;
-	}
+	pairing_cpu(p, cpu)->gaps++;
 }
 
 static bool is_function(const struct frame *frame, const struct frame *function)
@@ -338,6 +363,7 @@ void pairing_free(struct pairing *p)
 			model_add_loss(p->src->model, LOSS_STACKLESS, NULL,
 				       traced->seen - traced->paired);
 	}
+	hash_release(&p->cpus);
 	hash_release(&p->lanes);
 	hash_release(&p->subjects);
 	arena_release(&p->arena);

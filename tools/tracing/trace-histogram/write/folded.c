@@ -75,8 +75,8 @@ static void folded_write(const struct ranking *ranking, const struct output *out
 	fflush(out->file);
 
 	/* The format has no place for these. */
-	for (size_t i = 0; i < ranking->model->nr_losses; i++) {
-		const struct loss *loss = &ranking->model->losses[i];
+	for (size_t i = 0; i < ranking->nr_losses; i++) {
+		const struct loss *loss = &ranking->losses[i];
 
 		diag_note("%s=%llu (%s)", loss->name, loss->count, loss->what ?: "a loss");
 	}

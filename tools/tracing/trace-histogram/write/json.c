@@ -124,11 +124,11 @@ void json_write_summary(const struct ranking *ranking, const char *indent, FILE 
 		fputc('}', file);
 	}
 	fprintf(file, "],\n%s\"losses\": [", indent);
-	for (size_t i = 0; i < model->nr_losses; i++) {
+	for (size_t i = 0; i < ranking->nr_losses; i++) {
 		fprintf(file, "%s\n%s  {\"count\": %llu", i ? "," : "", indent,
-			clamp_count(model->losses[i].count));
-		write_string("name", model->losses[i].name, file);
-		write_string("description", model->losses[i].what, file);
+			clamp_count(ranking->losses[i].count));
+		write_string("name", ranking->losses[i].name, file);
+		write_string("description", ranking->losses[i].what, file);
 		fputc('}', file);
 	}
 	fputc(']', file);

@@ -207,8 +207,8 @@ static void pprof_write(const struct ranking *ranking, const struct output *out)
 	nr_columns = pprof_header(&p, ranking);
 	for (size_t i = 0; i < ranking->nr_shown; i++)
 		pprof_sample(&p, ranking, ranking->ranks[i], locations, nr_columns);
-	for (size_t i = 0; i < model->nr_losses; i++)
-		pprof_comment(&p, model->losses[i].name, model->losses[i].count);
+	for (size_t i = 0; i < ranking->nr_losses; i++)
+		pprof_comment(&p, ranking->losses[i].name, ranking->losses[i].count);
 	if (model->idle)
 		pprof_comment(&p, "idle", model->idle);
 	if (p.compress)

@@ -128,12 +128,12 @@ static void write_boxes(const struct flame *flame)
 	free(left);
 }
 
-static void write_losses(const char *title, const struct model *model, FILE *file)
+static void write_losses(const char *title, const struct ranking *ranking, FILE *file)
 {
-	for (size_t i = 0; i < model->nr_losses; i++) {
+	for (size_t i = 0; i < ranking->nr_losses; i++) {
 		fputs(i ? " " : title, file);
-		escape_xml(file, model->losses[i].name);
-		fprintf(file, "=%llu", model->losses[i].count);
+		escape_xml(file, ranking->losses[i].name);
+		fprintf(file, "=%llu", ranking->losses[i].count);
 	}
 }
 
@@ -154,14 +154,14 @@ static void write_heading(const struct flame *flame)
 	if (flame->diff) {
 		fprintf(file, "%llu hits before, %llu after; a box is as wide as both together",
 			flame->diff->before->total.hits, ranking->total.hits);
-		write_losses("; losses before: ", flame->diff->before->model, file);
+		write_losses("; losses before: ", flame->diff->before, file);
 	} else {
 		fprintf(file, "%llu of %llu hits, in %llu of %llu paths", ranking->shown.hits,
 			ranking->total.hits, ranking->shown.paths, ranking->total.paths);
 	}
 	if (ranking->model->idle)
 		fprintf(file, "; %llu idle", ranking->model->idle);
-	write_losses(flame->diff ? "; losses after: " : "; losses: ", ranking->model, file);
+	write_losses(flame->diff ? "; losses after: " : "; losses: ", ranking, file);
 	fputs("</text>\n", file);
 }
 

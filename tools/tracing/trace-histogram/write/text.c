@@ -93,14 +93,14 @@ static void write_tally(const struct ranking *ranking, const char *title,
 		fprintf(file, ", weight %llu", tally->weight);
 }
 
-void text_write_losses(const struct model *model, const char *prefix, const struct output *out)
+void text_write_losses(const struct ranking *ranking, const char *prefix, const struct output *out)
 {
 	FILE *file = out->file;
 
-	if (!model->nr_losses)
+	if (!ranking->nr_losses)
 		fprintf(file, "# %sloss: none\n", prefix);
-	for (size_t i = 0; i < model->nr_losses; i++) {
-		const struct loss *loss = &model->losses[i];
+	for (size_t i = 0; i < ranking->nr_losses; i++) {
+		const struct loss *loss = &ranking->losses[i];
 
 		fprintf(file, "%s# %sloss: ", colour(out, COLOUR_YELLOW), prefix);
 		escape_text(file, loss->name, " =");
@@ -146,7 +146,7 @@ void text_write_totals(const struct ranking *ranking, const struct output *out)
 		fprintf(file, "# idle: %llu sample%s (%.1f%% of all), not in the total\n",
 			model->idle, plural(model->idle),
 			percent(model->idle, add_sat(model->idle, ranking->total.hits)));
-	text_write_losses(model, "", out);
+	text_write_losses(ranking, "", out);
 }
 
 static void write_change(const struct diff *diff, const struct change *change,
@@ -190,8 +190,8 @@ static void text_write_diff(const struct diff *diff, const struct output *out)
 	for (int i = 0; i < NR_CHANGE_STATUSES; i++)
 		fprintf(out->file, " %zu %s,", diff->nr_by_status[i], change_status_names[i]);
 	fprintf(out->file, " %zu shown\n", shown);
-	text_write_losses(diff->before->model, "before, ", out);
-	text_write_losses(diff->after->model, "after, ", out);
+	text_write_losses(diff->before, "before, ", out);
+	text_write_losses(diff->after, "after, ", out);
 }
 
 static void text_write(const struct ranking *ranking, const struct output *out)

@@ -26,7 +26,7 @@ void text_write_subject(const struct ranking *ranking, const struct rank *rank,
 void text_write_body(const struct ranking *ranking, const struct rank *rank,
 		     const struct output *out);
 /* The "# loss:" lines; @prefix goes after the "# ". */
-void text_write_losses(const struct model *model, const char *prefix, const struct output *out);
+void text_write_losses(const struct ranking *ranking, const char *prefix, const struct output *out);
 /* The closing "#" lines: hits and paths, subjects, idle time, losses. */
 void text_write_totals(const struct ranking *ranking, const struct output *out);
 

@@ -50,7 +50,7 @@ void *__array_reserve(void *array, size_t *capacity, size_t nr, size_t size);
 #define array_reserve(array, capacity, nr) \
 	((array) = __array_reserve(array, &(capacity), nr, sizeof(*(array))))
 
-/* Counts come from files, so they stick at the top instead of wrapping. */
+/* Counts come from files, so they stick at the top, where a report refuses them. */
 static inline u64 add_sat(u64 a, u64 b)
 {
 	return a + b < a ? ~0ULL : a + b;

@@ -39,14 +39,17 @@ static int diff_write(const struct diff_opts *opts, struct model *const *models)
 	const struct report_opts *report = &opts->report;
 	struct output out;
 	struct diff *diff;
+	bool fits;
 
 	if (output_open(&out, report->output))
 		return EXIT_FAILURE;
 	diff = diff_new(models[0], models[1], &report->selection, opts->by_share,
 			report_top(report));
-	report->writer->write_diff(diff, &out);
+	fits = report_fits(report, diff->before) && report_fits(report, diff->after);
+	if (fits)
+		report->writer->write_diff(diff, &out);
 	diff_free(diff);
-	return output_close(&out, true) ? EXIT_FAILURE : EXIT_SUCCESS;
+	return output_close(&out, fits) || !fits ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int diff_files(struct diff_opts *opts, char **paths)

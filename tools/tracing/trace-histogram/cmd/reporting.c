@@ -172,23 +172,40 @@ u64 report_top(const struct report_opts *opts)
 	return opts->top_given ? opts->top : report_writer(opts)->default_top;
 }
 
-void report_print(const struct report_opts *opts, const struct model *model,
+bool report_fits(const struct report_opts *opts, const struct ranking *ranking)
+{
+	u64 greatest = ranking_greatest(ranking);
+
+	if (greatest == ~0ULL)
+		diag_error("the sums of these counts or weights do not fit in 64 bits; scale them down, or read less at once");
+	else if (report_writer(opts)->signed_counts && greatest >> 63)
+		diag_error("the sums of these counts or weights do not fit in 63 bits, as --format %s needs; choose another format",
+			   report_writer(opts)->name);
+	else
+		return true;
+	return false;
+}
+
+bool report_print(const struct report_opts *opts, const struct model *model,
 		  const struct output *out)
 {
 	struct ranking *ranking = ranking_new(model, &opts->selection);
+	bool fits = report_fits(opts, ranking);
 
 	ranking_limit(ranking, report_top(opts));
-	report_writer(opts)->write(ranking, out);
-	fflush(out->file);
+	if (fits)
+		report_writer(opts)->write(ranking, out);
 	ranking_free(ranking);
+	return fits;
 }
 
 int report_write(const struct report_opts *opts, const struct model *model)
 {
 	struct output out;
+	bool printed;
 
 	if (output_open(&out, opts->output))
 		return EXIT_FAILURE;
-	report_print(opts, model, &out);
-	return output_close(&out, true) ? EXIT_FAILURE : EXIT_SUCCESS;
+	printed = report_print(opts, model, &out);
+	return output_close(&out, printed) || !printed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

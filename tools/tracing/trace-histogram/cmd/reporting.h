@@ -45,10 +45,12 @@ struct model *report_new_model(const struct report_opts *opts);
  * is not changed, so this may be repeated. Returns an exit status.
  */
 int report_write(const struct report_opts *opts, const struct model *model);
-/* The same to an open stream, in which the caller looks for errors. */
-void report_print(const struct report_opts *opts, const struct model *model,
+/* The same to an open stream, in which the caller looks for errors. Returns report_fits(). */
+bool report_print(const struct report_opts *opts, const struct model *model,
 		  const struct output *out);
 
+/* Can its counts be written as they are? If not, this says why. */
+bool report_fits(const struct report_opts *opts, const struct ranking *ranking);
 /* Can the report do without the offsets and addresses of named frames? */
 bool report_names_only(const struct report_opts *opts);
 /* How many paths to show; 0 for all. */

@@ -64,10 +64,11 @@ static bool write_periodic(struct top *top)
 	if (!strcmp(top->report.writer->name, "text"))
 		fprintf(out.file, "# after %.1f s: %.0f hits/s\n", live->elapsed_ms / 1000.0,
 			live->rate);
-	report_print(&top->report, live_model(live), &out);
+	if (!report_print(&top->report, live_model(live), &out))
+		top->status = EXIT_FAILURE;
 	if (!strcmp(top->report.writer->name, "text") && !top->report.output)
 		fputc('\n', out.file);
-	if (output_close(&out, true))
+	if (output_close(&out, !top->status))
 		top->status = EXIT_FAILURE;
 	return !top->status && !out.reader_gone;
 }

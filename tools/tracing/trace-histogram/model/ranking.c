@@ -368,6 +368,15 @@ void ranking_limit(struct ranking *ranking, u64 top)
 		tally_add(&ranking->shown, ranking->ranks[i]->hits, ranking->ranks[i]->weight);
 }
 
+u64 ranking_greatest(const struct ranking *ranking)
+{
+	u64 greatest = max(ranking->total.hits, ranking->total.weight);
+
+	for (size_t i = 0; i < ranking->nr_losses; i++)
+		greatest = max(greatest, ranking->losses[i].count);
+	return max(greatest, ranking->model->idle);
+}
+
 u32 ranking_task_names(const struct rank *rank, const char **names)
 {
 	u32 nr = 0;

@@ -78,6 +78,9 @@ void ranking_free(struct ranking *ranking);
 /* Show only the first @top paths; 0 for all. */
 void ranking_limit(struct ranking *ranking, u64 top);
 
+/* The greatest of all its counts. It is ~0 if one has outgrown 64 bits. */
+u64 ranking_greatest(const struct ranking *ranking);
+
 /* What a frame is called in this ranking. Interned, but not escaped. */
 static inline const char *ranking_name(const struct ranking *ranking, const struct frame *frame)
 {

@@ -102,10 +102,6 @@ static void events_parse(struct events *e)
 	json_error_t error;
 	json_t *event = json_parse(span_between(e->text, e->text + e->len), JSON_ALLOW_NUL, &error);
 
-	/* jansson's integers are signed, and a field may use all 64 bits. */
-	if (!event && json_error_code(&error) == json_error_numeric_overflow)
-		event = json_loadb(e->text, e->len, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL,
-				   &error);
 	if (!events_add(e, event))
 		source_skip(e->src, span_between(e->text, e->text + e->len));
 	json_decref(event);

@@ -1,26 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Folded stacks, root first: "a;b;c COUNT". */
+#include <math.h>
+
 #include "model/folded.h"
 #include "model/noise.h"
 #include "read/cache.h"
-#include "read/reader.h"
+#include "read/fractions.h"
+
+struct count {
+	u64 whole;
+	u64 billionths;
+};
 
 struct known_frame {
 	const struct frame *frame;	/* NULL for noise */
 	bool in_kernel;
 };
 
-/* Leave the stack in @line. A count with a fraction is rounded. */
-static bool chop_count(struct span *line, u64 *count)
+static bool is_count_char(char c)
+{
+	return is_digit(c) || c == '.' || c == 'e' || c == 'E' || c == '+' || c == '-';
+}
+
+/* "12", or "0.4" and "1.2e+06" as scripts print them. */
+static bool parse_count(struct span text, struct count *count)
+{
+	long double value;
+	char *end;
+
+	count->billionths = 0;
+	if (likely(span_to_dec(text, &count->whole)))
+		return true;
+	if (!is_digit(span_first(text)) || !span_all(text, is_count_char))
+		return false;
+	/* A blank or a newline follows. */
+	value = strtold(text.ptr, &end);
+	count->whole = value < 0x1p64L ? (u64)value : ~0ULL;
+	if (value < 0x1p64L)
+		count->billionths = llroundl((value - count->whole) * BILLION);
+	return end == text.end;
+}
+
+/* Leave the stack in @line. */
+static bool chop_count(struct span *line, struct count *count)
 {
 	struct span rest = *line;
-	struct span last = span_take_last(&rest, is_not_blank);
 
-	if (!span_eat_dec(&last, count))
-		return false;
-	if (span_eat(&last, ".") && span_all(last, is_digit))
-		*count = add_sat(*count, *last.ptr >= '5');
-	else if (!span_empty(last))
+	if (!parse_count(span_take_last(&rest, is_not_blank), count))
 		return false;
 	*line = span_trim(rest);
 	return !folded_is_prose(*line);
@@ -28,7 +54,8 @@ static bool chop_count(struct span *line, u64 *count)
 
 static u64 folded_probe(struct span window)
 {
-	u64 stacks = 0, words = 0, phrases = 0, others = 0, count;
+	u64 stacks = 0, words = 0, phrases = 0, others = 0;
+	struct count count;
 	struct span line;
 
 	while (window_line(&window, &line)) {
@@ -79,7 +106,8 @@ static const struct known_frame *folded_frame(struct cache *cache, struct span t
 	return known;
 }
 
-static void folded_stack(struct source *src, struct cache *cache, struct span stack, u64 count)
+static struct path *folded_stack(struct source *src, struct cache *cache, struct span stack,
+				 u64 count)
 {
 	struct hit hit = { .task = TASK_UNKNOWN, .count = count };
 	bool was_kernel = false;
@@ -101,22 +129,25 @@ static void folded_stack(struct source *src, struct cache *cache, struct span st
 		if (known->frame)
 			source_push(src, frame_with(known->frame, space));
 	}
-	source_add(src, &hit);
+	return source_add(src, &hit);
 }
 
 static void folded_read(struct source *src)
 {
+	struct fractions fractions = {};
 	struct cache cache = {};
 	struct span line, stack;
-	u64 count;
+	struct count count;
 
 	while (input_line(&src->in, &line)) {
 		stack = line;
 		if (chop_count(&stack, &count))
-			folded_stack(src, &cache, stack, count);
+			fractions_add(&fractions, folded_stack(src, &cache, stack, count.whole),
+				      count.billionths);
 		else
 			source_skip(src, line);
 	}
+	fractions_settle(&fractions, src->model);
 	cache_release(&cache);
 }
 

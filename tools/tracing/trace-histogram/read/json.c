@@ -160,20 +160,6 @@ static void report_end(struct report *r)
 	r->listed = 0;
 }
 
-/* Take a string with its quotes, or one other character. */
-static struct span next_token(struct span *line)
-{
-	const char *start = line->ptr, *p = start + 1;
-
-	if (*start == '"') {
-		while (p < line->end && *p != '"')
-			p += *p == '\\' && p + 1 < line->end ? 2 : 1;
-		p += p < line->end;
-	}
-	line->ptr = p;
-	return span_between(start, p);
-}
-
 static void report_token(struct report *r, struct span token)
 {
 	bool opens = *token.ptr == '{' || *token.ptr == '[';
@@ -200,7 +186,7 @@ static void report_token(struct report *r, struct span token)
 static void report_line(struct report *r, struct span line)
 {
 	while (!span_empty(line) && !r->src->in.error) {
-		struct span token = next_token(&line);
+		struct span token = json_token(&line);
 
 		if (is_blank(*token.ptr))
 			continue;

@@ -4,11 +4,52 @@
 #include "base/intern.h"
 #include "read/json_value.h"
 
+struct span json_token(struct span *text)
+{
+	const char *start = text->ptr, *p = start + 1;
+
+	if (*start == '"') {
+		while (p < text->end && *p != '"')
+			p += *p == '\\' && p + 1 < text->end ? 2 : 1;
+		p += p < text->end;
+	} else if (is_digit(*start) || *start == '-') {
+		while (p < text->end && (is_symbol(*p) || *p == '+' || *p == '-'))
+			p++;
+	}
+	text->ptr = p;
+	return span_between(start, p);
+}
+
+/* jansson's integers are signed. One that needs all 64 bits becomes a shorter hex string. */
+static json_t *parse_unsigned(struct span text, size_t flags, json_error_t *error)
+{
+	char *copy = xmalloc(span_len(text) + 1), *end = copy;
+	json_t *value;
+	u64 number;
+
+	while (!span_empty(text)) {
+		struct span token = json_token(&text);
+
+		if (span_to_dec(token, &number) && number >> 63)
+			end += sprintf(end, "\"%llx\"", number);
+		else
+			end = mempcpy(end, token.ptr, span_len(token));
+	}
+	value = json_loadb(copy, end - copy, flags, error);
+	free(copy);
+	return value;
+}
+
 json_t *json_parse(struct span text, size_t flags, json_error_t *error)
 {
+	json_t *value;
+
 	/* When an allocation fails in a long string, jansson tries again for each byte. */
 	json_set_alloc_funcs(xmalloc, free);
-	return json_loadb(text.ptr, span_len(text), flags, error);
+	value = json_loadb(text.ptr, span_len(text), flags, error);
+	if (!value && json_error_code(error) == json_error_numeric_overflow)
+		value = parse_unsigned(text, flags, error);
+	return value;
 }
 
 const char *member_string(const json_t *object, const char *key)
@@ -26,7 +67,7 @@ bool member_number(const json_t *object, const char *key, u64 *number)
 	if (json_is_string(value))
 		return span_to_hex(span_of(json_string_value(value)), number);
 	if (!json_is_number(value) || json_number_value(value) < 0 ||
-	    json_number_value(value) > 0x1p63)
+	    json_number_value(value) >= 0x1p64)
 		return false;
 	*number = json_is_integer(value) ? (u64)json_integer_value(value) :
 		  (u64)json_real_value(value);

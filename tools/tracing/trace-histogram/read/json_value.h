@@ -7,6 +7,8 @@
 
 #include "model/frame.h"
 
+/* Take a string with its quotes, a number, or one other character. @text is not empty. */
+struct span json_token(struct span *text);
 /* One JSON value, or NULL with @error set. */
 json_t *json_parse(struct span text, size_t flags, json_error_t *error);
 

@@ -312,7 +312,7 @@ void pairing_user_stack(struct pairing *p, const struct context *ctx, const stru
 	if (kernel) {
 		/* The hit was counted with its kernel stack alone: move it. */
 		kernel->hits--;
-		kernel->weight -= min(kernel->weight, entry->weight);
+		kernel->weight -= kernel->weight == ~0ULL ? 0 : entry->weight;
 		hit.cut = kernel->cut;
 		hit.depth = kernel->frames[0] == frame_named(FRAME_NO_STACK) ? 0 : kernel->depth;
 		memcpy(p->frames, kernel->frames, hit.depth * sizeof(*p->frames));

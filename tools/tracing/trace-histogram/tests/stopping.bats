@@ -28,8 +28,7 @@ open_stalled_pipe()
 
 @test "SIGTERM: so are diagnostics that go to the same pipe" {
 	open_stalled_pipe
-	terminated --top 0 input >&7 2>&7 || status=$?
-	[ "$status" = 1 ]
+	run -1 timeout --preserve-status -k 30 2 sh -c 'exec trace-histogram --top 0 input >&7 2>&7'
 }
 
 @test "SIGTERM: a FIFO that is never opened is given up" {

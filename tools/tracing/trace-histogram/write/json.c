@@ -48,15 +48,9 @@ static void write_frames(const struct frame *const *frames, u32 depth, bool cut,
 	fputc(']', file);
 }
 
-/* Readers that hold 64 bits hold them signed. */
-static u64 clamp_count(u64 count)
-{
-	return min(count, ~0ULL >> 1);
-}
-
 static void write_counts(u64 hits, u64 weight, FILE *file)
 {
-	fprintf(file, "\"hits\": %llu, \"weight\": %llu", clamp_count(hits), clamp_count(weight));
+	fprintf(file, "\"hits\": %llu, \"weight\": %llu", hits, weight);
 }
 
 static void write_path(const struct ranking *ranking, const struct rank *rank, FILE *file)
@@ -114,8 +108,7 @@ void json_write_summary(const struct ranking *ranking, const char *indent, FILE 
 	write_tally(&ranking->total, file);
 	fprintf(file, "},\n%s\"after_filtering\": {", indent);
 	write_tally(&ranking->kept, file);
-	fprintf(file, "},\n%s\"idle\": %llu,\n%s\"subjects\": [", indent, clamp_count(model->idle),
-		indent);
+	fprintf(file, "},\n%s\"idle\": %llu,\n%s\"subjects\": [", indent, model->idle, indent);
 	for (size_t i = 0; i < ranking->nr_subjects; i++) {
 		fprintf(file, "%s\n%s  {", i ? "," : "", indent);
 		write_tally(&ranking->subjects[i].tally, file);
@@ -126,7 +119,7 @@ void json_write_summary(const struct ranking *ranking, const char *indent, FILE 
 	fprintf(file, "],\n%s\"losses\": [", indent);
 	for (size_t i = 0; i < ranking->nr_losses; i++) {
 		fprintf(file, "%s\n%s  {\"count\": %llu", i ? "," : "", indent,
-			clamp_count(ranking->losses[i].count));
+			ranking->losses[i].count);
 		write_string("name", ranking->losses[i].name, file);
 		write_string("description", ranking->losses[i].what, file);
 		fputc('}', file);
@@ -170,9 +163,8 @@ static void json_write_diff(const struct diff *diff, const struct output *out)
 		const struct change *change = &diff->changes[i];
 
 		fprintf(file, "%s\n    {\"before\": %llu, \"after\": %llu, \"change\": %s%llu",
-			i ? "," : "", clamp_count(change->before), clamp_count(change->after),
-			change->after < change->before ? "-" : "",
-			clamp_count(change_size(change)));
+			i ? "," : "", change->before, change->after,
+			change->after < change->before ? "-" : "", change_size(change));
 		fprintf(file, ", \"share_before\": %.4f, \"share_after\": %.4f, \"share_change\": %.4f",
 			percent(change->before, ranking_whole(diff->before)),
 			percent(change->after, ranking_whole(diff->after)), change->points);

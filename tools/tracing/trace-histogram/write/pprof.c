@@ -139,8 +139,7 @@ static void pprof_sample(struct pprof *p, const struct ranking *ranking, const s
 	Pprof__Label labels[MAX_LABELS], *label_list[MAX_LABELS];
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
-	typeof(*sample.values) values[] = { min(rank->hits, ~0ULL >> 1),
-					    min(rank->weight, ~0ULL >> 1) };
+	typeof(*sample.values) values[] = { rank->hits, rank->weight };
 
 	sample.locations = locations;
 	if (rank->event && ranking->name_events)
@@ -223,6 +222,7 @@ static const struct writer pprof_writer = {
 	.name		= "pprof",
 	.names_only	= true,
 	.binary		= true,
+	.signed_counts	= true,
 #ifdef HAVE_PROTOBUF_C
 	.write		= pprof_write,
 #else

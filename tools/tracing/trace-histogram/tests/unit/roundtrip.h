@@ -70,7 +70,6 @@ static inline bool reads_back(const struct model *model, const struct selection 
 			      const char *format)
 {
 	struct load load = { .model = model_new(model->by) };
-	struct ranking *ranking = ranking_new(model, selection);
 	struct model *flat = model_new(0);
 	bool folded = !strcmp(format, "folded"), same;
 	size_t size;
@@ -79,9 +78,7 @@ static inline bool reads_back(const struct model *model, const struct selection 
 	load_buffer(&load, text, size, format);
 	if (folded)
 		flatten(flat, model, selection);
-	/* JSON's numbers end at 63 bits. */
-	same = (ranking->total.hits | ranking->total.weight) >> 63 ||
-	       same_ranking(folded ? flat : model, load.model, selection);
+	same = same_ranking(folded ? flat : model, load.model, selection);
 	if (!same) {
 		char *again = written(load.model, selection, format, NULL);
 
@@ -90,7 +87,6 @@ static inline bool reads_back(const struct model *model, const struct selection 
 		free(again);
 	}
 	free(text);
-	ranking_free(ranking);
 	model_free(flat);
 	model_free(load.model);
 	return same;

@@ -18,6 +18,9 @@ static const char *frame_bare_label(const struct frame *f)
 		return f->name;
 	if (f->module && (f->flags & FRAME_HAS_IMAGE_OFFSET))
 		return intern_printf("[%s+0x%llx]", basename(f->module), f->image_offset);
+	/* Each process has addresses of its own. */
+	if (f->module && (f->flags & FRAME_USER) && f->address)
+		return intern_printf("[%s@0x%llx]", basename(f->module), f->address);
 	return f->address ? intern_printf("0x%llx", f->address) : intern("[unknown]");
 }
 
@@ -25,7 +28,7 @@ static const char *frame_bare_site(const struct frame *f, const char *label)
 {
 	char offset[48] = "", address[24] = "";
 
-	if (!f->name && (f->flags & FRAME_HAS_IMAGE_OFFSET))
+	if (!f->name && (f->flags & (FRAME_HAS_IMAGE_OFFSET | FRAME_USER)))
 		return label;
 	if (f->name && (f->flags & FRAME_HAS_OFFSET)) {
 		int len = sprintf(offset, "+0x%llx", f->offset);

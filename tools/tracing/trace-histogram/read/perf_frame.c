@@ -3,6 +3,9 @@
 #include "model/noise.h"
 #include "read/perf_frame.h"
 
+#define MAX_IMAGE_SIZE	(1ULL << 32)
+#define LOWEST_MAPPING	0x10000
+
 bool perf_chop_object(struct span *text, struct span *object)
 {
 	const char *open = text->end;
@@ -71,7 +74,7 @@ static bool chop_hex_offset(struct span *text, u64 *offset)
 }
 
 const struct frame *perf_frame(const struct source *src, u64 address, struct span symbol,
-			       struct span object)
+			       struct span object, bool in_chain)
 {
 	struct frame frame = { .address = address };
 	struct span inner;
@@ -92,9 +95,10 @@ const struct frame *perf_frame(const struct source *src, u64 address, struct spa
 	      span_to_hex(inner, &frame.address)))
 		frame.name = intern_unescaped(symbol);
 	set_object(&frame, object);
-	/* There, a number beside a file is an offset in it. */
-	if (!frame.name && !address && frame.address && frame.module && *frame.module == '/' &&
-	    !(frame.address >> 32)) {
+	/* In a call chain perf prints offsets in the file; old versions print addresses. */
+	if (!frame.name && frame.address && frame.module && (frame.flags & FRAME_USER) &&
+	    !(frame.flags & FRAME_HAS_IMAGE_OFFSET) &&
+	    frame.address < (in_chain ? MAX_IMAGE_SIZE : LOWEST_MAPPING)) {
 		frame.image_offset = frame.address;
 		frame.address = 0;
 		frame.flags |= FRAME_HAS_IMAGE_OFFSET;

@@ -206,7 +206,7 @@ static void perf_script_rest(struct perf_script *p, struct span rest)
 
 	p->hit.weight = p->hit.weight ?: source_weight(p->src, rest);
 	if (!span_empty(rest) && split_ip(rest, &address, &symbol, &object))
-		p->ip = perf_frame(p->src, address, symbol, object);
+		p->ip = perf_frame(p->src, address, symbol, object, false);
 }
 
 static void perf_script_head(struct perf_script *p, struct perf_head *head)
@@ -283,7 +283,7 @@ static bool perf_script_frame(struct perf_script *p, struct span line)
 		wrapped = perf_script_unwrap(p, &line);
 		split_frame(line, &address, &symbol, &object);
 	}
-	frame = perf_frame(p->src, address, symbol, object);
+	frame = perf_frame(p->src, address, symbol, object, true);
 	if (!wrapped)
 		*(const struct frame **)cache_add(&p->frames, line, sizeof(frame)) = frame;
 	perf_script_push(p, frame);

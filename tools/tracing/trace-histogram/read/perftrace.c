@@ -220,7 +220,7 @@ static void perf_trace_line(struct perf_trace *t, struct span line)
 	}
 	if (!known && split_frame(&symbol, &object)) {
 		known = cache_add(&t->frames, line, sizeof(*known));
-		*known = perf_frame(t->src, 0, symbol, object);
+		*known = perf_frame(t->src, 0, symbol, object, true);
 	}
 	if (known) {
 		t->has_stack = true;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* SystemTap's backtraces, " 0xADDRESS : name+0x8/0x80 [module]", counted or bare. */
+#include "base/intern.h"
 #include "model/noise.h"
 #include "read/reader.h"
 
@@ -107,6 +108,22 @@ static void systemtap_frame(struct systemtap *s, struct span text)
 	systemtap_push(s, &frame);
 }
 
+/* " [FILE+0xOFFSET/0xSIZE]" */
+static void parse_place(struct span text, struct frame *frame)
+{
+	const char *plus;
+
+	if (!span_eat(&text, " ["))
+		return;
+	plus = span_rchr(text, '+');
+	if (!plus || !span_chr(span_between(text.ptr, plus), '/'))
+		return;
+	frame->module = intern_span(span_between(text.ptr, plus));
+	text.ptr = plus + 1;
+	if (span_eat_hex(&text, &frame->image_offset))
+		frame->flags |= FRAME_HAS_IMAGE_OFFSET;
+}
+
 /* An address that has no name; or, if it is short, the stump of a frame. */
 static bool systemtap_address(struct systemtap *s, struct span line)
 {
@@ -117,6 +134,7 @@ static bool systemtap_address(struct systemtap *s, struct span line)
 		return false;
 	span_take(&rest, is_hex);
 	span_to_hex(span_between(line.ptr, rest.ptr), &frame.address);
+	parse_place(rest, &frame);
 	if (span_starts(rest, " [") || span_starts(rest, " (inexact)") ||
 	    (span_empty(rest) && (span_len(line) >= s->address_width || !frame.address ||
 				  !span_starts(line, "0xf"))))

@@ -133,3 +133,29 @@ after_much_prose() { yes 'Nothing to see here, move along.' | head -n 20000; ech
 	done < <(tail -n +2 "$CORPUS/EXPECTED.tsv")
 	[ "$count" -gt 0 ]
 }
+
+@test "formats: frames with no name keep their file" {
+	printf 'a 1 1.0: 1 cycles:\n\t%16s [unknown] (/bin/%s)\n\n' 1210 a 1210 b 1210 a \
+		555555555210 a 555555555210 b >chains
+	printf 'a 1 1.0: 1 cycles: %16s [unknown] (/bin/%s)\n' 401210 a 401210 b >flat
+	printf '@[\n\t401210 0x401210 (/bin/%s)\n]: 1\n' a b >bpftrace
+	printf ' 0x401210 [/bin/%s+0x1210/0x5000]\n 0x401400 : main+0x8/0x20 [/bin/a]\n\n' a b >systemtap
+	for input in chains flat bpftrace systemtap; do
+		trace-histogram --format folded $input | tee -a got >folded
+		for format in text folded json; do
+			trace-histogram --format $format $input | trace-histogram --format folded | diff folded -
+		done
+	done
+	diff - got <<-END
+		[a+0x1210] 2
+		[a@0x555555555210] 1
+		[b+0x1210] 1
+		[b@0x555555555210] 1
+		[a@0x401210] 1
+		[b@0x401210] 1
+		[a@0x401210] 1
+		[b@0x401210] 1
+		main;[a+0x1210] 1
+		main;[b+0x1210] 1
+	END
+}

@@ -157,6 +157,17 @@ int output_close(struct output *out, bool keep)
 	return err && err != EPIPE ? output_failed(out->name, err) : 0;
 }
 
+bool output_is_input(const char *path, const char *input)
+{
+	int fd = output_descriptor(path);
+	struct stat to, from;
+
+	if ((fd < 0 ? stat(path, &to) : fstat(fd, &to)) ||
+	    (strcmp(input, "-") ? stat(input, &from) : fstat(STDIN_FILENO, &from)))
+		return false;
+	return S_ISREG(to.st_mode) && to.st_dev == from.st_dev && to.st_ino == from.st_ino;
+}
+
 int output_check(const char *path)
 {
 	struct output out;

@@ -26,6 +26,8 @@ int output_descriptor(const char *path);
 int output_open(struct output *out, const char *path);
 /* With @keep false a file is left as it was. A closed pipe is no error. */
 int output_close(struct output *out, bool keep);
+/* Is @path the same regular file as @input, which may be "-"? */
+bool output_is_input(const char *path, const char *input);
 /* Could @path be written? For asking before a long run; changes nothing. */
 int output_check(const char *path);
 

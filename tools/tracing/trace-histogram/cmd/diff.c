@@ -54,7 +54,7 @@ static int diff_write(const struct diff_opts *opts, struct model *const *models)
 
 static int diff_files(struct diff_opts *opts, char **paths)
 {
-	int status = report_prepare(&opts->report);
+	int status = report_prepare_files(&opts->report, paths, 2);
 	struct model *models[2];
 
 	if (status)

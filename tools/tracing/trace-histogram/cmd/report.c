@@ -14,17 +14,17 @@ static int report_run(const struct command *cmd, int argc, char **argv)
 	struct report_opts opts = {};
 	int first = command_parse(cmd, argc, argv, (void *[]){ &opts });
 	struct load load = { .weight = opts.weight, .so_far = report_so_far, .data = &opts };
-	int status = report_prepare(&opts);
+	char **paths = first < argc ? argv + first : (char *[]){ "-" };
+	int nr_paths = max(argc - first, 1);
+	int status = report_prepare_files(&opts, paths, nr_paths);
 
 	if (status)
 		goto out;
 	signals_catch();
 	load.model = report_new_model(&opts);
 	load.names_only = report_names_only(&opts);
-	if (first == argc && load_file(&load, "-"))
-		status = EXIT_FAILURE;
-	for (int i = first; i < argc && !signals_stop_requested(); i++) {
-		if (load_file(&load, argv[i]))
+	for (int i = 0; i < nr_paths && !signals_stop_requested(); i++) {
+		if (load_file(&load, paths[i]))
 			status = EXIT_FAILURE;
 	}
 	/* What was read before an error is still worth having. */

@@ -151,6 +151,18 @@ int report_prepare(struct report_opts *opts)
 	return output_check(opts->output) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+int report_prepare_files(struct report_opts *opts, char *const *paths, int nr)
+{
+	for (int i = 0; i < nr; i++) {
+		if (output_is_input(opts->output, paths[i])) {
+			diag_error("%s is an input, which the report would overwrite; write to another file",
+				   opts->output ?: paths[i]);
+			return EXIT_USAGE;
+		}
+	}
+	return report_prepare(opts);
+}
+
 struct model *report_new_model(const struct report_opts *opts)
 {
 	struct model *model = model_new(opts->by);

@@ -37,6 +37,8 @@ void report_release(struct report_opts *opts);
 
 /* Find out before a long run whether the report can be written. Returns an exit status. */
 int report_prepare(struct report_opts *opts);
+/* The same, for a report of the @nr files at @paths, none of which it may overwrite. */
+int report_prepare_files(struct report_opts *opts, char *const *paths, int nr);
 /* An empty model that keeps what --by and --weight ask for. */
 struct model *report_new_model(const struct report_opts *opts);
 

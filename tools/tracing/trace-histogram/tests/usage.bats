@@ -140,3 +140,17 @@ completes()
 	[ "$(grep -c '^# total: 1000' log)" = 2 ]
 	refuses 1 "cannot write /dev/fd/77" -o /dev/fd/77 "$DATA/paths.txt"
 }
+
+@test "output: an input is never written over, by whatever name" {
+	cp "$DATA/paths.txt" input
+	ln -s input soft
+	ln input hard
+	for name in input ./input soft hard; do
+		refuses 2 "is an input" input -o $name
+		refuses 2 "is an input" diff "$DATA/paths.txt" input -o $name
+	done
+	# shellcheck disable=SC2094
+	refuses 2 "is an input" -o input <input
+	run -2 bash -c 'trace-histogram input >>input'
+	cmp input "$DATA/paths.txt"
+}

@@ -73,8 +73,9 @@ void functions_use_list(const char *text)
 			symbol.ptr = blank + 1;
 		candidate_add(symbol, open ? module : NULL, hook);
 	}
-	/* The patched kernel ends the list with an alias, which is no symbol. */
-	if (table.nr && span_is(table.all[table.nr - 1].symbol, KMALLOC))
+	/* The patched kernel ends the list with lines for its alias, which are no symbols. */
+	while (table.nr && (span_is(table.all[table.nr - 1].symbol, KMALLOC) ||
+			    span_starts(table.all[table.nr - 1].symbol, "KMALLOC")))
 		table.nr--;
 	table.from_ftrace = true;
 }

@@ -7,6 +7,7 @@ static const struct loss stock_losses[] = {
 	{ LOSS_MISSED,		"hits whose stack could not be walked" },
 	{ LOSS_TRUNCATED,	"hits counted without their outermost frames" },
 	{ LOSS_LOST,		"events that the ring buffer did not keep" },
+	{ LOSS_REFUSED,		"events that found the ring buffer full" },
 	{ LOSS_UNRESOLVED,	"hits on a path id that the input never defines" },
 	{ LOSS_INCOMPLETE,	"stacks that lack their head or their count" },
 	{ LOSS_STACKLESS,	"events that came without a stack" },

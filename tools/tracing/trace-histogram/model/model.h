@@ -58,6 +58,7 @@ struct path {
 #define LOSS_MISSED	"missed"	/* hits that could not be walked */
 #define LOSS_TRUNCATED	"truncated"	/* hits that were counted, on a cut path */
 #define LOSS_LOST	"lost"		/* events that a ring buffer overwrote or refused */
+#define LOSS_REFUSED	"refused"	/* events that found ftrace's ring buffer full */
 #define LOSS_UNRESOLVED	"unresolved"	/* hits on an id that was never defined */
 #define LOSS_INCOMPLETE	"incomplete"	/* stacks that lack their head or their count */
 #define LOSS_STACKLESS	"stackless"	/* events without a stack, among others that have one */

@@ -290,7 +290,9 @@ static void ftrace_comment(struct ftrace *f, struct span line)
 	const char *at = span_find(line, entries);
 	u64 kept, written;
 
-	if (at)
+	if (span_eat(&line, "# entries-refused: ") && span_eat_dec(&line, &written))
+		model_add_loss(f->src->model, LOSS_REFUSED, NULL, written);
+	else if (at)
 		line.ptr = at + strlen(entries);
 	else if (span_starts(line, "# latency:") && span_find(line, ", #"))
 		line.ptr = span_find(line, ", #") + strlen(", #");

@@ -204,6 +204,19 @@ load capture
 	[ $(($(hits) + ${dropped:-0})) = 6000 ]
 }
 
+@test "--table-kb sets the table that a burst of new paths meets" {
+	run -2 trace-histogram record --backend perf --table-kb 64 -e "$event" true
+	needs_tracer
+	insmod "$KERNEL_FILES/knownpaths.ko"
+	burst='echo fan 10000 10000 >/sys/kernel/debug/knownpaths/run'
+	record -l kp_target --table-kb 16384 --top 1 -- sh -c "$burst"
+	rmmod knownpaths
+	counted 10000
+	run -1 trace-histogram record -e "$event" --table-kb 1048576 true
+	[[ $output = *'--table-kb'*'Cannot allocate memory'* ]]
+	nothing_left
+}
+
 @test "a module that is loaded during the run has its frames named" {
 	needs_tracer
 	start run trace-histogram record --backend perf -l kmalloc --include knownpaths --offsets

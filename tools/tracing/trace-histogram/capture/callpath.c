@@ -278,6 +278,32 @@ static void grow_table(struct callpath *cp, u64 size_kb)
 		cp->size_kb = size_kb;
 }
 
+static int size_table(struct callpath *cp)
+{
+	u64 asked = cp->session->opts->table_kb;
+	int err;
+
+	if (!asked)
+		return session_timer(cp->session) ? timer_size_table(cp->session) : 0;
+	err = tracing_try_write(cp->instance, "callpath/size_kb", "%llu", asked);
+	if (err)
+		diag_error("--table-kb: cannot give each CPU %llu KiB: %s", asked, strerror(-err));
+	return err;
+}
+
+static int table_prepare(struct session *session)
+{
+	if (session->opts->table_kb)
+		session->needs_callpath = "--table-kb";
+	return 0;
+}
+
+static const struct session_plugin table_plugin = {
+	.prepare	= table_prepare,
+};
+
+SESSION_PLUGIN(table_plugin);
+
 static int watch_table(struct callpath *cp)
 {
 	const struct session *session = cp->session;
@@ -325,9 +351,7 @@ int callpath_open(struct session *session)
 	err = err ?: tracing_write(cp->instance, "buffer_size_kb", "%d", BUFFER_KB);
 	/* As deep as on the perf backend. */
 	err = err ?: tracing_write(cp->instance, "callpath/max_depth", "%d", PERF_MAX_STACK_DEPTH);
-	if (!err && session_timer(session))
-		err = timer_size_table(session);
-	return err ?: set_cpus(cp) ?: watch_table(cp) ?: set_sources(cp);
+	return err ?: size_table(cp) ?: set_cpus(cp) ?: watch_table(cp) ?: set_sources(cp);
 }
 
 /*

@@ -64,6 +64,7 @@ struct capture_opts {
 	bool lines;
 	bool no_inlines;
 	bool cost;
+	u64 table_kb;			/* or 0 to leave it to the backend */
 };
 
 void str_list_add(struct str_list *list, const char *item);

@@ -243,10 +243,16 @@ static int set_cost(void *ctx, const char *arg)
 	return 0;
 }
 
+static int set_table_kb(void *ctx, const char *arg)
+{
+	return opt_number("--table-kb", arg, 4, 1 << 20, &opts_of(ctx)->table_kb);
+}
+
 const struct opt counting_options[] = {
 	{ "lines", 0, NULL, "add source files and lines; for kernel frames, give --vmlinux",
 	  set_lines },
 	{ "cost", 0, NULL, "show what the tracer's handler cost", set_cost },
+	{ "table-kb", 0, "N", "start the kernel's table of paths at N KiB a CPU", set_table_kb },
 	{}
 };
 

@@ -112,6 +112,8 @@ const struct frame *frame_common(const struct frame *a, const struct frame *b)
 		key.address = 0;
 	if (a->module != b->module)
 		key.module = NULL;
+	if (a->sympos != b->sympos)
+		key.sympos = 0;
 	if (a->size != b->size)
 		key.size = 0;
 	if (a->offset != b->offset || !(key.flags & FRAME_HAS_OFFSET)) {

@@ -26,6 +26,7 @@ struct frame {
 	u64 size;		/* of the function */
 	u64 image_offset;	/* from the start of the mapped file */
 	u32 line;
+	u32 sympos;		/* which of this name and module the function is, from 1 */
 	u32 flags;
 
 	/* Filled in by frame_get(). The strings are interned. */

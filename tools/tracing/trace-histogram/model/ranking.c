@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/intern.h"
+#include "model/namesakes.h"
 #include "model/ranking.h"
 
 enum verdict {
@@ -228,14 +229,16 @@ static void builder_merge(struct builder *b)
 {
 	struct ranking *ranking = b->ranking;
 	const struct model *model = ranking->model;
+	struct namesakes namesakes;
 
+	namesakes_find(&namesakes, model, &ranking->arena);
 	for (size_t i = 0; i < model->nr_paths; i++) {
 		if (model->paths[i]->event)
 			builder_event(b, model->paths[i]->event);
 	}
 	for (size_t i = 0; i < model->nr_paths; i++) {
 		static const struct event_info no_event;
-		const struct path *path = model->paths[i];
+		const struct path *path = namesakes_rename(&namesakes, model->paths[i]);
 		const struct event_info *event;
 		struct rank *rank;
 
@@ -244,9 +247,10 @@ static void builder_merge(struct builder *b)
 		event = path->event ? builder_resolve_event(b, path->event) : &no_event;
 		rank = builder_rank(b, path, event->name);
 		tally_add(&ranking->total, path->hits, path->weight);
-		if (builder_passes(b, path, event->verdict))
+		if (builder_passes(b, model->paths[i], event->verdict))
 			rank_join(ranking, rank, path);
 	}
+	namesakes_release(&namesakes);
 	ranking->total.paths = ranking->nr_ranks;
 	ranking->name_events = builder_must_name_events(b);
 

@@ -18,6 +18,7 @@ struct paths {
 	char *fields;		/* of the head, kept for the filter */
 	bool has_head;
 	bool counted;		/* the head is "N hits:", which counts even without frames */
+	bool from_kernel;	/* a "# callpath:" line has been read */
 	bool verbatim;		/* no frame is noise */
 	u32 space;
 	u64 listed;		/* hits since the last "# total:" */
@@ -140,6 +141,18 @@ static int id_field(struct span fields, const char *key)
 	       (int)id : -1;
 }
 
+/* A head of the kernel's says which function of that name it means. */
+static void place_function(struct paths *p, struct span fields)
+{
+	struct frame function = *p->src->frames[0];
+	struct span module;
+
+	if (span_field(fields, "module", &module))
+		function.module = intern_unescaped(module);
+	function.sympos = max(id_field(fields, "sympos"), 1);
+	p->src->frames[0] = frame_get(&function);
+}
+
 static void paths_head(struct paths *p, struct span subject, u64 count)
 {
 	struct hit *hit = &p->hit;
@@ -173,6 +186,8 @@ static void paths_head(struct paths *p, struct span subject, u64 count)
 		hit->event = intern_unescaped(subject);
 	else if (ours || (!span_empty(subject) && !span_find(subject, ": ")))
 		paths_push(p, subject, true);
+	if (p->from_kernel && !ours && p->src->depth == 1)
+		place_function(p, fields);
 }
 
 static u64 count_field(struct span fields, const char *key)
@@ -194,6 +209,7 @@ static void read_kernel_counters(struct paths *p, struct span line)
 	model_add_loss(model, LOSS_MISSED, NULL, missed);
 	model_add_loss(model, LOSS_TRUNCATED, NULL, count_field(line, LOSS_TRUNCATED));
 	model_add_loss(model, "taken", "hits that went to paths_pipe instead", taken);
+	p->from_kernel = true;
 	p->owed = hits - min(hits, add_sat(add_sat(dropped, missed), taken));
 	p->src->found = true;
 }

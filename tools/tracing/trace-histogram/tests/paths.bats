@@ -39,3 +39,18 @@ load helpers
 	run -0 trace-histogram <(head -n 5 whole)
 	[[ $output = *'lacks its closing totals'* ]]
 }
+
+@test "paths: traced functions of one name stay apart, and only those are renamed" {
+	{
+		echo '# callpath: hits=21 dropped=0 missed=0 truncated=0'
+		printf '%s\n <= caller+0x1/0x9\n ===========\n' '6 hits: m_start sympos=2' \
+			'5 hits: m_start sympos=1' '4 hits: probe module=a' '3 hits: probe' \
+			'2 hits: lone module=a' '1 hits: chosen sympos=3'
+	} >input
+	expected=$(printf 'caller;%s\n' 'chosen 1' 'lone 2' 'm_start#1 5' 'm_start#2 6' 'probe 3' 'probe@a 4')
+	[ "$(trace-histogram --format folded input | LC_ALL=C sort)" = "$expected" ]
+	for format in text json; do
+		trace-histogram --format $format input >saved
+		[ "$(trace-histogram --format folded saved | LC_ALL=C sort)" = "$expected" ]
+	done
+}

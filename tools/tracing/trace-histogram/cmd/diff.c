@@ -4,7 +4,6 @@
 #include "cmd/command.h"
 #include "cmd/reporting.h"
 #include "model/diff.h"
-#include "read/load.h"
 
 #define SORT_KEYS	"count|share"
 #define DIFF_FORMATS	"text|json|svg"
@@ -36,18 +35,21 @@ static const struct opt diff_options[] = {
 
 static int diff_write(const struct diff_opts *opts, struct model *const *models)
 {
-	const struct report_opts *report = &opts->report;
+	struct saved both = models[0]->saved;
+	struct report_opts report;
 	struct output out;
 	struct diff *diff;
 	bool fits;
 
-	if (output_open(&out, report->output))
+	saved_merge(&both, &models[1]->saved);
+	report = report_as_saved(&opts->report, &both);
+	if (output_open(&out, report.output))
 		return EXIT_FAILURE;
-	diff = diff_new(models[0], models[1], &report->selection, opts->by_share,
-			report_top(report));
-	fits = report_fits(report, diff->before) && report_fits(report, diff->after);
+	diff = diff_new(models[0], models[1], &report.selection, opts->by_share,
+			report_top(&report));
+	fits = report_fits(&report, diff->before) && report_fits(&report, diff->after);
 	if (fits)
-		report->writer->write_diff(diff, &out);
+		report.writer->write_diff(diff, &out);
 	diff_free(diff);
 	return output_close(&out, fits) || !fits ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -61,10 +63,9 @@ static int diff_files(struct diff_opts *opts, char **paths)
 		return status;
 	signals_catch();
 	for (int i = 0; i < 2; i++) {
-		struct load load = { report_new_model(&opts->report), opts->report.weight };
+		struct load load = report_new_load(&opts->report);
 
 		models[i] = load.model;
-		load.names_only = report_names_only(&opts->report);
 		if (!status && !signals_stop_requested() && load_file(&load, paths[i]))
 			status = EXIT_FAILURE;
 	}

@@ -2,34 +2,41 @@
 #include "base/signals.h"
 #include "cmd/command.h"
 #include "cmd/reporting.h"
-#include "read/load.h"
+
+static int write_loaded(const struct report_opts *opts, const struct model *model)
+{
+	struct report_opts view = report_as_saved(opts, &model->saved);
+
+	return report_write(&view, model);
+}
 
 static void report_so_far(const struct model *model, void *opts)
 {
-	report_write(opts, model);
+	write_loaded(opts, model);
 }
 
 static int report_run(const struct command *cmd, int argc, char **argv)
 {
 	struct report_opts opts = {};
 	int first = command_parse(cmd, argc, argv, (void *[]){ &opts });
-	struct load load = { .weight = opts.weight, .so_far = report_so_far, .data = &opts };
 	char **paths = first < argc ? argv + first : (char *[]){ "-" };
 	int nr_paths = max(argc - first, 1);
 	int status = report_prepare_files(&opts, paths, nr_paths);
+	struct load load;
 
 	if (status)
 		goto out;
 	signals_catch();
-	load.model = report_new_model(&opts);
-	load.names_only = report_names_only(&opts);
+	load = report_new_load(&opts);
+	load.so_far = report_so_far;
+	load.data = &opts;
 	for (int i = 0; i < nr_paths && !signals_stop_requested(); i++) {
 		if (load_file(&load, paths[i]))
 			status = EXIT_FAILURE;
 	}
 	/* What was read before an error is still worth having. */
 	if (!status || load.model->nr_paths)
-		status = report_write(&opts, load.model) ?: status;
+		status = write_loaded(&opts, load.model) ?: status;
 	model_free(load.model);
 out:
 	report_release(&opts);

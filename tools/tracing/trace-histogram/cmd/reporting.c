@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include "base/diag.h"
+#include "base/intern.h"
 #include "cmd/reporting.h"
 
 #define FORMATS	"text|tree|table|folded|json|svg|html|pprof"
-#define BY_KEYS	"comm|pid|cpu"
+#define BY_KEYS	"none|comm|pid|cpu"
 
 static int set_top(void *ctx, const char *arg)
 {
@@ -21,19 +22,30 @@ static struct selection *selection_of(void *ctx)
 	return &((struct report_opts *)ctx)->selection;
 }
 
+/* A report says how it was filtered, so that a diff knows what it cannot contain. */
+static struct selection *add_filter(void *ctx, const char *option, const char *arg)
+{
+	struct selection *selection = selection_of(ctx);
+
+	selection->filters = intern_printf("%s%s%s %s", selection->filters ?: "",
+					   selection->filters ? " " : "", option, arg);
+	return selection;
+}
+
 static int set_min_count(void *ctx, const char *arg)
 {
-	return opt_number("--min-count", arg, 0, ~0ULL, &selection_of(ctx)->min_count);
+	return opt_number("--min-count", arg, 0, ~0ULL,
+			  &add_filter(ctx, "--min-count", arg)->min_count);
 }
 
 static int set_exclude(void *ctx, const char *arg)
 {
-	return patterns_add(&selection_of(ctx)->exclude, "--exclude", arg);
+	return patterns_add(&add_filter(ctx, "--exclude", arg)->exclude, "--exclude", arg);
 }
 
 static int set_include(void *ctx, const char *arg)
 {
-	return patterns_add(&selection_of(ctx)->include, "--include", arg);
+	return patterns_add(&add_filter(ctx, "--include", arg)->include, "--include", arg);
 }
 
 static int set_max_stack(void *ctx, const char *arg)
@@ -43,13 +55,25 @@ static int set_max_stack(void *ctx, const char *arg)
 
 static int set_min_stack(void *ctx, const char *arg)
 {
-	return opt_number("--min-stack", arg, 0, ~0ULL, &selection_of(ctx)->min_stack);
+	return opt_number("--min-stack", arg, 0, ~0ULL,
+			  &add_filter(ctx, "--min-stack", arg)->min_stack);
+}
+
+static int choose_offsets(struct report_opts *opts, bool offsets)
+{
+	opts->selection.offsets = offsets;
+	opts->offsets_given = true;
+	return 0;
 }
 
 static int set_offsets(void *ctx, const char *arg)
 {
-	selection_of(ctx)->offsets = true;
-	return 0;
+	return choose_offsets(ctx, true);
+}
+
+static int set_no_offsets(void *ctx, const char *arg)
+{
+	return choose_offsets(ctx, false);
 }
 
 static int set_by(void *ctx, const char *arg)
@@ -61,8 +85,10 @@ static int set_by(void *ctx, const char *arg)
 	while (rest && key >= 0) {
 		key = opt_choice("--by", strsep(&rest, ","), BY_KEYS);
 		if (key >= 0)
-			opts->by |= BIT(key);
+			opts->by = key ? opts->by | BIT(key - 1) : 0;
 	}
+	opts->by_asked = opts->by;
+	opts->by_given = true;
 	free(list);
 	return min(key, 0);
 }
@@ -75,8 +101,9 @@ static int set_weight(void *ctx, const char *arg)
 		diag_error("--weight takes the name of a field");
 		return -EINVAL;
 	}
-	opts->weight = arg;
-	opts->selection.by_weight = true;
+	opts->weight = strcmp(arg, "none") ? arg : NULL;
+	opts->selection.by_weight = opts->weight;
+	opts->weight_given = true;
 	return 0;
 }
 
@@ -112,8 +139,11 @@ const struct opt report_options[] = {
 	{ "max-stack", 0, "N", "merge paths that share their N innermost frames", set_max_stack },
 	{ "min-stack", 0, "N", "leave out paths with fewer than N frames", set_min_stack },
 	{ "offsets", 0, NULL, "keep call sites apart, and show offsets and modules", set_offsets },
+	{ "no-offsets", 0, NULL, "merge the call sites that a saved report keeps apart",
+	  set_no_offsets },
 	{ "by", 0, BY_KEYS, "keep tasks or CPUs apart; takes a list", set_by },
-	{ "weight", 0, "FIELD", "rank by the sum of FIELD instead of by hits", set_weight },
+	{ "weight", 0, "FIELD", "rank by the sum of FIELD instead of by hits, or by 'none'",
+	  set_weight },
 	{ "format", 0, FORMATS, "what to write (default: text)", set_format },
 	{ "output", 'o', "FILE", "write to FILE, which is replaced only by a whole report",
 	  set_output },
@@ -171,12 +201,35 @@ struct model *report_new_model(const struct report_opts *opts)
 	return model;
 }
 
-bool report_names_only(const struct report_opts *opts)
+/* Can the report do without the offsets and addresses of named frames? */
+static bool report_names_only(const struct report_opts *opts)
 {
 	const struct selection *selection = &opts->selection;
 
 	return report_writer(opts)->names_only && !selection->offsets &&
 	       !patterns_want_sites(selection->exclude) && !patterns_want_sites(selection->include);
+}
+
+struct load report_new_load(const struct report_opts *opts)
+{
+	return (struct load){
+		.model		= model_new(opts->by),
+		.weight		= opts->weight,
+		.needs		= opts->by_asked,
+		.names_only	= report_names_only(opts),
+	};
+}
+
+struct report_opts report_as_saved(const struct report_opts *opts, const struct saved *saved)
+{
+	struct report_opts view = *opts;
+
+	view.selection.merge_by = ~(opts->by | (opts->by_given ? 0 : saved->by));
+	if (!opts->weight_given)
+		view.selection.by_weight = saved->weight;
+	if (!opts->offsets_given)
+		view.selection.offsets = saved->offsets;
+	return view;
 }
 
 u64 report_top(const struct report_opts *opts)

@@ -17,6 +17,7 @@
 #define CMD_REPORTING_H
 
 #include "base/opt.h"
+#include "read/load.h"
 #include "write/writer.h"
 
 /* Zeroed, these are the defaults. */
@@ -26,8 +27,12 @@ struct report_opts {
 	const char *output;		/* -o */
 	const char *weight;		/* --weight */
 	unsigned int by;		/* --by, as enum model_by */
+	unsigned int by_asked;		/* the same, without what the format adds */
 	u64 top;
 	bool top_given;
+	bool by_given;
+	bool weight_given;
+	bool offsets_given;
 };
 
 /* The context of this table is a struct report_opts. */
@@ -41,6 +46,10 @@ int report_prepare(struct report_opts *opts);
 int report_prepare_files(struct report_opts *opts, char *const *paths, int nr);
 /* An empty model that keeps what --by and --weight ask for. */
 struct model *report_new_model(const struct report_opts *opts);
+/* How to read saved inputs, into an empty model. */
+struct load report_new_load(const struct report_opts *opts);
+/* @opts, with what they leave open set as in the saved reports that were read. */
+struct report_opts report_as_saved(const struct report_opts *opts, const struct saved *saved);
 
 /*
  * Select from @model and write the report to opts->output or stdout. The model
@@ -53,8 +62,6 @@ bool report_print(const struct report_opts *opts, const struct model *model,
 
 /* Can its counts be written as they are? If not, this says why. */
 bool report_fits(const struct report_opts *opts, const struct ranking *ranking);
-/* Can the report do without the offsets and addresses of named frames? */
-bool report_names_only(const struct report_opts *opts);
 /* How many paths to show; 0 for all. */
 u64 report_top(const struct report_opts *opts);
 

@@ -90,12 +90,65 @@ static int compare_changes(const void *left, const void *right, void *data)
 	       ranking_compare_names(diff->after, a->rank, b->rank);
 }
 
+/* Was every path that the saved report of @side filtered out kept from @other too? */
+static bool filtered_alike(const struct ranking *side, const struct ranking *other)
+{
+	const char *filters = side->model->saved.filters;
+
+	/* What --min-count leaves out differs from run to run. */
+	if (filters && strstr(filters, "--min-count"))
+		return false;
+	if (filters)
+		return filters == other->filters || filters == other->model->saved.filters;
+	/* Neither says how it was filtered. */
+	return other->model->saved.filtered.hits && !other->model->saved.filters;
+}
+
+/* The greatest value that a path can have which @side does not show. */
+static u64 most_unseen(const struct ranking *side, const struct ranking *other,
+		       const struct selection *selection)
+{
+	const struct saved *saved = &side->model->saved;
+	u64 unlisted = model_loss(side->model, LOSS_UNLISTED);
+	u64 most = ranking_tally(side, &saved->unlisted);
+	bool merges = selection->max_stack || (selection->merge_by & saved->by) ||
+		      (saved->offsets && !selection->offsets);
+
+	if (!saved->is_report)
+		return 0;
+	if (model_loss(side->model, LOSS_DAMAGED))
+		return ~0ULL;
+	if (unlisted != saved->unlisted.hits)
+		most = side->by_weight ? ~0ULL : unlisted;
+	else if (!merges && side->by_weight == !!saved->weight)
+		most = min(most, saved->least);
+	return filtered_alike(side, other) ? most :
+	       add_sat(most, ranking_tally(side, &saved->filtered));
+}
+
+/* @side lacks the path, where it may have up to @most. False if that hides any change. */
+static bool change_bound(struct change *change, const struct ranking *side, u64 most)
+{
+	if (!most)
+		return true;
+	if (change_size(change) <= most)
+		return false;
+	if (change->status == CHANGE_NEW)
+		change->before = most;
+	else
+		change->after = most;
+	change->status = CHANGE_SAME;
+	change->at_most = side;
+	return true;
+}
+
 struct diff *diff_new(const struct model *before, const struct model *after,
 		      const struct selection *selection, bool by_share, u64 top)
 {
 	struct diff *diff = xcalloc(1, sizeof(*diff));
 	struct selection each = *selection;
 	struct hash_table table = {};
+	u64 unseen_before, unseen_after;
 	size_t nr = 0;
 
 	each.min_count = 0;
@@ -107,12 +160,21 @@ struct diff *diff_new(const struct model *before, const struct model *after,
 	diff_add_side(diff, &table, diff->before);
 	diff_add_side(diff, &table, diff->after);
 	hash_release(&table);
+	unseen_before = most_unseen(diff->before, diff->after, selection);
+	unseen_after = most_unseen(diff->after, diff->before, selection);
 
 	for (size_t i = 0; i < diff->nr_changes; i++) {
 		struct change change = diff->changes[i];
 
 		if (change.most_hits < selection->min_count)
 			continue;
+		if ((change.status == CHANGE_NEW &&
+		     !change_bound(&change, diff->before, unseen_before)) ||
+		    (change.status == CHANGE_VANISHED &&
+		     !change_bound(&change, diff->after, unseen_after))) {
+			diff->nr_uncompared++;
+			continue;
+		}
 		if (change.status == CHANGE_SAME && change.after != change.before)
 			change.status = change.after > change.before ? CHANGE_GREW : CHANGE_SHRANK;
 		change.points = percent(change.after, ranking_whole(diff->after)) -

@@ -22,6 +22,8 @@ struct change {
 	u64 after;
 	double points;			/* the share after, less the share before */
 	enum change_status status;	/* by value, not by share */
+	/* A side that may have left the path out. Its value is the most that it can be. */
+	const struct ranking *at_most;
 
 	/* Private. */
 	const char *event;
@@ -35,6 +37,7 @@ struct diff {
 	size_t nr_changes;
 	size_t nr_shown;
 	size_t nr_by_status[NR_CHANGE_STATUSES];
+	size_t nr_uncompared;		/* may be the same, for all that a saved report lists */
 	bool by_share;
 };
 

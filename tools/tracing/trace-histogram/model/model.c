@@ -13,6 +13,7 @@ static const struct loss stock_losses[] = {
 	{ LOSS_STACKLESS,	"events that came without a stack" },
 	{ LOSS_UNLISTED,	"hits that the input counts but does not list" },
 	{ LOSS_UNPARSED,	"lines not understood" },
+	{ LOSS_DAMAGED,		"inputs that are cut short or corrupt" },
 };
 
 /* Where in model->losses a name is. */
@@ -53,7 +54,7 @@ static bool path_matches(const void *item, const void *key)
 
 	return path->depth == hit->depth && path->event == hit->event && path->cut == hit->cut &&
 	       path->task.comm == hit->task.comm && path->task.pid == hit->task.pid &&
-	       path->task.cpu == hit->task.cpu &&
+	       path->task.cpu == hit->task.cpu && path->task.instance == hit->task.instance &&
 	       !memcmp(path->frames, hit->frames, hit->depth * sizeof(*hit->frames));
 }
 
@@ -93,15 +94,14 @@ struct path *model_add(struct model *model, const struct hit *hit)
 		key.cut = true;
 	}
 	key.event = intern(hit->event);
-	key.task.comm = model->by & BY_COMM ? intern(hit->task.comm) : NULL;
-	key.task.pid = model->by & BY_PID ? hit->task.pid : -1;
-	key.task.cpu = model->by & BY_CPU ? hit->task.cpu : -1;
+	if (!hit->whole_task)
+		key.task = task_only(hit->task, model->by);
+	key.task.comm = intern(key.task.comm);
 
 	hash = hash_bytes(key.frames, key.depth * sizeof(*key.frames));
 	hash = hash_pointer(hash, key.event);
-	if (model->by)
-		hash = hash_mix(hash_pointer(hash, key.task.comm),
-				(u64)key.task.pid << 32 | (u32)key.task.cpu);
+	if (task_keys(&key.task) || key.task.instance)
+		hash = task_hash(hash, &key.task);
 	path = hash_find(&model->table, hash, path_matches, &key) ?:
 	       model_new_path(model, &key, hash);
 	path_count(path, hit->count, hit->weight);
@@ -155,6 +155,13 @@ u64 model_loss(const struct model *model, const char *name)
 	return loss ? loss->count : 0;
 }
 
+void model_name_weight(struct model *model, const char *name)
+{
+	if (name && model->weight_name && strcmp(name, model->weight_name))
+		name = WEIGHT_UNNAMED;
+	model->weight_name = name ?: model->weight_name;
+}
+
 void model_add_path(struct model *model, struct path *path, const char *event)
 {
 	model_add(model, &(struct hit){
@@ -162,6 +169,7 @@ void model_add_path(struct model *model, struct path *path, const char *event)
 		.frames = path->frames,
 		.depth = path->depth,
 		.cut = path->cut,
+		.whole_task = true,
 		.task = path->task,
 		.count = path->hits,
 		.weight = path->weight,
@@ -182,7 +190,20 @@ void model_merge(struct model *model, const struct model *from)
 		model_add_loss(model, from->losses[i].name, from->losses[i].what,
 			       from->losses[i].count);
 	model->idle = add_sat(model->idle, from->idle);
-	model->weight_name = model->weight_name ?: from->weight_name;
+	model_name_weight(model, from->weight_name);
+	saved_merge(&model->saved, &from->saved);
+}
+
+void model_take(struct model *model, struct model *from)
+{
+	if (!model->nr_paths) {
+		struct model empty = *model;
+
+		*model = *from;
+		*from = empty;
+	}
+	model_merge(model, from);
+	model_free(from);
 }
 
 static bool is_event_char(char c)

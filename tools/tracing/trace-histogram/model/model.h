@@ -10,6 +10,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "model/frame.h"
+#include "model/saved.h"
 
 /* Readers refuse deeper stacks, and model_add() cuts them. */
 #define MAX_STACK_DEPTH	16384
@@ -26,9 +27,33 @@ struct task {
 	const char *comm;
 	int pid;
 	int cpu;
+	const char *instance;		/* of ftrace; interned, and kept whatever @by says */
 };
 
 #define TASK_UNKNOWN	((struct task){ NULL, -1, -1 })
+
+/* What is known of @task, as enum model_by. */
+static inline unsigned int task_keys(const struct task *task)
+{
+	return (task->comm ? BY_COMM : 0) | (task->pid >= 0 ? BY_PID : 0) |
+	       (task->cpu >= 0 ? BY_CPU : 0);
+}
+
+/* Its strings are interned. */
+static inline u64 task_hash(u64 hash, const struct task *task)
+{
+	hash = hash_pointer(hash_pointer(hash, task->comm), task->instance);
+	return hash_mix(hash, (u64)task->pid << 32 | (u32)task->cpu);
+}
+
+/* @task without what @by does not name. */
+static inline struct task task_only(struct task task, unsigned int by)
+{
+	task.comm = by & BY_COMM ? task.comm : NULL;
+	task.pid = by & BY_PID ? task.pid : -1;
+	task.cpu = by & BY_CPU ? task.cpu : -1;
+	return task;
+}
 
 /* One or more hits on one path. Its strings and its array are copied. */
 struct hit {
@@ -38,7 +63,8 @@ struct hit {
 	u32 depth;			/* 0 gives the frame "[no stack]" */
 	bool cut;			/* outer frames are missing */
 	bool idle;			/* counted apart, and left out of the ranking */
-	struct task task;		/* only what the model's @by names is looked at */
+	bool whole_task;		/* keep all of @task, as a saved report did */
+	struct task task;		/* otherwise only what the model's @by names */
 	u64 count;
 	u64 weight;			/* the sum over those hits */
 };
@@ -64,6 +90,10 @@ struct path {
 #define LOSS_STACKLESS	"stackless"	/* events without a stack, among others that have one */
 #define LOSS_UNLISTED	"unlisted"	/* hits in the input's total, but not in its list */
 #define LOSS_UNPARSED	"unparsed"	/* lines not understood */
+#define LOSS_DAMAGED	"damaged"	/* inputs that are cut short or corrupt */
+
+/* The name of weights whose field is not known, or not the same throughout. */
+#define WEIGHT_UNNAMED	"weight"
 
 struct loss {
 	const char *name;		/* interned */
@@ -81,6 +111,7 @@ struct model {
 	struct loss *losses;		/* in order of first use; none is zero */
 	size_t nr_losses;
 	u64 idle;
+	struct saved saved;
 
 	/* Private. */
 	size_t max_paths;
@@ -113,8 +144,13 @@ u64 model_loss(const struct model *model, const char *name);
 
 /* Add a path of another model, with the subject @event. */
 void model_add_path(struct model *model, struct path *path, const char *event);
+/* Weights that sum the field @name have been added. NULL changes nothing. */
+void model_name_weight(struct model *model, const char *name);
+
 /* Add all of @from to @model. */
 void model_merge(struct model *model, const struct model *from);
+/* The same, and free @from. Into an empty model, this costs nothing. */
+void model_take(struct model *model, struct model *from);
 /* Add the paths of @from, giving each the subject @event, which may be NULL. */
 void model_merge_as(struct model *model, const struct model *from, const char *event);
 

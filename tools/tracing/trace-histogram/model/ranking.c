@@ -117,6 +117,7 @@ int ranking_compare_names(const struct ranking *ranking, const struct rank *a,
 						ranking_name(ranking, b->frames[i]));
 	}
 	return order ?: compare_numbers(a->depth, b->depth) ?:
+	       compare_strings(a->task.instance, b->task.instance) ?:
 	       compare_strings(a->task.comm, b->task.comm) ?:
 	       compare_numbers(a->task.pid, b->task.pid) ?:
 	       compare_numbers(a->task.cpu, b->task.cpu);
@@ -131,8 +132,7 @@ static bool rank_matches(const void *item, const void *key)
 
 u64 ranking_hash(const struct ranking *ranking, const struct rank *rank)
 {
-	u64 hash = hash_mix(hash_pointer(hash_pointer(0, rank->event), rank->task.comm),
-			    (u64)rank->task.pid << 32 | (u32)rank->task.cpu);
+	u64 hash = task_hash(hash_pointer(0, rank->event), &rank->task);
 
 	for (u32 i = 0; i < rank->depth; i++)
 		hash = hash_pointer(hash, ranking_name(ranking, rank->frames[i]));
@@ -175,7 +175,7 @@ static struct rank *builder_rank(struct builder *b, const struct path *path, con
 
 	b->key = (struct rank){
 		.event = event,
-		.task = path->task,
+		.task = task_only(path->task, ~b->selection->merge_by),
 		.frames = path->frames,
 		.depth = min((u64)path->depth, b->selection->max_stack ?: ~0ULL),
 	};
@@ -220,9 +220,7 @@ static void rank_join(struct ranking *ranking, struct rank *rank, const struct p
 
 static void tally_add(struct tally *tally, u64 hits, u64 weight)
 {
-	tally->hits = add_sat(tally->hits, hits);
-	tally->weight = add_sat(tally->weight, weight);
-	tally->paths++;
+	tally_merge(tally, &(struct tally){ hits, weight, 1 });
 }
 
 static void builder_merge(struct builder *b)
@@ -264,6 +262,7 @@ static void builder_merge(struct builder *b)
 		ranking->max_depth = max(ranking->max_depth, rank->depth);
 		tally_add(&ranking->kept, rank->hits, rank->weight);
 	}
+	tally_merge(&ranking->total, &model->saved.filtered);
 }
 
 static int compare_ranks(const void *left, const void *right, void *data)
@@ -280,14 +279,14 @@ static int compare_subjects(const void *left, const void *right)
 	const struct subject *a = left, *b = right;
 
 	return compare_descending(a->tally.hits, b->tally.hits) ?: strcmp(a->name, b->name) ?:
-	       a->is_event - b->is_event;
+	       a->is_event - b->is_event ?: compare_strings(a->instance, b->instance);
 }
 
 static bool subject_matches(const void *item, const void *key)
 {
 	const struct subject *a = item, *b = key;
 
-	return a->name == b->name && a->is_event == b->is_event;
+	return a->name == b->name && a->is_event == b->is_event && a->instance == b->instance;
 }
 
 static void ranking_count_subjects(struct ranking *ranking)
@@ -297,8 +296,9 @@ static void ranking_count_subjects(struct ranking *ranking)
 	ranking->subjects = xcalloc(ranking->nr_ranks, sizeof(*ranking->subjects));
 	for (size_t i = 0; i < ranking->nr_ranks; i++) {
 		const struct rank *rank = ranking->ranks[i];
-		struct subject key = { rank->event ?: rank->frames[0]->label, rank->event };
-		u64 hash = hash_pointer(0, key.name);
+		struct subject key = { rank->event ?: rank->frames[0]->label, rank->event,
+				       rank->task.instance };
+		u64 hash = hash_pointer(hash_pointer(0, key.name), key.instance);
 		struct subject *subject = hash_find(&seen, hash, subject_matches, &key);
 
 		if (!subject) {
@@ -335,6 +335,9 @@ struct ranking *ranking_new(const struct model *model, const struct selection *s
 	ranking->model = model;
 	ranking->offsets = selection->offsets;
 	ranking->by_weight = selection->by_weight;
+	ranking->filters = selection->filters ?: model->saved.filters;
+	if (model->saved.filters && model->saved.filters != ranking->filters)
+		ranking->filters = intern_printf("%s %s", model->saved.filters, ranking->filters);
 	ranking->ranks = xcalloc(model->nr_paths, sizeof(*ranking->ranks));
 	builder_merge(&b);
 	hash_release(&b.ranks);
@@ -385,6 +388,8 @@ u32 ranking_task_names(const struct rank *rank, const char **names)
 {
 	u32 nr = 0;
 
+	if (rank->task.instance)
+		names[nr++] = intern_printf("instance %s", rank->task.instance);
 	if (rank->task.cpu >= 0)
 		names[nr++] = intern_printf("cpu %d", rank->task.cpu);
 	if (rank->task.comm && *rank->task.comm)

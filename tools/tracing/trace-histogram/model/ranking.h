@@ -17,14 +17,10 @@ struct selection {
 	u64 min_count;
 	u64 max_stack;		/* 0 for all; a traced function counts as a frame */
 	u64 min_stack;
+	const char *filters;	/* all that leaves paths out, as options; interned, or NULL */
+	unsigned int merge_by;	/* what of a task not to keep apart, as enum model_by */
 	bool offsets;
 	bool by_weight;
-};
-
-struct tally {
-	u64 hits;
-	u64 weight;
-	u64 paths;
 };
 
 /* One of the model's paths that went into a ranked path. */
@@ -49,6 +45,7 @@ struct rank {
 struct subject {
 	const char *name;
 	bool is_event;
+	const char *instance;
 	struct tally tally;		/* after filtering */
 };
 
@@ -65,6 +62,7 @@ struct ranking {
 	struct tally total;		/* before filtering */
 	struct tally kept;		/* after */
 	struct tally shown;
+	const char *filters;		/* those of a saved report, then the selection's; or NULL */
 	u32 max_depth;
 	bool offsets;
 	bool by_weight;
@@ -98,10 +96,16 @@ static inline u64 ranking_value(const struct ranking *ranking, const struct rank
 	return ranking->by_weight ? rank->weight : rank->hits;
 }
 
-/* What shares are shares of: the value of all paths, before filtering. */
+static inline u64 ranking_tally(const struct ranking *ranking, const struct tally *tally)
+{
+	return ranking->by_weight ? tally->weight : tally->hits;
+}
+
+/* What shares are shares of: the value of all paths, before filtering, listed or not. */
 static inline u64 ranking_whole(const struct ranking *ranking)
 {
-	return ranking->by_weight ? ranking->total.weight : ranking->total.hits;
+	return add_sat(ranking_tally(ranking, &ranking->total),
+		       ranking_tally(ranking, &ranking->model->saved.unlisted));
 }
 
 /* In percent. */
@@ -117,11 +121,11 @@ int ranking_compare_names(const struct ranking *ranking, const struct rank *a,
 /* Equal for paths that ranking_compare_names() finds equal. */
 u64 ranking_hash(const struct ranking *ranking, const struct rank *rank);
 
-/* What --by keeps of a path's task, as up to three interned names. Returns how many. */
+/* What --by keeps of a path's task, as up to four interned names. Returns how many. */
 u32 ranking_task_names(const struct rank *rank, const char **names);
 
 /* ranking_stack() adds at most this many names to a path's frames. */
-#define RANK_EXTRA_NAMES	4
+#define RANK_EXTRA_NAMES	5
 
 /*
  * The path as a flame graph has it, root first: the task, the frames, then the

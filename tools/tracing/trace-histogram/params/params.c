@@ -22,7 +22,7 @@ struct group {
 };
 
 /* Places to tell the user of, by their number and one example. */
-struct tally {
+struct fetch_tally {
 	size_t nr;
 	const char *example;
 };
@@ -37,9 +37,9 @@ struct request {
 
 	size_t nr_places;
 	size_t nr_inlined;
-	struct tally undescribed;
-	struct tally partial;
-	struct tally unfit;
+	struct fetch_tally undescribed;
+	struct fetch_tally partial;
+	struct fetch_tally unfit;
 	const char *missing_field;
 };
 
@@ -59,13 +59,13 @@ struct kernel_btf *params_btf(void)
 	return state.btf;
 }
 
-static void tally_add(struct tally *tally, const char *name)
+static void tally_add(struct fetch_tally *tally, const char *name)
 {
 	if (!tally->nr++)
 		tally->example = name;
 }
 
-static const char *tally_text(const struct tally *tally)
+static const char *tally_text(const struct fetch_tally *tally)
 {
 	if (tally->nr == 1)
 		return tally->example;

@@ -166,7 +166,7 @@ static void ftrace_entry(struct ftrace *f, struct span body)
 	if (span_eat(&rest, "callpath:")) {
 		good = ids_hit(&f->ids, f->src, span_trim(rest), &f->ctx.task);
 	} else if (span_eat(&rest, "callpath_def:")) {
-		good = ids_define(&f->ids, span_trim(rest));
+		good = ids_define(&f->ids, span_trim(rest), f->ctx.task.instance);
 	} else {
 		ftrace_event(&f->events, &f->ctx, body);
 		if (span_ends(body, "STACK:"))
@@ -245,7 +245,7 @@ static void ftrace_head_line(struct ftrace *f, const struct ftrace_head *head, c
 	struct span key = span_between(start, head->time + 1);
 	struct context *known;
 
-	f->ctx.instance = span_empty(head->instance) ? NULL : intern_span(head->instance);
+	f->ctx.task.instance = span_empty(head->instance) ? NULL : intern_unescaped(head->instance);
 	f->ctx.task.comm = f->src->model->by & BY_COMM ? intern_unescaped(head->comm) : NULL;
 	f->ctx.task.pid = head->tgid;
 	f->ctx.task.cpu = head->cpu;

@@ -91,7 +91,7 @@ static void count_stackless(struct ftrace_events *f, struct known_subject *known
 	struct model *model =
 		source_stackless(f->src, frames[1] ? note_one_caller : note_no_caller);
 
-	if (known->stackless && !model->by)
+	if (known->stackless && !model->by && known->stackless->task.instance == task->instance)
 		path_count(known->stackless, 1, 0);
 	else
 		known->stackless = model_add(model, &(struct hit){

@@ -8,6 +8,7 @@
 
 struct id_path {
 	u64 id;
+	const char *instance;
 	const struct frame **frames;	/* NULL where no definition has reached */
 	u32 depth;
 	u32 known;
@@ -25,21 +26,23 @@ struct id_held {
 
 static bool id_matches(const void *item, const void *key)
 {
-	return ((const struct id_path *)item)->id == *(const u64 *)key;
+	const struct id_path *a = item, *b = key;
+
+	return a->id == b->id && a->instance == b->instance;
 }
 
-static struct id_path *ids_eat_id(struct ids *ids, struct span *text)
+static struct id_path *ids_eat_id(struct ids *ids, struct span *text, const char *instance)
 {
-	struct id_path *path;
-	u64 id, hash;
+	struct id_path key = { .instance = instance }, *path;
+	u64 hash;
 
-	if (!span_eat(text, "id=") || !span_eat_hex(text, &id))
+	if (!span_eat(text, "id=") || !span_eat_hex(text, &key.id))
 		return NULL;
-	hash = hash_mix(id, 0);
-	path = hash_find(&ids->paths, hash, id_matches, &id);
+	hash = hash_pointer(key.id, instance);
+	path = hash_find(&ids->paths, hash, id_matches, &key);
 	if (!path) {
 		path = arena_alloc(&ids->arena, sizeof(*path));
-		path->id = id;
+		*path = key;
 		hash_add(&ids->paths, hash, path);
 	}
 	return path;
@@ -73,7 +76,7 @@ static bool held_matches(const void *item, const void *key)
 static void ids_hold(struct ids *ids, struct id_path *path, struct task task)
 {
 	struct id_held key = { path, task };
-	u64 hash = hash_mix(hash_pointer(path->id, task.comm), (u64)task.pid << 32 ^ task.cpu);
+	u64 hash = task_hash(path->id, &task);
 	struct id_held *held = hash_find(&ids->held, hash, held_matches, &key);
 
 	if (!held) {
@@ -86,7 +89,7 @@ static void ids_hold(struct ids *ids, struct id_path *path, struct task task)
 
 bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct task *task)
 {
-	struct id_path *path = ids_eat_id(ids, &text);
+	struct id_path *path = ids_eat_id(ids, &text, task->instance);
 
 	if (!path)
 		return false;
@@ -97,7 +100,7 @@ bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct
 	else if (id_is_whole(path))
 		path->path = id_count(path, src->model, task, 1);
 	else
-		ids_hold(ids, path, src->model->by ? *task : TASK_UNKNOWN);
+		ids_hold(ids, path, task_only(*task, src->model->by));
 	return true;
 }
 
@@ -106,9 +109,9 @@ static bool eat_field(struct span *text, const char *name, u64 *value)
 	return span_eat_blanks(text) && span_eat(text, name) && span_eat_number(text, value);
 }
 
-bool ids_define(struct ids *ids, struct span text)
+bool ids_define(struct ids *ids, struct span text, const char *instance)
 {
-	struct id_path *path = ids_eat_id(ids, &text);
+	struct id_path *path = ids_eat_id(ids, &text, instance);
 	u64 depth, index, flags;
 
 	if (!path || !eat_field(&text, "depth=", &depth) || !eat_field(&text, "first=", &index) ||

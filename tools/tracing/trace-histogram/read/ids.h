@@ -15,7 +15,7 @@ struct ids {
 /* "id=1a2f function". Both return false for text of another shape. */
 bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct task *task);
 /* "id=1a2f depth=10 first=8 flags=0 <= frame <= frame" */
-bool ids_define(struct ids *ids, struct span text);
+bool ids_define(struct ids *ids, struct span text, const char *instance);
 
 /* Add the hits that came before their definition to @model, or to its losses. */
 void ids_settle(const struct ids *ids, struct model *model);

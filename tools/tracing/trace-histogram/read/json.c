@@ -5,7 +5,7 @@
  * report that was cut still gives those before the cut.
  */
 #include "base/intern.h"
-#include "read/reader.h"
+#include "read/report.h"
 
 /* "jq -c" makes one line of it all. */
 #define MAX_JSON_LINE	(1UL << 30)
@@ -45,7 +45,7 @@ struct report {
 	struct model *model;	/* its paths, until its version is known */
 	struct text outer;	/* all but the elements of "paths" */
 	struct text element;
-	u64 listed;
+	struct saved_report saved;
 	size_t nesting;
 	bool in_paths;
 };
@@ -68,25 +68,17 @@ static json_t *report_parse(struct report *r, struct text *text)
 	return value;
 }
 
-/* @site is @path itself, or one of its "sites". */
-static void report_add(struct report *r, const json_t *path, const json_t *site)
+/* Count @site: a path, or one of its "sites". The subject and the task are in @hit. */
+static void report_add(struct report *r, struct hit hit, const json_t *site)
 {
 	const json_t *frames = json_object_get(site, "frames");
 	struct source *src = r->src;
-	struct hit hit = {
-		.frames = src->frames,
-		.cut = member_flag(site, "cut"),
-		.task.comm = member_string(path, "comm"),
-		.task.pid = member_id(path, "pid"),
-		.task.cpu = member_id(path, "cpu"),
-	};
 
 	if (!member_number(site, "hits", &hit.count) || !json_is_array(frames)) {
 		input_fail(&src->in, -EBADMSG, "a path in this JSON report lacks 'hits' or 'frames'");
 		return;
 	}
-	if (member_string(path, "kind") == intern("event"))
-		hit.event = member_string(path, "subject");
+	hit.cut = member_flag(site, "cut");
 	member_number(site, "weight", &hit.weight);
 	src->weighed |= hit.weight > 0;
 	for (size_t i = 0; i < json_array_size(frames) && !src->in.error; i++)
@@ -95,39 +87,48 @@ static void report_add(struct report *r, const json_t *path, const json_t *site)
 	src->depth = 0;
 	if (!src->in.error)
 		model_add(r->model, &hit);
-	r->listed = add_sat(r->listed, hit.count);
 }
 
 static void report_element(struct report *r)
 {
 	json_t *path = report_parse(r, &r->element);
 	const json_t *sites = json_object_get(path, "sites");
+	struct hit hit = {
+		.frames = r->src->frames,
+		.whole_task = true,
+		.task = { member_string(path, "comm"), member_id(path, "pid"),
+			  member_id(path, "cpu"), member_string(path, "instance") },
+	};
 
+	if (member_string(path, "kind") == intern("event"))
+		hit.event = member_string(path, "subject");
 	if (path && !json_array_size(sites))
-		report_add(r, path, path);
+		report_add(r, hit, path);
 	for (size_t i = 0; i < json_array_size(sites); i++)
-		report_add(r, path, json_array_get(sites, i));
+		report_add(r, hit, json_array_get(sites, i));
+	member_number(path, "hits", &hit.count);
+	member_number(path, "weight", &hit.weight);
+	saved_report_list(&r->saved, &hit);
 	json_decref(path);
+}
+
+static struct tally json_to_tally(const json_t *object)
+{
+	struct tally tally = {};
+
+	member_number(object, "hits", &tally.hits);
+	member_number(object, "weight", &tally.weight);
+	member_number(object, "paths", &tally.paths);
+	return tally;
 }
 
 static void report_totals(struct report *r, const json_t *report)
 {
 	const json_t *losses = json_object_get(report, "losses");
-	const char *field = member_string(report, "weight_field");
-	const char *wanted = r->src->load->weight;
+	const json_t *total = json_object_get(report, "total");
 	u64 count;
 
-	if (field && wanted && strcmp(field, wanted)) {
-		input_fail(&r->src->in, -EINVAL, "this report's weights are sums of '%s', not of '%s'",
-			   field, wanted);
-		model_clear(r->model);
-		return;
-	}
-	r->src->weighed |= !!field;
-	r->model->weight_name = field;
 	member_number(report, "idle", &r->model->idle);
-	if (member_number(json_object_get(report, "total"), "hits", &count))
-		model_add_loss(r->model, LOSS_UNLISTED, NULL, count - min(count, r->listed));
 	for (size_t i = 0; i < json_array_size(losses); i++) {
 		const json_t *loss = json_array_get(losses, i);
 
@@ -135,6 +136,13 @@ static void report_totals(struct report *r, const json_t *report)
 			model_add_loss(r->model, member_string(loss, "name"),
 				       member_string(loss, "description"), count);
 	}
+	r->saved.total = json_to_tally(total);
+	r->saved.kept = json_to_tally(json_object_get(report, "after_filtering") ?: total);
+	r->saved.weight_name = member_string(report, "weight_field");
+	r->saved.filters = member_string(report, "filters");
+	r->saved.by_weight = member_string(report, "ranked_by") == intern("weight");
+	r->saved.offsets = member_flag(report, "offsets");
+	saved_report_end(&r->saved, r->src, r->model);
 }
 
 static void report_end(struct report *r)
@@ -157,7 +165,6 @@ static void report_end(struct report *r)
 	model_merge(src->model, r->model);
 	model_clear(r->model);
 	src->found = true;
-	r->listed = 0;
 }
 
 static void report_token(struct report *r, struct span token)
@@ -227,6 +234,7 @@ static const struct reader json_reader = {
 	.magic	= json_magic,
 	.probe	= json_probe,
 	.read	= json_read,
+	.summed	= true,
 };
 
 READER(json_reader);

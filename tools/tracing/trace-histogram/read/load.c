@@ -6,6 +6,7 @@
 
 #include "base/diag.h"
 #include "base/signals.h"
+#include "read/instances.h"
 #include "read/reader.h"
 
 /* How much text the probes see at a time, and how much of it they see again. */
@@ -35,6 +36,14 @@ static void source_finish_model(struct source *src, struct model *model)
 	if (!src->found && src->stackless)
 		model_merge(model, src->stackless);
 	model_add_loss(model, LOSS_UNPARSED, NULL, src->unparsed);
+	if (src->load->format)
+		return;
+	if (!model->saved.nr_inputs) {
+		model->saved.nr_inputs = 1;
+		instances_simplify(model);
+	}
+	if (src->load->weight && src->weighed && !model->weight_name)
+		model->weight_name = src->reader->summed ? WEIGHT_UNNAMED : src->load->weight;
 }
 
 static void source_report_so_far(struct source *src)
@@ -45,6 +54,7 @@ static void source_report_so_far(struct source *src)
 	if (src->pending)
 		src->pending(src, model);
 	source_finish_model(src, model);
+	model_merge(model, src->load->model);
 	signals_watch(false);
 	src->load->so_far(model, src->load->data);
 	signals_watch(true);
@@ -155,22 +165,44 @@ static const struct reader *detect(struct source *src)
 	return detect_text(src);
 }
 
+/* Does the input have what --weight and --by ask for? */
+static void source_check_options(struct source *src)
+{
+	static const char *const keys[] = { "comm", "pid", "cpu" };
+	const char *weight = src->load->weight, *name = src->in.name;
+	const struct model *model = src->model;
+	unsigned int lacks = model->nr_paths ? src->load->needs : 0;
+
+	for (size_t i = 0; lacks && i < model->nr_paths; i++)
+		lacks &= ~task_keys(&model->paths[i]->task);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		if (lacks & BIT(i))
+			diag_warning("%s: no hit has a %s for --by to keep apart; 'trace-histogram record --by %s' records it",
+				     name, keys[i], keys[i]);
+	}
+	if (weight && !src->weighed)
+		input_fail(&src->in, -ENODATA, "no hit has a number called '%s' for --weight to sum",
+			   weight);
+	else if (weight && strcmp(weight, model->weight_name))
+		diag_note("%s: this does not say which field its weights sum; it is the one chosen for the recording, and may not be '%s'",
+			  name, weight);
+}
+
 static void source_conclude(struct source *src)
 {
 	struct input *in = &src->in;
-	const char *weight = src->load->weight;
 
 	if (src->found || src->stackless || src->load->format)
 		source_finish_model(src, src->model);
 	if (!src->found && src->stackless_note)
 		diag_note("%s: %s", in->name, src->stackless_note);
+	if (in->error && src->model->nr_paths)
+		model_add_loss(src->model, LOSS_DAMAGED, NULL, 1);
 	if (in->error || src->load->format)
 		return;
 
 	if (src->found || src->stackless) {
-		if (weight && !src->weighed)
-			input_fail(in, -ENODATA, "no hit has a number called '%s' for --weight to sum",
-				   weight);
+		source_check_options(src);
 	} else if (!signals_stop_requested()) {
 		input_fail(in, -ENODATA, "%s", !in->bytes ? "the input is empty" : src->why_empty ?:
 			   "no stack traces found; 'trace-histogram --help' lists the formats");
@@ -181,10 +213,10 @@ static void source_conclude(struct source *src)
 
 static int load_stream(const struct load *load, struct stream *stream, int fd, const char *name)
 {
-	struct source src = { .load = load, .model = load->model, .fd = fd };
-	const struct reader *reader;
+	struct source src = { .load = load, .fd = fd };
 	struct stat st;
 
+	src.model = load->format ? load->model : model_new(load->model->by);
 	if (fd >= 0 && !fstat(fd, &st) && S_ISREG(st.st_mode))
 		src.size = st.st_size;
 	/* One spare, for a reader to put the traced function in front. */
@@ -192,14 +224,16 @@ static int load_stream(const struct load *load, struct stream *stream, int fd, c
 	src.next_progress = load->format ? ~0ULL : now_ms() + PROGRESS_DELAY_MS;
 	signals_watch(!load->format);
 	input_open(&src.in, name, stream);
-	reader = detect(&src);
-	if (reader) {
+	src.reader = detect(&src);
+	if (src.reader) {
 		src.in.tick = input_tick;
-		reader->read(&src);
+		src.reader->read(&src);
 	}
 	signals_watch(false);
 	diag_progress_end();
 	source_conclude(&src);
+	if (!load->format)
+		model_take(load->model, src.model);
 	input_close(&src.in);
 	model_free(src.stackless);
 	free(src.frames);

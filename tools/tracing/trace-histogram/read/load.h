@@ -16,6 +16,7 @@
 struct load {
 	struct model *model;
 	const char *weight;	/* the field to sum, or NULL */
+	unsigned int needs;	/* warn of an input that lacks one of these, as enum model_by */
 	/*
 	 * A reader's name, or NULL to find it from the content. With a name, the
 	 * input may be empty, is always read to its end, and shows no progress line.

@@ -98,17 +98,17 @@ static bool lane_matches(const void *item, const void *key)
 	const struct context *ctx = key;
 	const struct lane *lane = item;
 
-	return lane->cpu->number == ctx->task.cpu && lane->instance == ctx->instance;
+	return lane->cpu->number == ctx->task.cpu && lane->instance == ctx->task.instance;
 }
 
 static struct lane *pairing_lane(struct pairing *p, const struct context *ctx)
 {
-	u64 hash = hash_pointer(ctx->task.cpu, ctx->instance);
+	u64 hash = hash_pointer(ctx->task.cpu, ctx->task.instance);
 	struct lane *lane = hash_find(&p->lanes, hash, lane_matches, ctx);
 
 	if (unlikely(!lane)) {
 		lane = arena_alloc(&p->arena, sizeof(*lane));
-		lane->instance = ctx->instance;
+		lane->instance = ctx->task.instance;
 		lane->cpu = pairing_cpu(p, ctx->task.cpu);
 		hash_add(&p->lanes, hash, lane);
 	}
@@ -288,7 +288,8 @@ void pairing_kernel_stack(struct pairing *p, const struct context *ctx, struct s
 	struct waiting *entry = pairing_claim(p, ctx, stack);
 	struct hit hit;
 
-	if (stack->last_path && stack->last_traced == entry->traced && !p->src->model->by) {
+	if (stack->last_path && stack->last_traced == entry->traced && !p->src->model->by &&
+	    stack->last_path->task.instance == ctx->task.instance) {
 		path_count(stack->last_path, 1, entry->weight);
 	} else {
 		pairing_build(p, ctx, entry, stack, &hit);

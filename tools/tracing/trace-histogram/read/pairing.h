@@ -19,7 +19,6 @@ enum irq_level {
 
 /* Where an entry was written. */
 struct context {
-	const char *instance;		/* interned, or NULL */
 	struct task task;
 	int tid;
 	enum irq_level level;

@@ -9,7 +9,15 @@
 #include "base/intern.h"
 #include "model/noise.h"
 #include "read/cache.h"
-#include "read/reader.h"
+#include "read/report.h"
+
+/* How far a report of ours has come. */
+enum report_part {
+	PART_NONE,
+	PART_PATHS,
+	PART_TOTALS,
+	PART_LOSSES,
+};
 
 struct paths {
 	struct source *src;
@@ -21,9 +29,9 @@ struct paths {
 	bool from_kernel;	/* a "# callpath:" line has been read */
 	bool verbatim;		/* no frame is noise */
 	u32 space;
-	u64 listed;		/* hits since the last "# total:" */
 	u64 owed;		/* hits that the last "# callpath:" promised, not yet listed */
-	bool awaits_totals;	/* within a report of ours */
+	enum report_part part;
+	struct saved_report report;
 };
 
 struct known_frame {
@@ -72,6 +80,7 @@ static void paths_push(struct paths *p, struct span text, bool is_subject)
 		known->frame = frame_get(&frame);
 		known->noise = frame_is_noise(&frame);
 	}
+	p->report.offsets |= p->hit.whole_task && known->frame->site != known->frame->label;
 	if (!known->noise || p->verbatim || is_subject)
 		source_push(p->src, frame_with(known->frame, p->space));
 }
@@ -153,27 +162,46 @@ static void place_function(struct paths *p, struct span fields)
 	p->src->frames[0] = frame_get(&function);
 }
 
+static void paths_end_report(struct paths *p)
+{
+	struct source *src = p->src;
+
+	if (p->part && p->part != PART_LOSSES) {
+		model_add_loss(src->model, LOSS_DAMAGED, NULL, 1);
+		diag_warning("%s: this report lacks its closing totals, so its losses and any later paths are not known",
+			     src->in.name);
+	}
+	if (p->part)
+		saved_report_end(&p->report, src, src->model);
+	p->part = PART_NONE;
+}
+
 static void paths_head(struct paths *p, struct span subject, u64 count)
 {
 	struct hit *hit = &p->hit;
 	bool ours = false, is_event;
 	struct span fields = split_head(&subject, &ours), value;
 
+	if (p->part > PART_PATHS)
+		paths_end_report(p);
 	p->has_head = true;
 	p->counted = true;
-	p->listed = add_sat(p->listed, count);
 	p->owed -= min(p->owed, count);
-	p->awaits_totals |= ours;
+	p->part = ours ? PART_PATHS : p->part;
 	free(p->fields);
 	p->fields = xasprintf("%.*s", (int)span_len(fields), fields.ptr);
 
 	hit->count = count;
+	hit->whole_task = ours;
 	hit->task.pid = id_field(fields, "pid");
 	hit->task.cpu = id_field(fields, "cpu");
 	if (span_field(fields, "comm", &value))
 		hit->task.comm = intern_unescaped(value);
+	if (ours && span_field(fields, "instance", &value))
+		hit->task.instance = intern_unescaped(value);
 	if (span_field(fields, "weight", &value) && span_to_dec(value, &hit->weight))
 		p->src->weighed = true;
+	saved_report_list(&p->report, hit);
 	if (span_field(fields, "space", &value) && span_is(value, "user"))
 		p->space = FRAME_USER;
 	is_event = span_field(fields, "kind", &value) ? span_is(value, "event") :
@@ -229,24 +257,52 @@ static void read_loss(struct source *src, struct span line)
 			       intern_unescaped(line) : NULL, count);
 }
 
+/* "12 hits in 3 paths, weight 96" */
+static bool read_tally(struct span line, struct tally *tally)
+{
+	*tally = (struct tally){};
+	if (!span_eat_dec(&line, &tally->hits))
+		return false;
+	span_token(&line);
+	if (span_eat(&line, " in ") && span_eat_dec(&line, &tally->paths))
+		span_token(&line);
+	if (span_eat(&line, " weight "))
+		span_eat_dec(&line, &tally->weight);
+	return true;
+}
+
+static void paths_total(struct paths *p, const struct tally *total)
+{
+	if (p->part > PART_PATHS)
+		paths_end_report(p);
+	p->part = PART_TOTALS;
+	p->report.total = *total;
+	p->report.kept = *total;
+	p->src->found = true;
+}
+
 static void paths_comment(struct paths *p, struct span line)
 {
 	struct model *model = p->src->model;
+	struct tally tally;
 	u64 count;
 
 	if (span_eat(&line, "# callpath:")) {
 		read_kernel_counters(p, line);
-	} else if (span_eat(&line, "# total: ") && span_eat_dec(&line, &count)) {
-		model_add_loss(model, LOSS_UNLISTED, NULL, count - min(count, p->listed));
-		p->listed = 0;
-		p->awaits_totals = false;
-		p->src->found = true;
+	} else if (span_eat(&line, "# total: ") && read_tally(line, &tally)) {
+		paths_total(p, &tally);
+	} else if (span_eat(&line, "# after filtering: ") && read_tally(line, &tally)) {
+		p->report.kept = tally;
+	} else if (span_eat(&line, "# filters: ")) {
+		p->report.filters = intern_unescaped(line);
 	} else if (span_eat(&line, "# idle: ") && span_eat_dec(&line, &count)) {
 		model->idle = add_sat(model->idle, count);
 	} else if (span_eat(&line, "# weight: ")) {
-		model->weight_name = model->weight_name ?: intern_unescaped(line);
+		p->report.weight_name = intern_unescaped(line);
+		p->report.by_weight = true;
 	} else if (span_eat(&line, "# loss: ")) {
 		read_loss(p->src, line);
+		p->part = p->part ? PART_LOSSES : PART_NONE;
 	}
 }
 
@@ -292,9 +348,8 @@ static void paths_check_end(struct paths *p)
 		model_add_loss(src->model, LOSS_UNLISTED, NULL, p->owed);
 		p->hit.cut = true;
 		diag_warning("%s: this list of paths is cut short", src->in.name);
-	} else if (p->awaits_totals) {
-		diag_warning("%s: this report lacks its closing totals, so its losses and any later paths are not known",
-			     src->in.name);
+	} else if (p->part == PART_PATHS && p->counted) {
+		p->hit.cut = true;
 	}
 }
 
@@ -308,6 +363,7 @@ static void paths_read(struct source *src)
 	if (!src->load->format)
 		paths_check_end(&p);
 	paths_close(&p);
+	paths_end_report(&p);
 	cache_release(&p.frames);
 	free(p.fields);
 }
@@ -316,6 +372,7 @@ static const struct reader paths_reader = {
 	.name	= "paths",
 	.probe	= paths_probe,
 	.read	= paths_read,
+	.summed	= true,
 };
 
 READER(paths_reader);

@@ -15,7 +15,7 @@
 struct source {
 	struct input in;
 	const struct load *load;
-	struct model *model;
+	struct model *model;		/* of this input alone, unless load->format is set */
 	int fd;				/* of the file, or -1 */
 
 	/* The stack in hand, innermost first. */
@@ -34,6 +34,7 @@ struct source {
 	const char *why_empty;		/* what to say if nothing is found */
 
 	/* Private. */
+	const struct reader *reader;
 	u64 unparsed;
 	u64 size;
 	u64 next_progress;
@@ -51,6 +52,8 @@ struct reader {
 	u64 (*probe)(struct span window);
 	/* Read to the end. Errors go to input_fail(). */
 	void (*read)(struct source *src);
+	/* Its weights are sums already, of a field that --weight cannot choose. */
+	bool summed;
 };
 
 #define READER(row)	TABLE_ROW(readers, row)

@@ -57,6 +57,7 @@ static void write_path(const struct ranking *ranking, const struct rank *rank, F
 {
 	write_string("subject", rank->event ?: rank->frames[0]->label, file);
 	write_string("kind", rank->event ? "event" : "function", file);
+	write_string("instance", rank->task.instance, file);
 	write_string("comm", rank->task.comm, file);
 	if (rank->task.pid >= 0)
 		fprintf(file, ", \"pid\": %d", rank->task.pid);
@@ -104,6 +105,9 @@ void json_write_summary(const struct ranking *ranking, const char *indent, FILE 
 
 	fprintf(file, "%s\"ranked_by\": \"%s\"", indent, ranking->by_weight ? "weight" : "hits");
 	write_string("weight_field", model->weight_name, file);
+	write_string("filters", ranking->filters, file);
+	if (ranking->offsets)
+		fputs(", \"offsets\": true", file);
 	fprintf(file, ",\n%s\"total\": {", indent);
 	write_tally(&ranking->total, file);
 	fprintf(file, "},\n%s\"after_filtering\": {", indent);
@@ -114,6 +118,7 @@ void json_write_summary(const struct ranking *ranking, const char *indent, FILE 
 		write_tally(&ranking->subjects[i].tally, file);
 		write_string("name", ranking->subjects[i].name, file);
 		write_string("kind", ranking->subjects[i].is_event ? "event" : "function", file);
+		write_string("instance", ranking->subjects[i].instance, file);
 		fputc('}', file);
 	}
 	fprintf(file, "],\n%s\"losses\": [", indent);
@@ -158,7 +163,7 @@ static void json_write_diff(const struct diff *diff, const struct output *out)
 	json_write_summary(diff->before, "    ", file);
 	fputs("\n  },\n  \"after\": {\n", file);
 	json_write_summary(diff->after, "    ", file);
-	fputs("\n  },\n  \"changes\": [", file);
+	fprintf(file, "\n  },\n  \"not_compared\": %zu,\n  \"changes\": [", diff->nr_uncompared);
 	for (size_t i = 0; i < diff->nr_shown && !ferror(file); i++) {
 		const struct change *change = &diff->changes[i];
 
@@ -169,6 +174,9 @@ static void json_write_diff(const struct diff *diff, const struct output *out)
 			percent(change->before, ranking_whole(diff->before)),
 			percent(change->after, ranking_whole(diff->after)), change->points);
 		write_string("status", change_status_names[change->status], file);
+		if (change->at_most)
+			write_string("at_most", change->at_most == diff->after ? "after" : "before",
+				     file);
 		write_path(diff->after, change->rank, file);
 		fputc('}', file);
 	}

@@ -17,7 +17,7 @@
 #include "write/pprof.pb-c.h"
 
 #define MAPPING_ID	1
-#define MAX_LABELS	4
+#define MAX_LABELS	5
 
 struct pprof {
 	ProtobufCBuffer buffer;
@@ -151,6 +151,7 @@ static void pprof_sample(struct pprof *p, const struct ranking *ranking, const s
 	sample.n_values = nr_columns;
 	sample.labels = label_list;
 	pprof_label(p, &sample, labels, "event", rank->event);
+	pprof_label(p, &sample, labels, "instance", rank->task.instance);
 	pprof_label(p, &sample, labels, "comm", rank->task.comm);
 	pprof_label(p, &sample, labels, "pid", id_text(rank->task.pid));
 	pprof_label(p, &sample, labels, "cpu", id_text(rank->task.cpu));

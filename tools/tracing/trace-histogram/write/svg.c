@@ -159,6 +159,8 @@ static void write_heading(const struct flame *flame)
 		fprintf(file, "%llu of %llu hits, in %llu of %llu paths", ranking->shown.hits,
 			ranking->total.hits, ranking->shown.paths, ranking->total.paths);
 	}
+	if (flame->diff && flame->diff->nr_uncompared)
+		fprintf(file, "; %zu paths not compared", flame->diff->nr_uncompared);
 	if (ranking->model->idle)
 		fprintf(file, "; %llu idle", ranking->model->idle);
 	write_losses(flame->diff ? "; losses after: " : "; losses: ", ranking, file);

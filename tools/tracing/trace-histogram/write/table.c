@@ -32,6 +32,8 @@ static const char *process_cell(const struct task *task)
 {
 	const char *cell = intern(task->comm && *task->comm ? task->comm : "-");
 
+	if (task->instance)
+		cell = intern_printf("%s: %s", task->instance, cell);
 	if (task->pid >= 0)
 		cell = intern_printf("%s/%d", cell, task->pid);
 	return task->cpu >= 0 ? intern_printf("%s@%d", cell, task->cpu) : cell;
@@ -74,7 +76,8 @@ static bool row_matches(const void *item, const void *key)
 	return !memcmp(item, key, offsetof(struct row, value));
 }
 
-static void table_add(struct table *table, const struct path *path, u64 value)
+static void table_add(struct table *table, const struct task *task, const struct path *path,
+		      u64 value)
 {
 	struct row key = {}, *row;
 	u32 real = 0;
@@ -82,7 +85,7 @@ static void table_add(struct table *table, const struct path *path, u64 value)
 
 	while (real + 1 < path->depth && (path->frames[real]->flags & FRAME_INLINED))
 		real++;
-	key.cells[COLUMN_PROCESS] = process_cell(&path->task);
+	key.cells[COLUMN_PROCESS] = process_cell(task);
 	key.cells[COLUMN_IP] = ip_cell(path->frames[real]);
 	key.cells[COLUMN_IMAGE] = image_cell(path->frames[real]);
 	key.cells[COLUMN_OFFSET] = offset_cell(path->frames[real]);
@@ -146,7 +149,7 @@ static void table_write(const struct ranking *ranking, const struct output *out)
 
 	for (size_t i = 0; i < ranking->nr_ranks; i++) {
 		for (struct rank_member *m = ranking->ranks[i]->members; m; m = m->next)
-			table_add(&table, m->path,
+			table_add(&table, &ranking->ranks[i]->task, m->path,
 				  ranking->by_weight ? m->path->weight : m->path->hits);
 	}
 	if (table.nr_rows)

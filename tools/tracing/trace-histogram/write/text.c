@@ -43,14 +43,20 @@ void text_write_subject(const struct ranking *ranking, const struct rank *rank,
 	fputs(colour(out, COLOUR_OFF), out->file);
 }
 
+static void write_word(const char *key, const char *value, FILE *file)
+{
+	if (!value)
+		return;
+	fprintf(file, " %s=", key);
+	escape_text(file, value, " ");
+}
+
 static void write_fields(const struct ranking *ranking, const struct rank *rank, FILE *file)
 {
 	if (rank->weight || ranking->by_weight)
 		fprintf(file, " weight=%llu", rank->weight);
-	if (rank->task.comm) {
-		fputs(" comm=", file);
-		escape_text(file, rank->task.comm, " ");
-	}
+	write_word("instance", rank->task.instance, file);
+	write_word("comm", rank->task.comm, file);
 	if (rank->task.pid >= 0)
 		fprintf(file, " pid=%d", rank->task.pid);
 	if (rank->task.cpu >= 0)
@@ -114,6 +120,15 @@ void text_write_losses(const struct ranking *ranking, const char *prefix, const 
 	}
 }
 
+static void write_comment(const char *title, const char *text, FILE *file)
+{
+	if (!text)
+		return;
+	fprintf(file, "# %s: ", title);
+	escape_text(file, text, "");
+	fputc('\n', file);
+}
+
 void text_write_totals(const struct ranking *ranking, const struct output *out)
 {
 	const struct model *model = ranking->model;
@@ -127,11 +142,8 @@ void text_write_totals(const struct ranking *ranking, const struct output *out)
 		write_tally(ranking, "shown", &ranking->shown, file);
 		fputs(" (--top 0 shows all)\n", file);
 	}
-	if (model->weight_name) {
-		fputs("# weight: ", file);
-		escape_text(file, model->weight_name, "");
-		fputc('\n', file);
-	}
+	write_comment("filters", ranking->filters, file);
+	write_comment("weight", ranking->by_weight ? model->weight_name : NULL, file);
 	for (size_t i = 0; i < ranking->nr_subjects; i++) {
 		if (i == MAX_SUBJECTS_SHOWN && ranking->nr_shown < ranking->nr_ranks) {
 			fprintf(file, "# subjects not shown: %zu\n", ranking->nr_subjects - i);
@@ -140,6 +152,7 @@ void text_write_totals(const struct ranking *ranking, const struct output *out)
 		write_tally(ranking, "subject", &ranking->subjects[i].tally, file);
 		fputs(": ", file);
 		escape_text(file, ranking->subjects[i].name, "");
+		write_word("instance", ranking->subjects[i].instance, file);
 		fputc('\n', file);
 	}
 	if (model->idle)
@@ -159,8 +172,10 @@ static void write_change(const struct diff *diff, const struct change *change,
 		change_size(change), diff->after->by_weight ? "weight" : "hits",
 		colour(out, COLOUR_OFF));
 	text_write_subject(diff->after, change->rank, out);
-	fprintf(out->file, " (%llu -> %llu, %.1f%% -> %.1f%%, %+.1f points)", change->before,
-		change->after, percent(change->before, ranking_whole(diff->before)),
+	fprintf(out->file, " (%s%llu -> %s%llu, %.1f%% -> %.1f%%, %+.1f points)",
+		change->at_most == diff->before ? "at most " : "", change->before,
+		change->at_most == diff->after ? "at most " : "", change->after,
+		percent(change->before, ranking_whole(diff->before)),
 		percent(change->after, ranking_whole(diff->after)), change->points);
 	if (change->status == CHANGE_NEW || change->status == CHANGE_VANISHED)
 		fprintf(out->file, " %s[%s]%s", colour(out, COLOUR_BOLD),
@@ -190,6 +205,9 @@ static void text_write_diff(const struct diff *diff, const struct output *out)
 	for (int i = 0; i < NR_CHANGE_STATUSES; i++)
 		fprintf(out->file, " %zu %s,", diff->nr_by_status[i], change_status_names[i]);
 	fprintf(out->file, " %zu shown\n", shown);
+	if (diff->nr_uncompared)
+		fprintf(out->file, "# not compared: %zu path%s that a saved report may have left out (save with --top 0 and no filters)\n",
+			diff->nr_uncompared, plural(diff->nr_uncompared));
 	text_write_losses(diff->before, "before, ", out);
 	text_write_losses(diff->after, "after, ", out);
 }

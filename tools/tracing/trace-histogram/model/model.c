@@ -32,18 +32,26 @@ struct model *model_new(unsigned int by)
 
 void model_clear(struct model *model)
 {
-	free(model->paths);
-	free(model->losses);
 	hash_release(&model->table);
 	hash_release(&model->loss_places);
 	arena_release(&model->arena);
-	*model = (struct model){ .by = model->by, .weight_name = model->weight_name };
+	model->nr_paths = 0;
+	model->nr_losses = 0;
+	model->idle = 0;
+	model->saved = (struct saved){};
 }
 
 void model_free(struct model *model)
 {
-	if (model)
-		model_clear(model);
+	if (!model)
+		return;
+	model_clear(model);
+	for (size_t i = 0; i < model->nr_watches; i++)
+		free(model->watches[i]);
+	hash_release(&model->watch_table);
+	free(model->watches);
+	free(model->losses);
+	free(model->paths);
 	free(model);
 }
 
@@ -155,6 +163,27 @@ u64 model_loss(const struct model *model, const char *name)
 	return loss ? loss->count : 0;
 }
 
+static bool watch_matches(const void *item, const void *name)
+{
+	return ((const struct watch *)item)->name == name;
+}
+
+void model_watch(struct model *model, const char *subject, bool by_glob)
+{
+	const char *name = intern(subject);
+	u64 hash = hash_pointer(0, name);
+	struct watch *watch = hash_find(&model->watch_table, hash, watch_matches, name);
+
+	if (!watch) {
+		watch = xmalloc(sizeof(*watch));
+		*watch = (struct watch){ name, by_glob };
+		hash_add(&model->watch_table, hash, watch);
+		array_reserve(model->watches, model->max_watches, model->nr_watches + 1);
+		model->watches[model->nr_watches++] = watch;
+	}
+	watch->by_glob &= by_glob;
+}
+
 void model_name_weight(struct model *model, const char *name)
 {
 	if (name && model->weight_name && strcmp(name, model->weight_name))
@@ -182,16 +211,23 @@ void model_merge_as(struct model *model, const struct model *from, const char *e
 		model_add_path(model, from->paths[i], event);
 }
 
+void model_merge_totals(struct model *model, const struct model *from)
+{
+	for (size_t i = 0; i < from->nr_losses; i++)
+		model_add_loss(model, from->losses[i].name, from->losses[i].what,
+			       from->losses[i].count);
+	for (size_t i = 0; i < from->nr_watches; i++)
+		model_watch(model, from->watches[i]->name, from->watches[i]->by_glob);
+	model->idle = add_sat(model->idle, from->idle);
+	model_name_weight(model, from->weight_name);
+	saved_merge(&model->saved, &from->saved);
+}
+
 void model_merge(struct model *model, const struct model *from)
 {
 	for (size_t i = 0; i < from->nr_paths; i++)
 		model_add_path(model, from->paths[i], from->paths[i]->event);
-	for (size_t i = 0; i < from->nr_losses; i++)
-		model_add_loss(model, from->losses[i].name, from->losses[i].what,
-			       from->losses[i].count);
-	model->idle = add_sat(model->idle, from->idle);
-	model_name_weight(model, from->weight_name);
-	saved_merge(&model->saved, &from->saved);
+	model_merge_totals(model, from);
 }
 
 void model_take(struct model *model, struct model *from)

@@ -101,6 +101,12 @@ struct loss {
 	u64 count;
 };
 
+/* A subject that was traced, whether or not it had any hits. */
+struct watch {
+	const char *name;		/* interned */
+	bool by_glob;			/* the user did not name it */
+};
+
 struct model {
 	unsigned int by;		/* enum model_by; set it before the first hit */
 	const char *weight_name;	/* the field that the weights sum, or NULL */
@@ -110,12 +116,16 @@ struct model {
 	size_t nr_paths;
 	struct loss *losses;		/* in order of first use; none is zero */
 	size_t nr_losses;
+	struct watch **watches;		/* in order of first use */
+	size_t nr_watches;
 	u64 idle;
 	struct saved saved;
 
 	/* Private. */
 	size_t max_paths;
 	size_t max_losses;
+	size_t max_watches;
+	struct hash_table watch_table;
 	struct hash_table table;
 	struct hash_table loss_places;
 	struct arena arena;
@@ -123,7 +133,7 @@ struct model {
 
 struct model *model_new(unsigned int by);
 void model_free(struct model *model);
-/* Forget all paths and losses. Pointers to paths, and rankings, become invalid. */
+/* Forget all paths and losses, but not the watches. Paths and rankings become invalid. */
 void model_clear(struct model *model);
 
 /*
@@ -144,9 +154,17 @@ u64 model_loss(const struct model *model, const char *name);
 
 /* Add a path of another model, with the subject @event. */
 void model_add_path(struct model *model, struct path *path, const char *event);
+/*
+ * @subject, a function's plain name or "system:event", is being traced. Reports
+ * name it even if it has no hits: always, unless it was only matched @by_glob.
+ */
+void model_watch(struct model *model, const char *subject, bool by_glob);
+
 /* Weights that sum the field @name have been added. NULL changes nothing. */
 void model_name_weight(struct model *model, const char *name);
 
+/* Add all of @from but its paths to @model. */
+void model_merge_totals(struct model *model, const struct model *from);
 /* Add all of @from to @model. */
 void model_merge(struct model *model, const struct model *from);
 /* The same, and free @from. Into an empty model, this costs nothing. */

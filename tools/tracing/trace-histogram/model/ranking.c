@@ -234,6 +234,8 @@ static void builder_merge(struct builder *b)
 		if (model->paths[i]->event)
 			builder_event(b, model->paths[i]->event);
 	}
+	for (size_t i = 0; i < model->nr_watches; i++)
+		builder_event(b, model->watches[i]->name);
 	for (size_t i = 0; i < model->nr_paths; i++) {
 		static const struct event_info no_event;
 		const struct path *path = namesakes_rename(&namesakes, model->paths[i]);
@@ -312,6 +314,54 @@ static void ranking_count_subjects(struct ranking *ranking)
 	qsort(ranking->subjects, ranking->nr_subjects, sizeof(struct subject), compare_subjects);
 }
 
+static bool same_pointer(const void *item, const void *key)
+{
+	return item == key;
+}
+
+static bool names_have(const struct hash_table *names, const char *name)
+{
+	return hash_find(names, hash_pointer(0, name), same_pointer, name);
+}
+
+static void names_add(struct hash_table *names, const char *name)
+{
+	if (name && !names_have(names, name))
+		hash_add(names, hash_pointer(0, name), (void *)name);
+}
+
+static int compare_watches(const void *left, const void *right)
+{
+	const struct watch *a = left, *b = right;
+
+	return a->by_glob - b->by_glob ?: strcmp(a->name, b->name);
+}
+
+static void builder_find_quiet(struct builder *b)
+{
+	struct ranking *ranking = b->ranking;
+	const struct model *model = ranking->model;
+	struct hash_table busy = {};
+
+	for (size_t i = 0; model->nr_watches && i < model->nr_paths; i++) {
+		const struct path *path = model->paths[i];
+
+		if (path->hits && path->event) {
+			names_add(&busy, builder_resolve_event(b, path->event)->name);
+		} else if (path->hits) {
+			names_add(&busy, path->frames[0]->name);
+			names_add(&busy, path->frames[0]->label);
+		}
+	}
+	ranking->quiet = xcalloc(model->nr_watches, sizeof(*ranking->quiet));
+	for (size_t i = 0; i < model->nr_watches; i++) {
+		if (!names_have(&busy, model->watches[i]->name))
+			ranking->quiet[ranking->nr_quiet++] = *model->watches[i];
+	}
+	hash_release(&busy);
+	qsort(ranking->quiet, ranking->nr_quiet, sizeof(*ranking->quiet), compare_watches);
+}
+
 static int compare_losses(const void *left, const void *right)
 {
 	return strcmp(((const struct loss *)left)->name, ((const struct loss *)right)->name);
@@ -340,6 +390,7 @@ struct ranking *ranking_new(const struct model *model, const struct selection *s
 		ranking->filters = intern_printf("%s %s", model->saved.filters, ranking->filters);
 	ranking->ranks = xcalloc(model->nr_paths, sizeof(*ranking->ranks));
 	builder_merge(&b);
+	builder_find_quiet(&b);
 	hash_release(&b.ranks);
 	hash_release(&b.events);
 	free(b.verdicts);
@@ -357,6 +408,7 @@ void ranking_free(struct ranking *ranking)
 		return;
 	arena_release(&ranking->arena);
 	free(ranking->losses);
+	free(ranking->quiet);
 	free(ranking->subjects);
 	free(ranking->ranks);
 	free(ranking);

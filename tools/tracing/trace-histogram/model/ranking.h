@@ -57,6 +57,8 @@ struct ranking {
 	u64 top;			/* as given to ranking_limit() */
 	struct subject *subjects;	/* the greatest first */
 	size_t nr_subjects;
+	struct watch *quiet;		/* those with no hit before filtering; by_glob last */
+	size_t nr_quiet;
 	struct loss *losses;		/* the model's, sorted by name */
 	size_t nr_losses;
 	struct tally total;		/* before filtering */

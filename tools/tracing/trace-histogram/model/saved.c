@@ -17,6 +17,7 @@ void saved_merge(struct saved *saved, const struct saved *from)
 	if (!from->nr_inputs)
 		return;
 	saved->nr_inputs += from->nr_inputs;
+	saved->more_quiet = 0;
 	saved->is_report &= from->is_report;
 	saved->by &= from->by;
 	saved->offsets &= from->offsets;

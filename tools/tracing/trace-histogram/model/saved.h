@@ -25,6 +25,7 @@ struct saved {
 	struct tally filtered;
 	struct tally unlisted;		/* beyond --top */
 	u64 least;			/* no unlisted path has more hits, or more weight */
+	u64 more_quiet;			/* subjects with no hits that a lone report does not name */
 };
 
 void tally_merge(struct tally *tally, const struct tally *from);

@@ -124,6 +124,7 @@ static struct tally json_to_tally(const json_t *object)
 
 static void report_totals(struct report *r, const json_t *report)
 {
+	const json_t *subjects = json_object_get(report, "subjects");
 	const json_t *losses = json_object_get(report, "losses");
 	const json_t *total = json_object_get(report, "total");
 	u64 count;
@@ -135,6 +136,13 @@ static void report_totals(struct report *r, const json_t *report)
 		if (member_string(loss, "name") && member_number(loss, "count", &count))
 			model_add_loss(r->model, member_string(loss, "name"),
 				       member_string(loss, "description"), count);
+	}
+	for (size_t i = 0; i < json_array_size(subjects); i++) {
+		const json_t *subject = json_array_get(subjects, i);
+		const char *name = member_string(subject, "name");
+
+		if (name && member_number(subject, "hits", &count) && !count)
+			model_watch(r->model, name, member_flag(subject, "by_glob"));
 	}
 	r->saved.total = json_to_tally(total);
 	r->saved.kept = json_to_tally(json_object_get(report, "after_filtering") ?: total);

@@ -295,6 +295,12 @@ static void paths_comment(struct paths *p, struct span line)
 		p->report.kept = tally;
 	} else if (span_eat(&line, "# filters: ")) {
 		p->report.filters = intern_unescaped(line);
+	} else if (span_eat(&line, "# subject: 0 hits in 0 paths")) {
+		span_eat(&line, ", weight 0");
+		if (span_eat(&line, ": "))
+			model_watch(model, intern_unescaped(line), false);
+	} else if (span_eat(&line, "# more subjects with no hits: ")) {
+		span_eat_dec(&line, &p->report.more_quiet);
 	} else if (span_eat(&line, "# idle: ") && span_eat_dec(&line, &count)) {
 		model->idle = add_sat(model->idle, count);
 	} else if (span_eat(&line, "# weight: ")) {

@@ -30,6 +30,7 @@ void saved_report_end(struct saved_report *report, struct source *src, struct mo
 		.offsets	= report->offsets,
 		.weight		= report->by_weight ? field ?: intern(WEIGHT_UNNAMED) : NULL,
 		.filters	= report->filters,
+		.more_quiet	= report->more_quiet,
 		.filtered	= tally_less(report->total, &report->kept),
 		.unlisted	= tally_less(report->kept, &report->listed),
 	};

@@ -11,6 +11,7 @@ struct saved_report {
 	struct tally kept;
 	const char *weight_name;	/* interned, as is @filters */
 	const char *filters;
+	u64 more_quiet;
 	bool by_weight;
 	bool offsets;
 

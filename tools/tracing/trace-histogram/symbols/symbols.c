@@ -107,11 +107,7 @@ struct model *symbols_complete(struct symbols *symbols, const struct model *mode
 	if (!jits_catch_up(&symbols->processes.jits) && !symbols->vmlinux)
 		return NULL;
 	copy = model_new(model->by);
-	copy->weight_name = model->weight_name;
-	copy->idle = model->idle;
-	for (size_t i = 0; i < model->nr_losses; i++)
-		model_add_loss(copy, model->losses[i].name, model->losses[i].what,
-			       model->losses[i].count);
+	model_merge_totals(copy, model);
 	for (size_t i = 0; i < model->nr_paths; i++)
 		complete_path(symbols, model->paths[i], copy);
 	return copy;

@@ -135,3 +135,29 @@ opens_as_saved()
 	opens_as_saved input
 	grep -qx '# subject: 1 hit in 1 path: vfs_read instance=net' saved.text
 }
+
+@test "subjects with no hits are named, and read back" {
+	echo 'main;busy 3' | trace-histogram --format json |
+		jq '.subjects += [{ name: "z:named", hits: 0 }, { name: "busy", hits: 0 },
+			(range(10; 25) | { name: "glob\(.)", hits: 0, by_glob: true })]' >input
+	run -0 trace-histogram input
+	has_line "# subject: 0 hits in 0 paths: z:named"
+	has_line "# subject: 0 hits in 0 paths: glob19"
+	has_line "# more subjects with no hits: 5 (--top 0 shows all)"
+	[[ $output != *glob20* && $output != *"0 paths: busy"* ]]
+	diff <(sort <<<"$output") <(trace-histogram <<<"$output" | sort)
+
+	trace-histogram --format json input >saved
+	[ "$(jq -c '[.version, (.subjects | length)]' saved)" = '[1,17]' ]
+	diff <(echo "$output") <(trace-histogram saved)
+	[ "$(trace-histogram --top 0 saved | grep -c ': 0 hits in 0 paths: ')" = 16 ]
+	run -0 --separate-stderr trace-histogram --format folded saved
+	[[ $stderr == *"z:named had no hits" ]]
+}
+
+@test "a subject is not called quiet for a filter, or if another input has its hits" {
+	echo 'main;f 3' | trace-histogram --format json |
+		jq '.subjects += [{ name: "f", hits: 0 }, { name: "g", hits: 0 }]' >input
+	run -0 trace-histogram -x main input <(echo 'main;g 1')
+	[[ $output != *"# subject:"* ]]
+}

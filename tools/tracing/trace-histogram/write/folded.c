@@ -80,6 +80,8 @@ static void folded_write(const struct ranking *ranking, const struct output *out
 
 		diag_note("%s=%llu (%s)", loss->name, loss->count, loss->what ?: "a loss");
 	}
+	for (size_t i = 0; i < ranking->nr_quiet && !ranking->quiet[i].by_glob; i++)
+		diag_note("%s had no hits", ranking->quiet[i].name);
 	if (ranking->model->idle)
 		diag_note("idle=%llu (samples left out of the paths)", ranking->model->idle);
 }

@@ -121,6 +121,16 @@ void json_write_summary(const struct ranking *ranking, const char *indent, FILE 
 		write_string("instance", ranking->subjects[i].instance, file);
 		fputc('}', file);
 	}
+	for (size_t i = 0; i < ranking->nr_quiet; i++) {
+		const struct watch *quiet = &ranking->quiet[i];
+
+		fprintf(file, "%s\n%s  {", i || ranking->nr_subjects ? "," : "", indent);
+		write_tally(&(struct tally){}, file);
+		write_string("name", quiet->name, file);
+		write_string("kind", subject_is_event(span_of(quiet->name)) ? "event" : "function",
+			     file);
+		fputs(quiet->by_glob ? ", \"by_glob\": true}" : "}", file);
+	}
 	fprintf(file, "],\n%s\"losses\": [", indent);
 	for (size_t i = 0; i < ranking->nr_losses; i++) {
 		fprintf(file, "%s\n%s  {\"count\": %llu", i ? "," : "", indent,

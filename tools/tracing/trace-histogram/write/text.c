@@ -129,6 +129,43 @@ static void write_comment(const char *title, const char *text, FILE *file)
 	fputc('\n', file);
 }
 
+static void write_subject_line(const struct ranking *ranking, const struct subject *subject,
+			       FILE *file)
+{
+	write_tally(ranking, "subject", &subject->tally, file);
+	fputs(": ", file);
+	escape_text(file, subject->name, "");
+	write_word("instance", subject->instance, file);
+	fputc('\n', file);
+}
+
+static void write_subjects(const struct ranking *ranking, FILE *file)
+{
+	for (size_t i = 0; i < ranking->nr_subjects; i++) {
+		if (i == MAX_SUBJECTS_SHOWN && ranking->nr_shown < ranking->nr_ranks) {
+			fprintf(file, "# subjects not shown: %zu\n", ranking->nr_subjects - i);
+			break;
+		}
+		write_subject_line(ranking, &ranking->subjects[i], file);
+	}
+}
+
+static void write_quiet_subjects(const struct ranking *ranking, FILE *file)
+{
+	u64 more = ranking->model->saved.more_quiet, by_glob = 0;
+
+	for (size_t i = 0; i < ranking->nr_quiet; i++) {
+		const struct watch *quiet = &ranking->quiet[i];
+
+		if (quiet->by_glob && ranking->top && ++by_glob > MAX_SUBJECTS_SHOWN)
+			more = add_sat(more, 1);
+		else
+			write_subject_line(ranking, &(struct subject){ quiet->name }, file);
+	}
+	if (more)
+		fprintf(file, "# more subjects with no hits: %llu (--top 0 shows all)\n", more);
+}
+
 void text_write_totals(const struct ranking *ranking, const struct output *out)
 {
 	const struct model *model = ranking->model;
@@ -144,17 +181,8 @@ void text_write_totals(const struct ranking *ranking, const struct output *out)
 	}
 	write_comment("filters", ranking->filters, file);
 	write_comment("weight", ranking->by_weight ? model->weight_name : NULL, file);
-	for (size_t i = 0; i < ranking->nr_subjects; i++) {
-		if (i == MAX_SUBJECTS_SHOWN && ranking->nr_shown < ranking->nr_ranks) {
-			fprintf(file, "# subjects not shown: %zu\n", ranking->nr_subjects - i);
-			break;
-		}
-		write_tally(ranking, "subject", &ranking->subjects[i].tally, file);
-		fputs(": ", file);
-		escape_text(file, ranking->subjects[i].name, "");
-		write_word("instance", ranking->subjects[i].instance, file);
-		fputc('\n', file);
-	}
+	write_subjects(ranking, file);
+	write_quiet_subjects(ranking, file);
 	if (model->idle)
 		fprintf(file, "# idle: %llu sample%s (%.1f%% of all), not in the total\n",
 			model->idle, plural(model->idle),

@@ -71,8 +71,7 @@ static struct path *count_slowly(struct counter *counter, const struct sample *s
 		.depth	= sample_kernel_frames(sample, frames),
 		.cut	= sample->cut,
 		.task	= task,
-		.count	= 1,
-		.weight	= weight,
+		.measures = { 1, weight },
 	};
 
 	if (resolver && resolver->resolve)
@@ -119,7 +118,7 @@ static void counter_sample(struct consumer *consumer, const struct sample *sampl
 	hash = chain_hash(&key);
 	known = hash_find(&counter->chains, hash, chain_matches, &key);
 	if (likely(known)) {
-		path_count(known->path, 1, weight);
+		measures_count(&known->path->measures, weight);
 		return;
 	}
 	key.path = count_slowly(counter, sample, key.task, weight);

@@ -235,7 +235,7 @@ static bool frames_drained(struct session *session, struct hit *hit, struct span
 	if (!symbols_locate(frames.symbols, &place, &list))
 		model_add_loss(session->model, LOSS_AMBIGUOUS,
 			       "samples left unnamed, as their address held two files in turn; --backend perf tells them apart",
-			       hit->count);
+			       hit->measures.hits);
 	hit->frames = room;
 	append(hit, 0, list);
 	return true;

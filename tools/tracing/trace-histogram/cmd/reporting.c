@@ -102,7 +102,7 @@ static int set_weight(void *ctx, const char *arg)
 		return -EINVAL;
 	}
 	opts->weight = strcmp(arg, "none") ? arg : NULL;
-	opts->selection.by_weight = opts->weight;
+	opts->selection.sort = opts->weight ? MEASURE_SUM : MEASURE_HITS;
 	opts->weight_given = true;
 	return 0;
 }
@@ -197,7 +197,7 @@ struct model *report_new_model(const struct report_opts *opts)
 {
 	struct model *model = model_new(opts->by);
 
-	model->weight_name = opts->weight;
+	model->measure = measure_of_field(opts->weight);
 	return model;
 }
 
@@ -226,7 +226,7 @@ struct report_opts report_as_saved(const struct report_opts *opts, const struct 
 
 	view.selection.merge_by = ~(opts->by | (opts->by_given ? 0 : saved->by));
 	if (!opts->weight_given)
-		view.selection.by_weight = saved->weight;
+		view.selection.sort = saved->sort;
 	if (!opts->offsets_given)
 		view.selection.offsets = saved->offsets;
 	return view;

@@ -71,7 +71,7 @@ static void diff_add_side(struct diff *diff, struct hash_table *table, const str
 			change->status = CHANGE_SAME;
 		}
 		change->rank = rank;
-		change->most_hits = max(change->most_hits, rank->hits);
+		change->most_hits = max(change->most_hits, rank->measures.hits);
 		if (side == diff->before)
 			change->before = add_sat(change->before, ranking_value(side, rank));
 		else
@@ -101,7 +101,7 @@ static bool filtered_alike(const struct ranking *side, const struct ranking *oth
 	if (filters)
 		return filters == other->filters || filters == other->model->saved.filters;
 	/* Neither says how it was filtered. */
-	return other->model->saved.filtered.hits && !other->model->saved.filters;
+	return other->model->saved.filtered.measures.hits && !other->model->saved.filters;
 }
 
 /* The greatest value that a path can have which @side does not show. */
@@ -110,7 +110,7 @@ static u64 most_unseen(const struct ranking *side, const struct ranking *other,
 {
 	const struct saved *saved = &side->model->saved;
 	u64 unlisted = model_loss(side->model, LOSS_UNLISTED);
-	u64 most = ranking_tally(side, &saved->unlisted);
+	u64 most = measures_get(&saved->unlisted, side->sort);
 	bool merges = selection->max_stack || (selection->merge_by & saved->by) ||
 		      (saved->offsets && !selection->offsets);
 
@@ -119,11 +119,11 @@ static u64 most_unseen(const struct ranking *side, const struct ranking *other,
 	if (model_loss(side->model, LOSS_DAMAGED))
 		return ~0ULL;
 	if (unlisted != saved->unlisted.hits)
-		most = side->by_weight ? ~0ULL : unlisted;
-	else if (!merges && side->by_weight == !!saved->weight)
+		most = side->sort == MEASURE_SUM ? ~0ULL : unlisted;
+	else if (!merges && side->sort == saved->sort)
 		most = min(most, saved->least);
 	return filtered_alike(side, other) ? most :
-	       add_sat(most, ranking_tally(side, &saved->filtered));
+	       add_sat(most, measures_get(&saved->filtered.measures, side->sort));
 }
 
 /* @side lacks the path, where it may have up to @most. False if that hides any change. */

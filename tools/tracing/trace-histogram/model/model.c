@@ -90,7 +90,7 @@ struct path *model_add(struct model *model, const struct hit *hit)
 	u64 hash;
 
 	if (hit->idle) {
-		model->idle = add_sat(model->idle, hit->count);
+		model->idle = add_sat(model->idle, hit->measures.hits);
 		return NULL;
 	}
 	if (!key.depth) {
@@ -112,7 +112,7 @@ struct path *model_add(struct model *model, const struct hit *hit)
 		hash = task_hash(hash, &key.task);
 	path = hash_find(&model->table, hash, path_matches, &key) ?:
 	       model_new_path(model, &key, hash);
-	path_count(path, hit->count, hit->weight);
+	measures_add(&path->measures, &hit->measures);
 	return path;
 }
 
@@ -184,11 +184,19 @@ void model_watch(struct model *model, const char *subject, bool by_glob)
 	watch->by_glob &= by_glob;
 }
 
-void model_name_weight(struct model *model, const char *name)
+struct measure measure_of_field(const char *field)
 {
-	if (name && model->weight_name && strcmp(name, model->weight_name))
-		name = WEIGHT_UNNAMED;
-	model->weight_name = name ?: model->weight_name;
+	bool bytes = field && strstr(field, "bytes");
+
+	return (struct measure){ intern(field), bytes ? "bytes" : "count" };
+}
+
+void model_set_measure(struct model *model, struct measure measure)
+{
+	if (!model->measure.name)
+		model->measure = measure;
+	else if (measure.name && measure.name != model->measure.name)
+		model->measure = measure_of_field(MEASURE_UNNAMED);
 }
 
 void model_add_path(struct model *model, struct path *path, const char *event)
@@ -200,8 +208,7 @@ void model_add_path(struct model *model, struct path *path, const char *event)
 		.cut = path->cut,
 		.whole_task = true,
 		.task = path->task,
-		.count = path->hits,
-		.weight = path->weight,
+		.measures = path->measures,
 	});
 }
 
@@ -219,7 +226,7 @@ void model_merge_totals(struct model *model, const struct model *from)
 	for (size_t i = 0; i < from->nr_watches; i++)
 		model_watch(model, from->watches[i]->name, from->watches[i]->by_glob);
 	model->idle = add_sat(model->idle, from->idle);
-	model_name_weight(model, from->weight_name);
+	model_set_measure(model, from->measure);
 	saved_merge(&model->saved, &from->saved);
 }
 

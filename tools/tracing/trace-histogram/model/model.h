@@ -65,15 +65,13 @@ struct hit {
 	bool idle;			/* counted apart, and left out of the ranking */
 	bool whole_task;		/* keep all of @task, as a saved report did */
 	struct task task;		/* otherwise only what the model's @by names */
-	u64 count;
-	u64 weight;			/* the sum over those hits */
+	struct measures measures;
 };
 
 struct path {
 	const char *event;		/* interned, as is task.comm */
 	struct task task;
-	u64 hits;
-	u64 weight;
+	struct measures measures;
 	u32 depth;			/* at least 1 */
 	bool cut;
 	const struct frame *frames[];
@@ -92,9 +90,6 @@ struct path {
 #define LOSS_UNPARSED	"unparsed"	/* lines not understood */
 #define LOSS_DAMAGED	"damaged"	/* inputs that are cut short or corrupt */
 
-/* The name of weights whose field is not known, or not the same throughout. */
-#define WEIGHT_UNNAMED	"weight"
-
 struct loss {
 	const char *name;		/* interned */
 	const char *what;		/* interned; may be NULL */
@@ -109,7 +104,7 @@ struct watch {
 
 struct model {
 	unsigned int by;		/* enum model_by; set it before the first hit */
-	const char *weight_name;	/* the field that the weights sum, or NULL */
+	struct measure measure;
 
 	/* Read only. */
 	struct path **paths;		/* in order of first hit */
@@ -138,15 +133,9 @@ void model_clear(struct model *model);
 
 /*
  * Returns the path, or NULL for an idle hit. A source that meets the same
- * stack again can keep it and call path_count(), which is much cheaper.
+ * stack again can keep it and call measures_count(), which is much cheaper.
  */
 struct path *model_add(struct model *model, const struct hit *hit);
-
-static inline void path_count(struct path *path, u64 count, u64 weight)
-{
-	path->hits = add_sat(path->hits, count);
-	path->weight = add_sat(path->weight, weight);
-}
 
 /* @what describes the loss in a few words; NULL for the LOSS_* names. */
 void model_add_loss(struct model *model, const char *name, const char *what, u64 count);
@@ -160,8 +149,8 @@ void model_add_path(struct model *model, struct path *path, const char *event);
  */
 void model_watch(struct model *model, const char *subject, bool by_glob);
 
-/* Weights that sum the field @name have been added. NULL changes nothing. */
-void model_name_weight(struct model *model, const char *name);
+/* Say that values of @measure have been added. One with no name changes nothing. */
+void model_set_measure(struct model *model, struct measure measure);
 
 /* Add all of @from but its paths to @model. */
 void model_merge_totals(struct model *model, const struct model *from);

@@ -213,14 +213,8 @@ static void rank_join(struct ranking *ranking, struct rank *rank, const struct p
 	member->path = path;
 	member->next = rank->members;
 	rank->members = member;
-	rank->hits = add_sat(rank->hits, path->hits);
-	rank->weight = add_sat(rank->weight, path->weight);
+	measures_add(&rank->measures, &path->measures);
 	rank->cut |= path->cut || path->depth > rank->depth;
-}
-
-static void tally_add(struct tally *tally, u64 hits, u64 weight)
-{
-	tally_merge(tally, &(struct tally){ hits, weight, 1 });
 }
 
 static void builder_merge(struct builder *b)
@@ -242,11 +236,11 @@ static void builder_merge(struct builder *b)
 		const struct event_info *event;
 		struct rank *rank;
 
-		if (!path->hits)
+		if (!path->measures.hits)
 			continue;
 		event = path->event ? builder_resolve_event(b, path->event) : &no_event;
 		rank = builder_rank(b, path, event->name);
-		tally_add(&ranking->total, path->hits, path->weight);
+		measures_add(&ranking->total.measures, &path->measures);
 		if (builder_passes(b, model->paths[i], event->verdict))
 			rank_join(ranking, rank, path);
 	}
@@ -258,13 +252,13 @@ static void builder_merge(struct builder *b)
 	for (size_t i = 0; i < ranking->total.paths; i++) {
 		struct rank *rank = ranking->ranks[i];
 
-		if (!rank->members || rank->hits < b->selection->min_count)
+		if (!rank->members || rank->measures.hits < b->selection->min_count)
 			continue;
 		ranking->ranks[ranking->nr_ranks++] = rank;
 		ranking->max_depth = max(ranking->max_depth, rank->depth);
-		tally_add(&ranking->kept, rank->hits, rank->weight);
+		tally_add(&ranking->kept, &rank->measures, 1);
 	}
-	tally_merge(&ranking->total, &model->saved.filtered);
+	tally_add(&ranking->total, &model->saved.filtered.measures, model->saved.filtered.paths);
 }
 
 static int compare_ranks(const void *left, const void *right, void *data)
@@ -273,15 +267,17 @@ static int compare_ranks(const void *left, const void *right, void *data)
 	const struct ranking *ranking = data;
 
 	return compare_descending(ranking_value(ranking, a), ranking_value(ranking, b)) ?:
-	       compare_descending(a->hits, b->hits) ?: ranking_compare_names(ranking, a, b);
+	       compare_descending(a->measures.hits, b->measures.hits) ?:
+	       ranking_compare_names(ranking, a, b);
 }
 
 static int compare_subjects(const void *left, const void *right)
 {
 	const struct subject *a = left, *b = right;
 
-	return compare_descending(a->tally.hits, b->tally.hits) ?: strcmp(a->name, b->name) ?:
-	       a->is_event - b->is_event ?: compare_strings(a->instance, b->instance);
+	return compare_descending(a->tally.measures.hits, b->tally.measures.hits) ?:
+	       strcmp(a->name, b->name) ?: a->is_event - b->is_event ?:
+	       compare_strings(a->instance, b->instance);
 }
 
 static bool subject_matches(const void *item, const void *key)
@@ -308,7 +304,7 @@ static void ranking_count_subjects(struct ranking *ranking)
 			*subject = key;
 			hash_add(&seen, hash, subject);
 		}
-		tally_add(&subject->tally, rank->hits, rank->weight);
+		tally_add(&subject->tally, &rank->measures, 1);
 	}
 	hash_release(&seen);
 	qsort(ranking->subjects, ranking->nr_subjects, sizeof(struct subject), compare_subjects);
@@ -346,9 +342,9 @@ static void builder_find_quiet(struct builder *b)
 	for (size_t i = 0; model->nr_watches && i < model->nr_paths; i++) {
 		const struct path *path = model->paths[i];
 
-		if (path->hits && path->event) {
+		if (path->measures.hits && path->event) {
 			names_add(&busy, builder_resolve_event(b, path->event)->name);
-		} else if (path->hits) {
+		} else if (path->measures.hits) {
 			names_add(&busy, path->frames[0]->name);
 			names_add(&busy, path->frames[0]->label);
 		}
@@ -384,7 +380,7 @@ struct ranking *ranking_new(const struct model *model, const struct selection *s
 
 	ranking->model = model;
 	ranking->offsets = selection->offsets;
-	ranking->by_weight = selection->by_weight;
+	ranking->sort = selection->sort;
 	ranking->filters = selection->filters ?: model->saved.filters;
 	if (model->saved.filters && model->saved.filters != ranking->filters)
 		ranking->filters = intern_printf("%s %s", model->saved.filters, ranking->filters);
@@ -424,12 +420,12 @@ void ranking_limit(struct ranking *ranking, u64 top)
 	ranking->nr_shown = top;
 	ranking->shown = (struct tally){};
 	for (size_t i = 0; i < top; i++)
-		tally_add(&ranking->shown, ranking->ranks[i]->hits, ranking->ranks[i]->weight);
+		tally_add(&ranking->shown, &ranking->ranks[i]->measures, 1);
 }
 
 u64 ranking_greatest(const struct ranking *ranking)
 {
-	u64 greatest = max(ranking->total.hits, ranking->total.weight);
+	u64 greatest = max(ranking->total.measures.hits, ranking->total.measures.sum);
 
 	for (size_t i = 0; i < ranking->nr_losses; i++)
 		greatest = max(greatest, ranking->losses[i].count);

@@ -20,7 +20,7 @@ struct selection {
 	const char *filters;	/* all that leaves paths out, as options; interned, or NULL */
 	unsigned int merge_by;	/* what of a task not to keep apart, as enum model_by */
 	bool offsets;
-	bool by_weight;
+	enum measure_key sort;
 };
 
 /* One of the model's paths that went into a ranked path. */
@@ -32,8 +32,7 @@ struct rank_member {
 struct rank {
 	const char *event;		/* NULL where frames[0] is the subject */
 	struct task task;
-	u64 hits;
-	u64 weight;
+	struct measures measures;
 	/* Innermost first, with the details that all members agree on. */
 	const struct frame *const *frames;
 	u32 depth;
@@ -67,7 +66,7 @@ struct ranking {
 	const char *filters;		/* those of a saved report, then the selection's; or NULL */
 	u32 max_depth;
 	bool offsets;
-	bool by_weight;
+	enum measure_key sort;
 	bool name_events;		/* frames alone would not tell subjects apart */
 
 	struct arena arena;
@@ -92,22 +91,23 @@ static inline const char *ranking_subject(const struct ranking *ranking, const s
 	return rank->event ?: ranking_name(ranking, rank->frames[0]);
 }
 
-/* What paths are ranked by: hits, or the weight. */
-static inline u64 ranking_value(const struct ranking *ranking, const struct rank *rank)
+/* What to call the ranking's values: "hits", or the measure's name. */
+static inline const char *ranking_value_name(const struct ranking *ranking)
 {
-	return ranking->by_weight ? rank->weight : rank->hits;
+	return ranking->sort ? ranking->model->measure.name ?: MEASURE_UNNAMED : "hits";
 }
 
-static inline u64 ranking_tally(const struct ranking *ranking, const struct tally *tally)
+/* What @rank is ranked by. */
+static inline u64 ranking_value(const struct ranking *ranking, const struct rank *rank)
 {
-	return ranking->by_weight ? tally->weight : tally->hits;
+	return measures_get(&rank->measures, ranking->sort);
 }
 
 /* What shares are shares of: the value of all paths, before filtering, listed or not. */
 static inline u64 ranking_whole(const struct ranking *ranking)
 {
-	return add_sat(ranking_tally(ranking, &ranking->total),
-		       ranking_tally(ranking, &ranking->model->saved.unlisted));
+	return add_sat(measures_get(&ranking->total.measures, ranking->sort),
+		       measures_get(&ranking->model->saved.unlisted, ranking->sort));
 }
 
 /* In percent. */

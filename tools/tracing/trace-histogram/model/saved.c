@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/saved.h"
 
-void tally_merge(struct tally *tally, const struct tally *from)
-{
-	tally->hits = add_sat(tally->hits, from->hits);
-	tally->weight = add_sat(tally->weight, from->weight);
-	tally->paths = add_sat(tally->paths, from->paths);
-}
-
 void saved_merge(struct saved *saved, const struct saved *from)
 {
 	if (!saved->nr_inputs) {
@@ -23,9 +16,11 @@ void saved_merge(struct saved *saved, const struct saved *from)
 	saved->offsets &= from->offsets;
 	if (saved->filters != from->filters)
 		saved->filters = NULL;
-	tally_merge(&saved->filtered, &from->filtered);
-	tally_merge(&saved->unlisted, &from->unlisted);
-	saved->least = saved->weight == from->weight ? add_sat(saved->least, from->least) : ~0ULL;
-	if (saved->weight != from->weight)
-		saved->weight = NULL;
+	tally_add(&saved->filtered, &from->filtered.measures, from->filtered.paths);
+	measures_add(&saved->unlisted, &from->unlisted);
+	saved->least = add_sat(saved->least, from->least);
+	if (saved->sort != from->sort || saved->measure != from->measure) {
+		saved->sort = MEASURE_HITS;
+		saved->least = ~0ULL;
+	}
 }

@@ -3,13 +3,7 @@
 #ifndef MODEL_SAVED_H
 #define MODEL_SAVED_H
 
-#include "base/util.h"
-
-struct tally {
-	u64 hits;
-	u64 weight;
-	u64 paths;
-};
+#include "model/measures.h"
 
 struct saved {
 	u64 nr_inputs;			/* reports or not */
@@ -18,17 +12,17 @@ struct saved {
 	bool is_report;
 	unsigned int by;		/* enum model_by */
 	bool offsets;
-	const char *weight;		/* what they were ranked by; NULL for hits */
+	enum measure_key sort;
+	const char *measure;		/* its name, if they were ranked by it */
 	const char *filters;		/* as in struct selection */
 
 	/* What they count, and have no paths for. */
 	struct tally filtered;
-	struct tally unlisted;		/* beyond --top */
-	u64 least;			/* no unlisted path has more hits, or more weight */
+	struct measures unlisted;	/* beyond --top */
+	u64 least;			/* no unlisted path has more hits, or a greater sum */
 	u64 more_quiet;			/* subjects with no hits that a lone report does not name */
 };
 
-void tally_merge(struct tally *tally, const struct tally *from);
 void saved_merge(struct saved *saved, const struct saved *from);
 
 #endif /* MODEL_SAVED_H */

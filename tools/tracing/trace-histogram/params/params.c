@@ -59,13 +59,13 @@ struct kernel_btf *params_btf(void)
 	return state.btf;
 }
 
-static void tally_add(struct fetch_tally *tally, const char *name)
+static void fetch_tally_add(struct fetch_tally *tally, const char *name)
 {
 	if (!tally->nr++)
 		tally->example = name;
 }
 
-static const char *tally_text(const struct fetch_tally *tally)
+static const char *fetch_tally_text(const struct fetch_tally *tally)
 {
 	if (tally->nr == 1)
 		return tally->example;
@@ -112,11 +112,11 @@ static bool request_takes(struct request *req, const char *name, const struct fe
 
 	if (req->wants_params && !span_empty(missing)) {
 		req->missing_field = req->missing_field ?: intern_span(missing);
-		tally_add(&req->unfit, name);
+		fetch_tally_add(&req->unfit, name);
 		return false;
 	}
 	if (fetch->missing)
-		tally_add(&req->partial, name);
+		fetch_tally_add(&req->partial, name);
 	req->nr_places++;
 	return true;
 }
@@ -144,7 +144,7 @@ static void add_function(struct request *req, struct function *function)
 		return;
 	}
 	if (req->wants_params && !describe(req, function, &fetch))
-		tally_add(&req->undescribed, function->symbol);
+		fetch_tally_add(&req->undescribed, function->symbol);
 	if (!request_takes(req, function->symbol, &fetch))
 		return;
 	function->selected = true;
@@ -253,7 +253,7 @@ static int request_conclude(const struct request *req)
 
 	if (req->undescribed.nr)
 		diag_note("the parameters of %s are not known%s",
-			  tally_text(&req->undescribed), hint);
+			  fetch_tally_text(&req->undescribed), hint);
 	if (!req->nr_places && req->unfit.nr) {
 		diag_error("nothing that '%s' matches has a parameter '%s'; see what there is with \"trace-histogram trace -l '%s %s'\"",
 			   req->pattern, req->missing_field, req->pattern, PARAMS);
@@ -265,10 +265,10 @@ static int request_conclude(const struct request *req)
 	}
 	if (req->unfit.nr)
 		diag_warning("leaving out %s, for lack of a parameter '%s'",
-			     tally_text(&req->unfit), req->missing_field);
+			     fetch_tally_text(&req->unfit), req->missing_field);
 	if (req->partial.nr)
 		diag_note("some parameters of %s are optimized out or too large, and are not shown",
-			  tally_text(&req->partial));
+			  fetch_tally_text(&req->partial));
 	return 0;
 }
 

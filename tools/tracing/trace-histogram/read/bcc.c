@@ -103,7 +103,7 @@ static void bcc_line(struct bcc *b, struct span line)
 	u64 number;
 
 	if (span_to_dec(line, &number) && (number || !b->lines || b->task.comm)) {
-		source_add(b->src, &(struct hit){ .task = b->task, .count = number });
+		source_add(b->src, &(struct hit){ .task = b->task, .measures.hits = number });
 		*b = (struct bcc){ b->src, TASK_UNKNOWN };
 	} else if (span_is(line, "--")) {
 		b->space = FRAME_USER;

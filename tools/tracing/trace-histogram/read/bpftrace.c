@@ -138,7 +138,7 @@ static void bpftrace_join_stacks(struct bpftrace *b)
 
 static void bpftrace_count(struct bpftrace *b, const char *name, u64 count)
 {
-	struct hit hit = { .frames = b->src->frames, .task = b->task, .count = count };
+	struct hit hit = { .frames = b->src->frames, .task = b->task, .measures.hits = count };
 	int i = 0;
 
 	while (i < b->nr_maps && b->maps[i].name != name)

@@ -45,8 +45,7 @@ static void events_count(struct events *e, const json_t *event, const char *type
 		.cut = member_flag(event, "cut"),
 		.task = { member_string(event, "comm"), member_id(event, "pid"),
 			  member_id(event, "cpu") },
-		.count = 1,
-		.weight = events_weight(src, event),
+		.measures = { 1, events_weight(src, event) },
 	};
 
 	if (!strcmp(type, "syscall"))

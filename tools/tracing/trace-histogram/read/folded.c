@@ -109,7 +109,7 @@ static const struct known_frame *folded_frame(struct cache *cache, struct span t
 static struct path *folded_stack(struct source *src, struct cache *cache, struct span stack,
 				 u64 count)
 {
-	struct hit hit = { .task = TASK_UNKNOWN, .count = count };
+	struct hit hit = { .task = TASK_UNKNOWN, .measures.hits = count };
 	bool was_kernel = false;
 	u32 space = 0;
 

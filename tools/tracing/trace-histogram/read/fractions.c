@@ -27,7 +27,7 @@ void fractions_add(struct fractions *fractions, struct path *path, u64 billionth
 		hash_add(&fractions->by_path, hash, fraction);
 	}
 	fraction->billionths += billionths;
-	path_count(path, fraction->billionths / BILLION, 0);
+	measures_add(&path->measures, &(struct measures){ fraction->billionths / BILLION });
 	fraction->billionths %= BILLION;
 }
 
@@ -57,10 +57,10 @@ void fractions_settle(struct fractions *fractions, struct model *model)
 	}
 	qsort(all, nr, sizeof(*all), compare_fractions);
 	for (size_t i = 0; i < nr; i++) {
-		path_count(all[i].path, i < sum / BILLION, 0);
+		measures_add(&all[i].path->measures, &(struct measures){ i < sum / BILLION });
 		model_add_loss(model, "rounded",
 			       "paths whose count was a fraction that rounds to nothing",
-			       !all[i].path->hits);
+			       !all[i].path->measures.hits);
 	}
 	free(all);
 	hash_release(&fractions->by_path);

@@ -92,13 +92,13 @@ static void count_stackless(struct ftrace_events *f, struct known_subject *known
 		source_stackless(f->src, frames[1] ? note_one_caller : note_no_caller);
 
 	if (known->stackless && !model->by && known->stackless->task.instance == task->instance)
-		path_count(known->stackless, 1, 0);
+		measures_count(&known->stackless->measures, 0);
 	else
 		known->stackless = model_add(model, &(struct hit){
 			.frames = frames,
 			.depth = frames[1] ? 2 : 1,
 			.task = *task,
-			.count = 1,
+			.measures.hits = 1,
 		});
 }
 

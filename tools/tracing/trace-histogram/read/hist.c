@@ -99,20 +99,20 @@ static bool hist_frame(struct hist *h, struct span text)
 
 static void hist_close(struct hist *h, struct span values)
 {
-	struct hit hit = { .task = h->task, .count = 1 };
+	struct hit hit = { .task = h->task, .measures.hits = 1 };
 	const char *weight = h->src->load->weight;
 
 	/* With "nohitcount", or a percentage, the file does not say how many there were. */
-	if (!find_number(values, "hitcount", &hit.count)) {
+	if (!find_number(values, "hitcount", &hit.measures.hits)) {
 		h->src->why_empty =
 			"this histogram shows no hitcount; make it without nohitcount, .percent and .graph";
 		h->open = false;
 	} else {
-		h->listed = add_sat(h->listed, hit.count);
+		h->listed = add_sat(h->listed, hit.measures.hits);
 	}
 	if (weight && find_value(&values, weight))
-		h->src->weighed |= h->hex_weight ? span_eat_hex(&values, &hit.weight) :
-				   span_eat_dec(&values, &hit.weight);
+		h->src->weighed |= h->hex_weight ? span_eat_hex(&values, &hit.measures.sum) :
+				   span_eat_dec(&values, &hit.measures.sum);
 	if (h->open)
 		source_add(h->src, &hit);
 	source_abandon(h->src);

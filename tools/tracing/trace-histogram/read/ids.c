@@ -61,7 +61,7 @@ static struct path *id_count(const struct id_path *path, struct model *model,
 		.depth = path->depth,
 		.cut = path->cut,
 		.task = *task,
-		.count = count,
+		.measures.hits = count,
 	});
 }
 
@@ -96,7 +96,7 @@ bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct
 	src->found = true;
 	path->hits++;
 	if (path->path && !src->model->by)
-		path_count(path->path, 1, 0);
+		measures_count(&path->path->measures, 0);
 	else if (id_is_whole(path))
 		path->path = id_count(path, src->model, task, 1);
 	else

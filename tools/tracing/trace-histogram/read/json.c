@@ -68,19 +68,24 @@ static json_t *report_parse(struct report *r, struct text *text)
 	return value;
 }
 
+static bool json_to_measures(const json_t *object, struct measures *measures)
+{
+	member_number(object, "weight", &measures->sum);
+	return member_number(object, "hits", &measures->hits);
+}
+
 /* Count @site: a path, or one of its "sites". The subject and the task are in @hit. */
 static void report_add(struct report *r, struct hit hit, const json_t *site)
 {
 	const json_t *frames = json_object_get(site, "frames");
 	struct source *src = r->src;
 
-	if (!member_number(site, "hits", &hit.count) || !json_is_array(frames)) {
+	if (!json_to_measures(site, &hit.measures) || !json_is_array(frames)) {
 		input_fail(&src->in, -EBADMSG, "a path in this JSON report lacks 'hits' or 'frames'");
 		return;
 	}
 	hit.cut = member_flag(site, "cut");
-	member_number(site, "weight", &hit.weight);
-	src->weighed |= hit.weight > 0;
+	src->weighed |= hit.measures.sum > 0;
 	for (size_t i = 0; i < json_array_size(frames) && !src->in.error; i++)
 		source_push(src, json_to_frame(json_array_get(frames, i)));
 	hit.depth = src->depth;
@@ -106,8 +111,7 @@ static void report_element(struct report *r)
 		report_add(r, hit, path);
 	for (size_t i = 0; i < json_array_size(sites); i++)
 		report_add(r, hit, json_array_get(sites, i));
-	member_number(path, "hits", &hit.count);
-	member_number(path, "weight", &hit.weight);
+	json_to_measures(path, &hit.measures);
 	saved_report_list(&r->saved, &hit);
 	json_decref(path);
 }
@@ -116,8 +120,7 @@ static struct tally json_to_tally(const json_t *object)
 {
 	struct tally tally = {};
 
-	member_number(object, "hits", &tally.hits);
-	member_number(object, "weight", &tally.weight);
+	json_to_measures(object, &tally.measures);
 	member_number(object, "paths", &tally.paths);
 	return tally;
 }
@@ -146,9 +149,10 @@ static void report_totals(struct report *r, const json_t *report)
 	}
 	r->saved.total = json_to_tally(total);
 	r->saved.kept = json_to_tally(json_object_get(report, "after_filtering") ?: total);
-	r->saved.weight_name = member_string(report, "weight_field");
+	r->saved.measure = measure_of_field(member_string(report, "weight_field"));
 	r->saved.filters = member_string(report, "filters");
-	r->saved.by_weight = member_string(report, "ranked_by") == intern("weight");
+	if (member_string(report, "ranked_by") == intern("weight"))
+		r->saved.sort = MEASURE_SUM;
 	r->saved.offsets = member_flag(report, "offsets");
 	saved_report_end(&r->saved, r->src, r->model);
 }

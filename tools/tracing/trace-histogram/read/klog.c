@@ -101,7 +101,7 @@ static void klog_close(struct klog *k)
 static void klog_open(struct klog *k)
 {
 	klog_close(k);
-	k->hit = (struct hit){ .task = k->task, .count = 1 };
+	k->hit = (struct hit){ .task = k->task, .measures.hits = 1 };
 	k->task = TASK_UNKNOWN;
 	k->open = true;
 	k->started = true;

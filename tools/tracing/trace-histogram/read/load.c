@@ -42,8 +42,9 @@ static void source_finish_model(struct source *src, struct model *model)
 		model->saved.nr_inputs = 1;
 		instances_simplify(model);
 	}
-	if (src->load->weight && src->weighed && !model->weight_name)
-		model->weight_name = src->reader->summed ? WEIGHT_UNNAMED : src->load->weight;
+	if (src->load->weight && src->weighed && !model->measure.name)
+		model->measure = measure_of_field(src->reader->summed ? MEASURE_UNNAMED :
+						  src->load->weight);
 }
 
 static void source_report_so_far(struct source *src)
@@ -183,7 +184,7 @@ static void source_check_options(struct source *src)
 	if (weight && !src->weighed)
 		input_fail(&src->in, -ENODATA, "no hit has a number called '%s' for --weight to sum",
 			   weight);
-	else if (weight && strcmp(weight, model->weight_name))
+	else if (weight && strcmp(weight, model->measure.name))
 		diag_note("%s: this does not say which field its weights sum; it is the one chosen for the recording, and may not be '%s'",
 			  name, weight);
 }

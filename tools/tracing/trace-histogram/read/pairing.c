@@ -244,8 +244,7 @@ static void pairing_build(struct pairing *p, const struct context *ctx,
 		.frames = p->frames,
 		.cut = stack->cut,
 		.task = ctx->task,
-		.count = 1,
-		.weight = entry ? entry->weight : 0,
+		.measures = { 1, entry ? entry->weight : 0 },
 	};
 	if (traced && traced->function)
 		first = find_function(entry, stack, &present);
@@ -290,7 +289,7 @@ void pairing_kernel_stack(struct pairing *p, const struct context *ctx, struct s
 
 	if (stack->last_path && stack->last_traced == entry->traced && !p->src->model->by &&
 	    stack->last_path->task.instance == ctx->task.instance) {
-		path_count(stack->last_path, 1, entry->weight);
+		measures_count(&stack->last_path->measures, entry->weight);
 	} else {
 		pairing_build(p, ctx, entry, stack, &hit);
 		stack->last_path = model_add(pairing_model(p, entry), &hit);
@@ -312,8 +311,8 @@ void pairing_user_stack(struct pairing *p, const struct context *ctx, const stru
 	pairing_build(p, ctx, entry, &(struct stack){}, &hit);
 	if (kernel) {
 		/* The hit was counted with its kernel stack alone: move it. */
-		kernel->hits--;
-		kernel->weight -= kernel->weight == ~0ULL ? 0 : entry->weight;
+		kernel->measures.hits--;
+		kernel->measures.sum -= kernel->measures.sum == ~0ULL ? 0 : entry->weight;
 		hit.cut = kernel->cut;
 		hit.depth = kernel->frames[0] == frame_named(FRAME_NO_STACK) ? 0 : kernel->depth;
 		memcpy(p->frames, kernel->frames, hit.depth * sizeof(*p->frames));

@@ -103,7 +103,7 @@ static void paths_close(struct paths *p)
 	} else {
 		src->unparsed++;
 	}
-	p->hit = (struct hit){ .task = TASK_UNKNOWN, .count = 1 };
+	p->hit = (struct hit){ .task = TASK_UNKNOWN, .measures.hits = 1 };
 	p->has_head = false;
 	p->counted = false;
 	p->verbatim = false;
@@ -191,7 +191,7 @@ static void paths_head(struct paths *p, struct span subject, u64 count)
 	free(p->fields);
 	p->fields = xasprintf("%.*s", (int)span_len(fields), fields.ptr);
 
-	hit->count = count;
+	hit->measures.hits = count;
 	hit->whole_task = ours;
 	hit->task.pid = id_field(fields, "pid");
 	hit->task.cpu = id_field(fields, "cpu");
@@ -199,7 +199,7 @@ static void paths_head(struct paths *p, struct span subject, u64 count)
 		hit->task.comm = intern_unescaped(value);
 	if (ours && span_field(fields, "instance", &value))
 		hit->task.instance = intern_unescaped(value);
-	if (span_field(fields, "weight", &value) && span_to_dec(value, &hit->weight))
+	if (span_field(fields, "weight", &value) && span_to_dec(value, &hit->measures.sum))
 		p->src->weighed = true;
 	saved_report_list(&p->report, hit);
 	if (span_field(fields, "space", &value) && span_is(value, "user"))
@@ -261,13 +261,13 @@ static void read_loss(struct source *src, struct span line)
 static bool read_tally(struct span line, struct tally *tally)
 {
 	*tally = (struct tally){};
-	if (!span_eat_dec(&line, &tally->hits))
+	if (!span_eat_dec(&line, &tally->measures.hits))
 		return false;
 	span_token(&line);
 	if (span_eat(&line, " in ") && span_eat_dec(&line, &tally->paths))
 		span_token(&line);
 	if (span_eat(&line, " weight "))
-		span_eat_dec(&line, &tally->weight);
+		span_eat_dec(&line, &tally->measures.sum);
 	return true;
 }
 
@@ -304,8 +304,8 @@ static void paths_comment(struct paths *p, struct span line)
 	} else if (span_eat(&line, "# idle: ") && span_eat_dec(&line, &count)) {
 		model->idle = add_sat(model->idle, count);
 	} else if (span_eat(&line, "# weight: ")) {
-		p->report.weight_name = intern_unescaped(line);
-		p->report.by_weight = true;
+		p->report.measure = measure_of_field(intern_unescaped(line));
+		p->report.sort = MEASURE_SUM;
 	} else if (span_eat(&line, "# loss: ")) {
 		read_loss(p->src, line);
 		p->part = p->part ? PART_LOSSES : PART_NONE;
@@ -361,7 +361,7 @@ static void paths_check_end(struct paths *p)
 
 static void paths_read(struct source *src)
 {
-	struct paths p = { src, .hit = { .task = TASK_UNKNOWN, .count = 1 } };
+	struct paths p = { src, .hit = { .task = TASK_UNKNOWN, .measures.hits = 1 } };
 	struct span line;
 
 	while (input_line(&src->in, &line))

@@ -192,7 +192,7 @@ static void perf_script_close(struct perf_script *p)
 			source_push(p->src, p->ip);
 		perf_add(p->src, &p->hit);
 	}
-	p->hit = (struct hit){ .task = TASK_UNKNOWN, .count = 1 };
+	p->hit = (struct hit){ .task = TASK_UNKNOWN, .measures.hits = 1 };
 	p->open = false;
 	p->headless = false;
 	p->has_chain = false;
@@ -204,7 +204,7 @@ static void perf_script_rest(struct perf_script *p, struct span rest)
 	struct span symbol, object;
 	u64 address;
 
-	p->hit.weight = p->hit.weight ?: source_weight(p->src, rest);
+	p->hit.measures.sum = p->hit.measures.sum ?: source_weight(p->src, rest);
 	if (!span_empty(rest) && split_ip(rest, &address, &symbol, &object))
 		p->ip = perf_frame(p->src, address, symbol, object, false);
 }
@@ -229,7 +229,7 @@ static void perf_script_head(struct perf_script *p, struct perf_head *head)
 		p->hit.task.comm = intern_span(head->comm);
 	if (src->load->weight && !strcmp(src->load->weight, "period")) {
 		/* perf prints no period for a tracepoint, where it is 1. */
-		p->hit.weight = head->has_period ? head->period : 1;
+		p->hit.measures.sum = head->has_period ? head->period : 1;
 		src->weighed |= head->has_period;
 	}
 	joined_start(&p->joined, head->rest);

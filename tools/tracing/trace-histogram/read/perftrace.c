@@ -188,8 +188,7 @@ static void perf_trace_head(struct perf_trace *t, struct trace_head *head)
 	t->continued = head->continued;
 	t->hit = (struct hit){
 		.task = { .pid = head->tid, .cpu = -1 },
-		.count = 1,
-		.weight = perf_trace_weight(t->src, head->rest),
+		.measures = { 1, perf_trace_weight(t->src, head->rest) },
 	};
 	perf_trace_subject(t, head->name);
 	if ((t->src->model->by & BY_COMM) && !span_empty(head->comm))

@@ -9,15 +9,15 @@ struct saved_report {
 	/* What it says of itself. */
 	struct tally total;
 	struct tally kept;
-	const char *weight_name;	/* interned, as is @filters */
-	const char *filters;
+	struct measure measure;
+	const char *filters;		/* interned */
 	u64 more_quiet;
-	bool by_weight;
+	enum measure_key sort;
 	bool offsets;
 
 	/* Private. */
 	struct tally listed;
-	struct tally least;
+	struct measures least;
 	unsigned int by;
 };
 

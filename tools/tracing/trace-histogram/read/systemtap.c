@@ -44,7 +44,7 @@ static void systemtap_close(struct systemtap *s)
 {
 	if (s->counted || s->has_frames)
 		source_add(s->src, &s->hit);
-	s->hit = (struct hit){ .task = TASK_UNKNOWN, .count = 1 };
+	s->hit = (struct hit){ .task = TASK_UNKNOWN, .measures.hits = 1 };
 	s->counted = false;
 	s->has_frames = false;
 }
@@ -191,7 +191,7 @@ static void systemtap_read(struct source *src)
 		systemtap_close(&s);
 		line.ptr = head + strlen(COUNT_HEAD);
 		s.counted = span_eat_dec(&line, &count);
-		s.hit.count = s.counted ? count : 1;
+		s.hit.measures.hits = s.counted ? count : 1;
 		if (find_frame(line))
 			systemtap_line(&s, line);
 	}

@@ -77,8 +77,7 @@ static void complete_path(struct symbols *symbols, const struct path *path, stru
 		.event = path->event,
 		.cut = path->cut,
 		.task = path->task,
-		.count = path->hits,
-		.weight = path->weight,
+		.measures = path->measures,
 	};
 
 	symbols->nr_frames = 0;

@@ -86,9 +86,10 @@ void live_tick(struct live *live, const struct model *model)
 	for (size_t i = 0; i < model->nr_paths; i++) {
 		const struct path *path = model->paths[i];
 		struct history *history = history_of(live, path);
+		u64 hits = path->measures.hits;
 
-		history->rate = (path->hits - min(history->hits, path->hits)) / seconds;
-		history->hits = path->hits;
+		history->rate = (hits - min(history->hits, hits)) / seconds;
+		history->hits = hits;
 		live->rate += history->rate;
 	}
 	live_refresh(live);
@@ -144,8 +145,8 @@ static int compare_rates(const void *left, const void *right)
 
 	if (a->rate != b->rate)
 		return a->rate < b->rate ? 1 : -1;
-	if (a->rank->hits != b->rank->hits)
-		return a->rank->hits < b->rank->hits ? 1 : -1;
+	if (a->rank->measures.hits != b->rank->measures.hits)
+		return a->rank->measures.hits < b->rank->measures.hits ? 1 : -1;
 	return (a->rank->key > b->rank->key) - (a->rank->key < b->rank->key);
 }
 

@@ -79,9 +79,9 @@ static void draw_head(const struct screen *screen)
 		put("%llu:%02llu:%02llu %s%s", seconds / 3600, seconds / 60 % 60, seconds % 60,
 		    live->frozen ? "PAUSED " : "", screen->title);
 	if (start_line(1, A_NORMAL)) {
-		put("%llu hit%s in %llu path%s, %.0f hits/s", ranking->total.hits,
-		    plural(ranking->total.hits), ranking->total.paths, plural(ranking->total.paths),
-		    live->rate);
+		put("%llu hit%s in %llu path%s, %.0f hits/s", ranking->total.measures.hits,
+		    plural(ranking->total.measures.hits), ranking->total.paths,
+		    plural(ranking->total.paths), live->rate);
 		if (nr_rows(screen) != ranking->total.paths)
 			put("; %zu shown", nr_rows(screen));
 		if (live->filter)
@@ -89,7 +89,7 @@ static void draw_head(const struct screen *screen)
 	}
 	draw_losses(live_model(live));
 	if (start_line(3, A_REVERSE)) {
-		if (ranking->by_weight)
+		if (ranking->sort == MEASURE_SUM)
 			put("%14s ", "WEIGHT");
 		put("%10s %9s %6s  PATH", "HITS", live->by_rate ? "*HITS/S" : "HITS/S", "SHARE");
 	}
@@ -99,9 +99,9 @@ static void draw_summary(const struct ranking *ranking, const struct live_row *r
 {
 	const struct rank *rank = row->rank;
 
-	if (ranking->by_weight)
-		put("%14llu ", rank->weight);
-	put("%10llu %9.0f %5.1f%%  ", rank->hits, row->rate, ranking_share(ranking, rank));
+	if (ranking->sort == MEASURE_SUM)
+		put("%14llu ", rank->measures.sum);
+	put("%10llu %9.0f %5.1f%%  ", rank->measures.hits, row->rate, ranking_share(ranking, rank));
 	if (rank->task.comm)
 		put("comm=%s ", rank->task.comm);
 	if (rank->task.pid >= 0)

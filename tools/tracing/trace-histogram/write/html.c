@@ -21,7 +21,7 @@ static void write_path(const struct ranking *ranking, const struct rank *rank, s
 
 	while (user < rank->depth && !(rank->frames[user]->flags & FRAME_USER))
 		user++;
-	fprintf(file, "[%llu,%llu,%ld,%d,%d,[", rank->hits, rank->weight,
+	fprintf(file, "[%llu,%llu,%ld,%d,%d,[", rank->measures.hits, rank->measures.sum,
 		rank->event ? (long)names_index(names, rank->event) : -1, rank->cut,
 		user < rank->depth ? (int)user : -1);
 	for (u32 i = 0; i < nr; i++)

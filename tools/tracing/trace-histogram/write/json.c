@@ -48,9 +48,9 @@ static void write_frames(const struct frame *const *frames, u32 depth, bool cut,
 	fputc(']', file);
 }
 
-static void write_counts(u64 hits, u64 weight, FILE *file)
+static void write_measures(const struct measures *measures, FILE *file)
 {
-	fprintf(file, "\"hits\": %llu, \"weight\": %llu", hits, weight);
+	fprintf(file, "\"hits\": %llu, \"weight\": %llu", measures->hits, measures->sum);
 }
 
 static void write_path(const struct ranking *ranking, const struct rank *rank, FILE *file)
@@ -78,15 +78,14 @@ static void write_sites(const struct rank *rank, FILE *file)
 			.frames = (const struct frame **)path->frames,
 			.depth = rank->depth,
 			.cut = path->cut || path->depth > rank->depth,
-			.count = path->hits,
-			.weight = path->weight,
+			.measures = path->measures,
 		});
 	}
 	for (size_t i = sites->nr_paths; sites->nr_paths > 1 && i--;) {
 		const struct path *site = sites->paths[i];
 
 		fputs(i == sites->nr_paths - 1 ? ", \"sites\": [\n      {" : ",\n      {", file);
-		write_counts(site->hits, site->weight, file);
+		write_measures(&site->measures, file);
 		write_frames(site->frames, site->depth, site->cut, file);
 		fputs(i ? "}" : "}]", file);
 	}
@@ -95,7 +94,7 @@ static void write_sites(const struct rank *rank, FILE *file)
 
 static void write_tally(const struct tally *tally, FILE *file)
 {
-	write_counts(tally->hits, tally->weight, file);
+	write_measures(&tally->measures, file);
 	fprintf(file, ", \"paths\": %llu", tally->paths);
 }
 
@@ -103,8 +102,9 @@ void json_write_summary(const struct ranking *ranking, const char *indent, FILE 
 {
 	const struct model *model = ranking->model;
 
-	fprintf(file, "%s\"ranked_by\": \"%s\"", indent, ranking->by_weight ? "weight" : "hits");
-	write_string("weight_field", model->weight_name, file);
+	fprintf(file, "%s\"ranked_by\": \"%s\"", indent,
+		ranking->sort == MEASURE_SUM ? "weight" : "hits");
+	write_string("weight_field", model->measure.name, file);
 	write_string("filters", ranking->filters, file);
 	if (ranking->offsets)
 		fputs(", \"offsets\": true", file);
@@ -153,7 +153,7 @@ static void json_write(const struct ranking *ranking, const struct output *out)
 		const struct rank *rank = ranking->ranks[i];
 
 		fputs(i ? ",\n    {" : "\n    {", file);
-		write_counts(rank->hits, rank->weight, file);
+		write_measures(&rank->measures, file);
 		fprintf(file, ", \"share\": %.4f", ranking_share(ranking, rank));
 		write_path(ranking, rank, file);
 		if (rank->members->next)

@@ -139,7 +139,7 @@ static void pprof_sample(struct pprof *p, const struct ranking *ranking, const s
 	Pprof__Label labels[MAX_LABELS], *label_list[MAX_LABELS];
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
-	typeof(*sample.values) values[] = { rank->hits, rank->weight };
+	typeof(*sample.values) values[] = { rank->measures.hits, rank->measures.sum };
 
 	sample.locations = locations;
 	if (rank->event && ranking->name_events)
@@ -163,7 +163,8 @@ static void pprof_sample(struct pprof *p, const struct ranking *ranking, const s
 /* Returns the number of columns. */
 static size_t pprof_header(struct pprof *p, const struct ranking *ranking)
 {
-	const char *field = ranking->model->weight_name ?: "weight";
+	struct measure measure = ranking->model->measure;
+	bool by_sum = ranking->sort == MEASURE_SUM;
 	Pprof__Column hits = PPROF__COLUMN__INIT, weight = PPROF__COLUMN__INIT;
 	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
@@ -171,11 +172,11 @@ static size_t pprof_header(struct pprof *p, const struct ranking *ranking)
 	pprof_string(p, "");
 	hits.name_index = pprof_string(p, "hits");
 	hits.unit_index = pprof_string(p, "count");
-	weight.name_index = pprof_string(p, field);
-	weight.unit_index = pprof_string(p, strstr(field, "bytes") ? "bytes" : "count");
+	weight.name_index = pprof_string(p, measure.name ?: MEASURE_UNNAMED);
+	weight.unit_index = pprof_string(p, measure.unit ?: "count");
 	profile.columns = (Pprof__Column *[]){ &hits, &weight };
-	profile.n_columns = ranking->by_weight || ranking->total.weight ? 2 : 1;
-	profile.default_column_index = ranking->by_weight ? weight.name_index : hits.name_index;
+	profile.n_columns = by_sum || ranking->total.measures.sum ? 2 : 1;
+	profile.default_column_index = by_sum ? weight.name_index : hits.name_index;
 	/* So that pprof does not go looking for a binary. */
 	mapping.id = MAPPING_ID;
 	mapping.has_functions = true;

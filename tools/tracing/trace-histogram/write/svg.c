@@ -153,11 +153,12 @@ static void write_heading(const struct flame *flame)
 	fprintf(file, "</text>\n<text x=\"%d\" y=\"40\">", MARGIN);
 	if (flame->diff) {
 		fprintf(file, "%llu hits before, %llu after; a box is as wide as both together",
-			flame->diff->before->total.hits, ranking->total.hits);
+			flame->diff->before->total.measures.hits, ranking->total.measures.hits);
 		write_losses("; losses before: ", flame->diff->before, file);
 	} else {
-		fprintf(file, "%llu of %llu hits, in %llu of %llu paths", ranking->shown.hits,
-			ranking->total.hits, ranking->shown.paths, ranking->total.paths);
+		fprintf(file, "%llu of %llu hits, in %llu of %llu paths",
+			ranking->shown.measures.hits, ranking->total.measures.hits,
+			ranking->shown.paths, ranking->total.paths);
 	}
 	if (flame->diff && flame->diff->nr_uncompared)
 		fprintf(file, "; %zu paths not compared", flame->diff->nr_uncompared);
@@ -173,7 +174,7 @@ static void flame_write(struct flame *flame)
 	const struct ranking *ranking = flame->ranking;
 	int height;
 
-	flame->unit = ranking->by_weight ? ranking->model->weight_name ?: "weight" : "hits";
+	flame->unit = ranking_value_name(ranking);
 	flame->scale = (IMAGE_WIDTH - 2 * MARGIN) / fmax((double)node->value + node->before, 1);
 	calltree_sort(&flame->tree, false);
 	for (; node; node = calltree_next(node, is_visible(flame, node))) {

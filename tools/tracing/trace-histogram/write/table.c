@@ -150,12 +150,12 @@ static void table_write(const struct ranking *ranking, const struct output *out)
 	for (size_t i = 0; i < ranking->nr_ranks; i++) {
 		for (struct rank_member *m = ranking->ranks[i]->members; m; m = m->next)
 			table_add(&table, &ranking->ranks[i]->task, m->path,
-				  ranking->by_weight ? m->path->weight : m->path->hits);
+				  measures_get(&m->path->measures, ranking->sort));
 	}
 	if (table.nr_rows)
 		qsort(table.rows, table.nr_rows, sizeof(*table.rows), compare_rows);
 	shown = min((u64)table.nr_rows, ranking->top ?: ~0ULL);
-	write_rows(table.rows, shown, ranking->by_weight ? "Weight" : "Count", out);
+	write_rows(table.rows, shown, ranking->sort == MEASURE_SUM ? "Weight" : "Count", out);
 
 	fputc('\n', out->file);
 	if (shown < table.nr_rows)

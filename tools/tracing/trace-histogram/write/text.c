@@ -53,8 +53,8 @@ static void write_word(const char *key, const char *value, FILE *file)
 
 static void write_fields(const struct ranking *ranking, const struct rank *rank, FILE *file)
 {
-	if (rank->weight || ranking->by_weight)
-		fprintf(file, " weight=%llu", rank->weight);
+	if (rank->measures.sum || ranking->sort == MEASURE_SUM)
+		fprintf(file, " weight=%llu", rank->measures.sum);
 	write_word("instance", rank->task.instance, file);
 	write_word("comm", rank->task.comm, file);
 	if (rank->task.pid >= 0)
@@ -93,10 +93,10 @@ void text_write_body(const struct ranking *ranking, const struct rank *rank,
 static void write_tally(const struct ranking *ranking, const char *title,
 			const struct tally *tally, FILE *file)
 {
-	fprintf(file, "# %s: %llu hit%s in %llu path%s", title, tally->hits, plural(tally->hits),
-		tally->paths, plural(tally->paths));
-	if (ranking->model->weight_name || ranking->by_weight)
-		fprintf(file, ", weight %llu", tally->weight);
+	fprintf(file, "# %s: %llu hit%s in %llu path%s", title, tally->measures.hits,
+		plural(tally->measures.hits), tally->paths, plural(tally->paths));
+	if (ranking->model->measure.name || ranking->sort == MEASURE_SUM)
+		fprintf(file, ", weight %llu", tally->measures.sum);
 }
 
 void text_write_losses(const struct ranking *ranking, const char *prefix, const struct output *out)
@@ -180,13 +180,13 @@ void text_write_totals(const struct ranking *ranking, const struct output *out)
 		fputs(" (--top 0 shows all)\n", file);
 	}
 	write_comment("filters", ranking->filters, file);
-	write_comment("weight", ranking->by_weight ? model->weight_name : NULL, file);
+	write_comment("weight", ranking->sort == MEASURE_SUM ? model->measure.name : NULL, file);
 	write_subjects(ranking, file);
 	write_quiet_subjects(ranking, file);
 	if (model->idle)
 		fprintf(file, "# idle: %llu sample%s (%.1f%% of all), not in the total\n",
 			model->idle, plural(model->idle),
-			percent(model->idle, add_sat(model->idle, ranking->total.hits)));
+			percent(model->idle, add_sat(model->idle, ranking->total.measures.hits)));
 	text_write_losses(ranking, "", out);
 }
 
@@ -197,7 +197,7 @@ static void write_change(const struct diff *diff, const struct change *change,
 	const char *tint = (diff->by_share ? change->points < 0 : less) ? COLOUR_GREEN : COLOUR_RED;
 
 	fprintf(out->file, "%s%c%llu %s:%s ", colour(out, tint), less ? '-' : '+',
-		change_size(change), diff->after->by_weight ? "weight" : "hits",
+		change_size(change), diff->after->sort == MEASURE_SUM ? "weight" : "hits",
 		colour(out, COLOUR_OFF));
 	text_write_subject(diff->after, change->rank, out);
 	fprintf(out->file, " (%s%llu -> %s%llu, %.1f%% -> %.1f%%, %+.1f points)",
@@ -220,16 +220,16 @@ static void text_write_diff(const struct diff *diff, const struct output *out)
 
 		if (!change_size(change) && !change->points)
 			break;
-		rank.weight = diff->after->by_weight ? change->after : 0;
+		rank.measures.sum = diff->after->sort == MEASURE_SUM ? change->after : 0;
 		write_change(diff, change, out);
 		text_write_body(diff->after, &rank, out);
 	}
 	write_tally(diff->before, "before", &diff->before->total, out->file);
-	fprintf(out->file, "; %llu in %llu after filtering\n", diff->before->kept.hits,
+	fprintf(out->file, "; %llu in %llu after filtering\n", diff->before->kept.measures.hits,
 		diff->before->kept.paths);
 	write_tally(diff->after, "after", &diff->after->total, out->file);
-	fprintf(out->file, "; %llu in %llu after filtering\n# paths:", diff->after->kept.hits,
-		diff->after->kept.paths);
+	fprintf(out->file, "; %llu in %llu after filtering\n# paths:",
+		diff->after->kept.measures.hits, diff->after->kept.paths);
 	for (int i = 0; i < NR_CHANGE_STATUSES; i++)
 		fprintf(out->file, " %zu %s,", diff->nr_by_status[i], change_status_names[i]);
 	fprintf(out->file, " %zu shown\n", shown);
@@ -245,7 +245,7 @@ static void text_write(const struct ranking *ranking, const struct output *out)
 	for (size_t i = 0; i < ranking->nr_shown && !ferror(out->file); i++) {
 		const struct rank *rank = ranking->ranks[i];
 
-		fprintf(out->file, "%s%llu hits:%s ", colour(out, COLOUR_BOLD), rank->hits,
+		fprintf(out->file, "%s%llu hits:%s ", colour(out, COLOUR_BOLD), rank->measures.hits,
 			colour(out, COLOUR_OFF));
 		text_write_subject(ranking, rank, out);
 		fprintf(out->file, " (%.1f%%)", ranking_share(ranking, rank));

@@ -59,13 +59,13 @@ static void late_name_reaches_the_report(void **state)
 	const struct frame *frame = frame_at(0x1010);
 	struct model *model = model_new(0), *complete;
 
-	model_add(model, &(struct hit){ "timer", &frame, 1, .task = TASK_UNKNOWN, .count = 3 });
+	model_add(model, &(struct hit){ "timer", &frame, 1, .task = TASK_UNKNOWN, { 3 } });
 	write_map("w", "1000 100 half a na");
 	assert_null(frame_at(0x1010)->name);
 	write_map("a", "me");
 	complete = symbols_complete(symbols, model);
 	assert_string_equal(complete->paths[0]->frames[0]->label, "half a name");
-	assert_int_equal(complete->paths[0]->hits, 3);
+	assert_int_equal(complete->paths[0]->measures.hits, 3);
 	model_free(complete);
 	model_free(model);
 }

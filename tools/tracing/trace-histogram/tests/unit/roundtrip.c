@@ -64,8 +64,7 @@ static struct model *random_model(void)
 			.depth = pick(ARRAY_SIZE(frames) + 1),
 			.cut = !pick(4),
 			.task = { random_name(), pick(3), pick(2) },
-			.count = 1 + pick(4),
-			.weight = pick(2) * pick(1000),
+			.measures = { 1 + pick(4), pick(2) * pick(1000) },
 		};
 		u32 first_user = pick(8);
 
@@ -112,8 +111,8 @@ static void a_changed_count_is_noticed(void **state)
 {
 	struct model *a = model_new(0), *b = model_new(0);
 
-	model_add(a, &(struct hit){ .count = 1 });
-	model_add(b, &(struct hit){ .count = 2 });
+	model_add(a, &(struct hit){ .measures.hits = 1 });
+	model_add(b, &(struct hit){ .measures.hits = 2 });
 	assert_true(same_ranking(a, a, &(struct selection){}));
 	assert_false(same_ranking(a, b, &(struct selection){}));
 	model_free(a);

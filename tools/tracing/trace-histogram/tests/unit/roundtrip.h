@@ -27,7 +27,7 @@ static inline char *written(const struct model *model, const struct selection *s
 static inline bool same_rank(const struct ranking *ranking, const struct rank *a,
 			     const struct rank *b)
 {
-	return a->hits == b->hits && a->weight == b->weight && a->cut == b->cut &&
+	return !memcmp(&a->measures, &b->measures, sizeof(a->measures)) && a->cut == b->cut &&
 	       !ranking_compare_names(ranking, a, b);
 }
 
@@ -54,7 +54,7 @@ static inline void flatten(struct model *flat, const struct model *model,
 
 	hit.frames = xcalloc(ranking->max_depth + RANK_EXTRA_NAMES, sizeof(*hit.frames));
 	for (size_t i = 0; i < ranking->nr_ranks; i++) {
-		hit.count = ranking->ranks[i]->hits;
+		hit.measures.hits = ranking->ranks[i]->measures.hits;
 		hit.depth = ranking_stack(ranking, ranking->ranks[i], names);
 		for (u32 j = 0; j < hit.depth; j++)
 			hit.frames[j] = frame_named(names[hit.depth - 1 - j]);

@@ -106,12 +106,12 @@ static const struct known_frame *folded_frame(struct cache *cache, struct span t
 	return known;
 }
 
+/* @space is that of the innermost frame, unless the line says otherwise. */
 static struct path *folded_stack(struct source *src, struct cache *cache, struct span stack,
-				 u64 count)
+				 u64 count, u32 space)
 {
 	struct hit hit = { .task = TASK_UNKNOWN, .measures.hits = count };
 	bool was_kernel = false;
-	u32 space = 0;
 
 	while (!span_empty(stack) && !src->in.error) {
 		struct span text = chop_frame(&stack);
@@ -134,6 +134,8 @@ static struct path *folded_stack(struct source *src, struct cache *cache, struct
 
 static void folded_read(struct source *src)
 {
+	/* Where kernel frames are marked, a line with no mark is all in user space. */
+	u32 space = span_find(src->in.window, "_[k]") ? FRAME_USER : 0;
 	struct fractions fractions = {};
 	struct cache cache = {};
 	struct span line, stack;
@@ -142,7 +144,8 @@ static void folded_read(struct source *src)
 	while (input_line(&src->in, &line)) {
 		stack = line;
 		if (chop_count(&stack, &count))
-			fractions_add(&fractions, folded_stack(src, &cache, stack, count.whole),
+			fractions_add(&fractions,
+				      folded_stack(src, &cache, stack, count.whole, space),
 				      count.billionths);
 		else
 			source_skip(src, line);

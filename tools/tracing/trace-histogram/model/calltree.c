@@ -5,13 +5,13 @@ static bool node_matches(const void *item, const void *key)
 {
 	const struct calltree_node *a = item, *b = key;
 
-	return a->parent == b->parent && a->name == b->name;
+	return a->parent == b->parent && a->name == b->name && a->kind == b->kind;
 }
 
 static struct calltree_node *calltree_child(struct calltree *tree, struct calltree_node *parent,
-					    const char *name)
+					    const char *name, u8 kind)
 {
-	struct calltree_node key = { name, parent, .next = parent->children };
+	struct calltree_node key = { name, parent, .next = parent->children, .kind = kind };
 	u64 hash = hash_pointer(hash_pointer(0, parent), name);
 	struct calltree_node *node = hash_find(&tree->nodes, hash, node_matches, &key);
 
@@ -25,8 +25,8 @@ static struct calltree_node *calltree_child(struct calltree *tree, struct calltr
 	return node;
 }
 
-struct calltree_node *calltree_add(struct calltree *tree, const char *const *names, u32 nr,
-				   u64 value, u64 before)
+struct calltree_node *calltree_add_kinds(struct calltree *tree, const char *const *names,
+					 const u8 *kinds, u32 nr, u64 value, u64 before)
 {
 	struct calltree_node *node = &tree->root;
 
@@ -35,8 +35,14 @@ struct calltree_node *calltree_add(struct calltree *tree, const char *const *nam
 		node->before = add_sat(node->before, before);
 		if (i == nr)
 			return node;
-		node = calltree_child(tree, node, names[i]);
+		node = calltree_child(tree, node, names[i], kinds ? kinds[i] : 0);
 	}
+}
+
+struct calltree_node *calltree_add(struct calltree *tree, const char *const *names, u32 nr,
+				   u64 value, u64 before)
+{
+	return calltree_add_kinds(tree, names, NULL, nr, value, before);
 }
 
 struct calltree_node *calltree_next(const struct calltree_node *node, bool descend)
@@ -54,7 +60,7 @@ static int compare_nodes(const void *left, const void *right, void *by_value)
 
 	if (*(bool *)by_value && a->value != b->value)
 		return a->value < b->value ? 1 : -1;
-	return strcmp(a->name, b->name);
+	return strcmp(a->name, b->name) ?: a->kind - b->kind;
 }
 
 void calltree_sort(struct calltree *tree, bool by_value)

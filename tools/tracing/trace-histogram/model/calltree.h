@@ -14,6 +14,7 @@ struct calltree_node {
 	u64 value;			/* its own and all below it */
 	u64 before;			/* the same, on the earlier side of a diff */
 	u32 level;			/* 0 in the root */
+	u8 kind;			/* see calltree_add_kinds() */
 	bool marked;			/* for the caller's use */
 };
 
@@ -26,6 +27,9 @@ struct calltree {
 /* Add a path of @nr interned names. Returns its last node. */
 struct calltree_node *calltree_add(struct calltree *tree, const char *const *names, u32 nr,
 				   u64 value, u64 before);
+/* The same, but equal names stay apart where their @kinds differ. */
+struct calltree_node *calltree_add_kinds(struct calltree *tree, const char *const *names,
+					 const u8 *kinds, u32 nr, u64 value, u64 before);
 /* Order all children by name, or by value first. */
 void calltree_sort(struct calltree *tree, bool by_value);
 /* The node after @node, parents first; NULL at the end. With @descend false, skip its children. */

@@ -19,3 +19,44 @@ has_line()
 		return 1
 	}
 }
+
+# A report whose names would harm a terminal or a page that took them for more than text.
+hostile_input()
+{
+	printf '5 hits: </script><img/src=x/onerror=document.write(1)> comm=a"b\\x1b[2J\\xff\n'
+	printf ' <= "q"&\x27<!--\n <= bad\xff\xc0\x01\x9b\n <= \\x1b]0;title\\x07\n'
+}
+
+# "read" is both a user and a kernel function, a stack is cut, and one path is tiny.
+two_spaces()
+{
+	cat <<-END
+		60000 hits: timer comm=app
+		 <= copy_page
+		 <= read
+		 --- user space ---
+		 <= main
+		 ===========
+		20000 hits: timer comm=app
+		 <= read
+		 --- user space ---
+		 <= main
+		 ===========
+		10000 hits: timer comm=app
+		 --- user space ---
+		 <= read
+		 <= main
+		 ===========
+		9998 hits: timer comm=db
+		 <= copy_page
+		 <= operator()
+		 <= ...
+		 ===========
+		2 hits: timer comm=app
+		 --- user space ---
+		 <= aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!
+		 <= rare
+		 <= main
+		 ===========
+	END
+}

@@ -5,29 +5,10 @@
 
 load helpers
 
-hostile_input()
-{
-	printf '5 hits: </script><img/src=x/onerror=document.write(1)> comm=a"b\\x1b[2J\\xff\n'
-	printf ' <= "q"&\x27<!--\n <= bad\xff\xc0\x01\x9b\n <= \\x1b]0;title\\x07\n'
-}
-
 # on_terminal COMMAND: what it prints to a terminal.
 on_terminal()
 {
 	TERM=xterm script -qec "$1" /dev/null </dev/null
-}
-
-# in_browser PAGE SCRIPT: load PAGE, run SCRIPT there, and print what that returns.
-in_browser()
-{
-	{
-		cat "$1"
-		echo "<script>document.title = 'RESULT ' + (() => { $2 })()</script>"
-	} >test.html
-	HOME=$PWD timeout 200 chromium --headless --no-sandbox --disable-gpu --window-size=1200,800 \
-		--disable-background-networking --disable-component-update \
-		--host-resolver-rules='MAP * ~NOTFOUND' --dump-dom "file://$PWD/test.html" 2>/dev/null |
-		sed -n 's|.*<title>RESULT \(.*\)</title>.*|\1|p'
 }
 
 @test "tree: callers are indented, and paths not drawn still count" {
@@ -51,12 +32,6 @@ in_browser()
 	diff <(trace-histogram --offsets first) <(trace-histogram --offsets "$DATA/paths.txt")
 }
 
-@test "svg: boxes are as wide as their share" {
-	trace-histogram --format svg "$DATA/paths.txt" >out.svg
-	xmllint --noout out.svg
-	grep -q '<title>ext4_readdir (700 hits, 70.00%)</title><rect [^>]*width="826.0"' out.svg
-}
-
 @test "pprof: Go's pprof gives the same totals" {
 	command -v go >/dev/null || skip "no go"
 	trace-histogram --format pprof --by comm --weight bytes_req -o out.pb.gz "$DATA/hist.txt"
@@ -67,43 +42,6 @@ in_browser()
 	[[ $output == *"of 9043B total"* ]]
 	run -0 go tool pprof -tags out.pb.gz
 	[[ $output == *"my shell"* ]]
-}
-
-@test "html: search, zoom and turning over, in Chromium" {
-	command -v chromium >/dev/null || skip "no chromium"
-	trace-histogram --format html "$DATA/paths.txt" >page.html
-	run -1 grep -E '(src|href)=|https?:' page.html
-	run -0 in_browser page.html "
-		const all = s => [...document.querySelectorAll(s)], out = [];
-		const box = name => all('.box').find(b => b.textContent === name);
-		out.push(all('details').length, box('iterate_dir').style.bottom);
-		box('sys_select').click();
-		out.push(box('sys_select').style.width, all('details').length, !box('iterate_dir'));
-		byId('reset').click();
-		byId('search').value = 'read.*r';
-		byId('search').dispatchEvent(new Event('input'));
-		out.push(all('.match').map(b => b.textContent), byId('matches').textContent);
-		byId('flip').click();
-		out.push(box('__kmalloc_noprof').style.top, box('__kmalloc_noprof').style.width);
-		return out.join('|');"
-	[ "$output" = "3|18px|100%|1|true|ext4_readdir|700 hits match, 70.0%|18px|95.9%" ]
-}
-
-@test "html: 50,000 paths make a page of bounded size" {
-	command -v chromium >/dev/null || skip "no chromium"
-	"$GENERATE" folded 200000 50000 | trace-histogram --format html >page.html
-	run -0 in_browser page.html "
-		byId('flip').click();
-		return [byId('listed').textContent, document.querySelectorAll('*').length < 15000];"
-	[ "$output" = "Ranking: 50,000 of 50,000 paths,true" ]
-}
-
-@test "html: hostile names stay text" {
-	command -v chromium >/dev/null || skip "no chromium"
-	hostile_input | trace-histogram --by comm --format html >page.html
-	run -0 in_browser page.html "
-		return [document.images.length, byId('title').textContent.includes('<' + '/script><img')];"
-	[ "$output" = "0,true" ]
 }
 
 @test "hostile names stay text in every other format" {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One page that needs nothing else: page.html, the data, then page.js to draw it. */
+/* One page that needs nothing else: the markup of page/, the data, then its scripts. */
 #include "base/escape.h"
 #include "write/json.h"
 #include "write/names.h"
+#include "write/tower.h"
 
 static const char page_html[] = {
 #include "write/page.html.inc"
@@ -12,25 +13,29 @@ static const char page_js[] = {
 #include "write/page.js.inc"
 };
 
-/* [hits, weight, event or -1, cut, first user frame or -1, [task...], [frames, innermost first]] */
-static void write_path(const struct ranking *ranking, const struct rank *rank, struct names *names,
-		       FILE *file)
+/* [hits, value, [box...]]. A box is its name's index times NR_BOX_KINDS, plus its kind. */
+static void write_path(const struct tower *tower, struct names *names, FILE *file)
 {
-	const char *task[RANK_EXTRA_NAMES];
-	u32 nr = ranking_task_names(rank, task), user = 0;
-
-	while (user < rank->depth && !(rank->frames[user]->flags & FRAME_USER))
-		user++;
-	fprintf(file, "[%llu,%llu,%ld,%d,%d,[", rank->measures.hits, rank->measures.sum,
-		rank->event ? (long)names_index(names, rank->event) : -1, rank->cut,
-		user < rank->depth ? (int)user : -1);
-	for (u32 i = 0; i < nr; i++)
-		fprintf(file, "%s%zu", i ? "," : "", names_index(names, task[i]));
-	fputs("],[", file);
-	for (u32 i = 0; i < rank->depth; i++)
+	fprintf(file, "[%llu,%llu,[", tower->hits, tower->value);
+	for (u32 i = 0; i < tower->nr; i++)
 		fprintf(file, "%s%zu", i ? "," : "",
-			names_index(names, ranking_name(ranking, rank->frames[i])));
+			names_index(names, tower->names[i]) * NR_BOX_KINDS + tower->kinds[i]);
 	fputs("]]", file);
+}
+
+/* Paths beyond --top are written too: without them, a search would give too small a share. */
+static void write_paths(const struct ranking *ranking, struct names *names, FILE *file)
+{
+	struct tower *tower = tower_new(ranking, ranking->max_depth, true);
+	const char *separator = "\n";
+
+	for (size_t i = 0; i < ranking->nr_ranks && !ferror(file); i++) {
+		for (tower_start(tower, ranking->ranks[i]); tower_next(tower); separator = ",\n") {
+			fputs(separator, file);
+			write_path(tower, names, file);
+		}
+	}
+	tower_free(tower);
 }
 
 static void html_write(const struct ranking *ranking, const struct output *out)
@@ -41,11 +46,14 @@ static void html_write(const struct ranking *ranking, const struct output *out)
 	fputs(page_html, file);
 	fputs("<script type=\"application/json\" id=\"data\">{\n", file);
 	json_write_summary(ranking, "", file);
-	fprintf(file, ",\n\"name_events\": %d,\n\"paths\": [", ranking->name_events);
-	for (size_t i = 0; i < ranking->nr_shown && !ferror(file); i++) {
-		fputs(i ? ",\n" : "\n", file);
-		write_path(ranking, ranking->ranks[i], &names, file);
-	}
+	fprintf(file, ",\n\"whole\": %llu, \"top\": %zu, \"name_events\": %d,\n\"kinds\": [",
+		ranking_whole(ranking),
+		ranking->nr_shown < ranking->nr_ranks ? ranking->nr_shown : 0,
+		ranking->name_events);
+	for (int i = 0; i < NR_BOX_KINDS; i++)
+		fprintf(file, "%s\"%s\"", i ? ", " : "", box_kind_names[i]);
+	fputs("],\n\"paths\": [", file);
+	write_paths(ranking, &names, file);
 	fputs("],\n\"names\": [", file);
 	for (size_t i = 0; i < names.nr; i++) {
 		fputs(i ? ",\n" : "\n", file);

@@ -1,18 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A flame graph, with no script. A diff's boxes are as wide as both sides together. */
+/*
+ * A flame graph, with no script. A diff's boxes are as wide as both sides together.
+ *
+ * The children of a box that are too narrow, or beyond --top, are one "N more"
+ * box. That links to a list of them, which CSS shows while it is the :target.
+ */
 #include <math.h>
 
 #include "base/escape.h"
+#include "base/intern.h"
 #include "model/calltree.h"
 #include "model/diff.h"
+#include "write/tower.h"
 #include "write/writer.h"
 
 #define IMAGE_WIDTH	1200
 #define MARGIN		10
-#define HEADING_HEIGHT	52
+#define HEADING_HEIGHT	68
 #define ROW_HEIGHT	16
 #define CHAR_WIDTH	7.25
-#define MIN_BOX_WIDTH	0.1
+#define MIN_BOX_WIDTH	2
+#define HAIRLINE	0.5
+#define LIST_HEIGHT	400
+#define MAX_LISTED	200
+#define MAX_CHAIN	4
+
+static const char style[] =
+	"svg { background: #fff } text, div { font: 12px monospace }\n"
+	".heading { font: bold 16px sans-serif } .user { font-style: italic }\n"
+	"rect { stroke: #fff; stroke-width: .3 } a rect { stroke: none }\n"
+	"g:hover rect { stroke: #000 }\n"
+	"foreignObject { display: none } foreignObject:target { display: block }\n"
+	"div { box-sizing: border-box; height: 100%; padding: 10px; overflow: auto;\n"
+	"      background: #fff; line-height: 18px; white-space: pre-wrap }\n";
+
+static const char hatch[] =
+	"<pattern id=\"hatch\" width=\"4\" height=\"4\" patternUnits=\"userSpaceOnUse\">\n"
+	"<path d=\"M0 0h4v4H0z\" fill=\"#dde1e6\"/><path d=\"M0 4L4 0\" stroke=\"#b8bec6\"/>\n"
+	"</pattern>\n";
+
+/* The kind of a node that stands for several. */
+#define BOX_MORE	NR_BOX_KINDS
+
+/* Frames take their colours from their names instead. */
+static const char *const fills[] = {
+	[BOX_TASK]	= "#ccd2d9",
+	[BOX_EVENT]	= "#b5dba0",
+	[BOX_CUT]	= "#f3e9c6",
+	[BOX_MORE]	= "url(#hatch)",
+};
 
 struct flame {
 	struct calltree tree;
@@ -23,16 +59,61 @@ struct flame {
 	double scale;
 	double greatest_change;
 	u32 levels;
+	bool has_user;
+	bool has_hidden;
+
+	/* Filled in by find_hidden(). */
+	const struct calltree_node **hidden;
+	size_t nr_hidden;
+	size_t max_hidden;
 };
+
+static double node_size(const struct calltree_node *node)
+{
+	return (double)node->value + node->before;
+}
 
 static double box_width(const struct flame *flame, const struct calltree_node *node)
 {
-	return ((double)node->value + node->before) * flame->scale;
+	return node_size(node) * flame->scale;
 }
 
 static bool is_visible(const struct flame *flame, const struct calltree_node *node)
 {
-	return box_width(flame, node) >= MIN_BOX_WIDTH;
+	return !node->parent || (node->marked && box_width(flame, node) >= MIN_BOX_WIDTH);
+}
+
+/* Parents first. */
+static const struct calltree_node *next_visible(const struct flame *flame,
+						const struct calltree_node *node)
+{
+	for (node = calltree_next(node, true); node && !is_visible(flame, node);)
+		node = calltree_next(node, false);
+	return node;
+}
+
+static struct calltree_node sum_nodes(const struct calltree_node *const *nodes, size_t nr)
+{
+	struct calltree_node sum = { .name = intern_printf("%zu more", nr), .kind = BOX_MORE };
+
+	for (size_t i = 0; i < nr; i++) {
+		sum.value = add_sat(sum.value, nodes[i]->value);
+		sum.before = add_sat(sum.before, nodes[i]->before);
+	}
+	return sum;
+}
+
+/* Gather the children of @parent that get no box of their own. Returns whether there are any. */
+static bool find_hidden(struct flame *flame, const struct calltree_node *parent)
+{
+	flame->nr_hidden = 0;
+	for (const struct calltree_node *node = parent->children; node; node = node->next) {
+		if (is_visible(flame, node))
+			continue;
+		array_reserve(flame->hidden, flame->max_hidden, flame->nr_hidden + 1);
+		flame->hidden[flame->nr_hidden++] = node;
+	}
+	return flame->nr_hidden;
 }
 
 static double node_points(const struct diff *diff, const struct calltree_node *node)
@@ -50,7 +131,7 @@ static void write_fill(const struct flame *flame, const struct calltree_node *no
 {
 	u32 hash = 0;
 
-	if (flame->diff) {
+	if (flame->diff && node->kind != BOX_MORE) {
 		double change = node_change(flame->diff, node);
 		int pale = change ? 220 - 110 * sqrt(fabs(change) / flame->greatest_change) : 232;
 
@@ -58,35 +139,59 @@ static void write_fill(const struct flame *flame, const struct calltree_node *no
 			change < 0 ? 255 : pale);
 		return;
 	}
+	if (!node->name || fills[node->kind]) {
+		fputs(fills[node->name ? node->kind : BOX_TASK], flame->file);
+		return;
+	}
 	/* A function has the same colour wherever it is. */
-	for (const char *c = node->name ?: ""; *c; c++)
+	for (const char *c = node->name; *c; c++)
 		hash = hash * 31 + (u8)*c;
-	fprintf(flame->file, "rgb(%u,%u,%u)", 232 + hash % 23, 120 + hash / 23 % 100,
-		60 + hash / 2300 % 40);
+	if (node->kind == BOX_USER)
+		fprintf(flame->file, "rgb(%u,%u,%u)", 120 + hash % 40, 185 + hash / 40 % 35,
+			215 + hash / 1400 % 30);
+	else
+		fprintf(flame->file, "rgb(%u,%u,%u)", 232 + hash % 23, 120 + hash / 23 % 100,
+			60 + hash / 2300 % 40);
 }
 
-static void write_tooltip(const struct flame *flame, const struct calltree_node *node)
+/* Two, or as many as show that a percentage is not 0 or 100. */
+static int decimals(double part)
+{
+	double gap = fmin(fabs(part), 100 - fabs(part));
+
+	return gap > 1e-12 ? fmax(2, -floor(log10(gap))) : 2;
+}
+
+static void write_name(const struct calltree_node *node, FILE *file)
+{
+	escape_xml(file, node->name ?: "all");
+	fputs(node->kind == BOX_USER ? " [user]" : "", file);
+}
+
+static void write_figures(const struct flame *flame, const struct calltree_node *node)
 {
 	FILE *file = flame->file;
+	double part;
 
-	fputs("<title>", file);
-	escape_xml(file, node->name ?: "all");
 	if (flame->diff) {
+		part = node_points(flame->diff, node);
 		fprintf(file, " (%llu to %llu ", node->before, node->value);
 		escape_xml(file, flame->unit);
-		fprintf(file, ", %+.2f points%s)", node_points(flame->diff, node),
+		fprintf(file, ", %+.*f points%s)", decimals(part), part,
 			!node->before ? ", new" : !node->value ? ", vanished" : "");
 	} else {
+		part = percent(node->value, ranking_whole(flame->ranking));
 		fprintf(file, " (%llu ", node->value);
 		escape_xml(file, flame->unit);
-		fprintf(file, ", %.2f%%)", percent(node->value, ranking_whole(flame->ranking)));
+		fprintf(file, ", %.*f%%)", decimals(part), part);
 	}
-	fputs("</title>", file);
 }
 
-static void write_label(const struct flame *flame, const char *name, double x, int y, double width)
+static void write_label(const struct flame *flame, const struct calltree_node *node, double x,
+			int y, double width)
 {
 	char text[IMAGE_WIDTH / (int)CHAR_WIDTH + 1];
+	const char *name = node->name ?: "all";
 	int room = (width - 6) / CHAR_WIDTH;
 	int len = strnlen(name, sizeof(text));
 
@@ -97,35 +202,113 @@ static void write_label(const struct flame *flame, const char *name, double x, i
 			len--;
 	}
 	snprintf(text, sizeof(text), "%.*s%s", len, name, name[len] ? ".." : "");
-	fprintf(flame->file, "<text x=\"%.1f\" y=\"%d\">", x + 3, y + ROW_HEIGHT - 5);
+	fprintf(flame->file, "<text x=\"%.1f\" y=\"%d\"%s>", x + 3, y + ROW_HEIGHT - 5,
+		node->kind == BOX_USER ? " class=\"user\"" : "");
 	escape_xml(flame->file, text);
 	fputs("</text>", flame->file);
 }
 
-static void write_boxes(const struct flame *flame)
+static void write_box(const struct flame *flame, const struct calltree_node *node, double x,
+		      u32 level)
+{
+	int y = HEADING_HEIGHT + (flame->levels - 1 - level) * ROW_HEIGHT;
+	double width = fmax(box_width(flame, node), HAIRLINE);
+	FILE *file = flame->file;
+
+	fputs("<g><title>", file);
+	write_name(node, file);
+	write_figures(flame, node);
+	fprintf(file, "</title><rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"", x,
+		y, width, ROW_HEIGHT - 1);
+	write_fill(flame, node);
+	fputs("\"/>", file);
+	write_label(flame, node, x, y, width);
+	fputs("</g>\n", file);
+}
+
+static void write_boxes(struct flame *flame)
 {
 	/* Where the next box of each level starts. */
-	double *left = xcalloc(flame->levels + 2, sizeof(*left));
+	double *left = xcalloc(flame->levels + 1, sizeof(*left));
 	const struct calltree_node *node = &flame->tree.root;
+	size_t nr_lists = 0;
 
-	for (left[0] = MARGIN; node; node = calltree_next(node, is_visible(flame, node))) {
-		int y = HEADING_HEIGHT + (flame->levels - 1 - node->level) * ROW_HEIGHT;
-		double x = left[node->level], width = box_width(flame, node);
+	for (left[0] = MARGIN; node; node = next_visible(flame, node)) {
+		u32 level = node->level;
 
-		left[node->level] += width;
-		if (!is_visible(flame, node))
-			continue;
-		left[node->level + 1] = x;
-		fputs("<g>", flame->file);
-		write_tooltip(flame, node);
-		fprintf(flame->file, "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"",
-			x, y, width, ROW_HEIGHT - 1);
-		write_fill(flame, node);
-		fputs("\"/>", flame->file);
-		write_label(flame, node->name ?: "all", x, y, width);
-		fputs("</g>\n", flame->file);
+		write_box(flame, node, left[level], level);
+		left[level + 1] = left[level];
+		left[level] += box_width(flame, node);
+		if (find_hidden(flame, node)) {
+			struct calltree_node more = sum_nodes(flame->hidden, flame->nr_hidden);
+
+			fprintf(flame->file, "<a href=\"#more%zu\">", nr_lists++);
+			write_box(flame, &more, left[level] - box_width(flame, &more), level + 1);
+			fputs("</a>\n", flame->file);
+		}
 	}
 	free(left);
+}
+
+/* The node, then the first of the frames above it that all of its hits go on to. */
+static void write_row(const struct flame *flame, const struct calltree_node *node)
+{
+	FILE *file = flame->file;
+
+	fputc('\n', file);
+	write_name(node, file);
+	write_figures(flame, node);
+	for (int i = 0; i < MAX_CHAIN && node->children; i++) {
+		if (node_size(node->children) < node_size(node))
+			break;
+		node = node->children;
+		fputs(" &#8594; ", file);
+		write_name(node, file);
+	}
+	fputs(node->children ? " &#8594; ..." : "", file);
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+	const struct calltree_node *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return (node_size(a) < node_size(b)) - (node_size(a) > node_size(b)) ?:
+	       strcmp(a->name, b->name) ?: a->kind - b->kind;
+}
+
+static void write_list(struct flame *flame, const struct calltree_node *parent, size_t id)
+{
+	struct calltree_node more = sum_nodes(flame->hidden, flame->nr_hidden);
+	size_t nr = min_t(size_t, flame->nr_hidden, MAX_LISTED);
+	FILE *file = flame->file;
+
+	fprintf(file, "<foreignObject id=\"more%zu\" width=\"100%%\" height=\"100%%\">", id);
+	fputs("<div xmlns=\"http://www.w3.org/1999/xhtml\"><a href=\"#\">Back</a>  <b>", file);
+	write_name(&more, file);
+	write_figures(flame, &more);
+	fputs("</b> on top of ", file);
+	write_name(parent, file);
+	qsort(flame->hidden, flame->nr_hidden, sizeof(*flame->hidden), compare_sizes);
+	for (size_t i = 0; i < nr; i++)
+		write_row(flame, flame->hidden[i]);
+	if (nr < flame->nr_hidden) {
+		more = sum_nodes(flame->hidden + nr, flame->nr_hidden - nr);
+		write_row(flame, &more);
+		fprintf(file, ", which --format %s has in full", flame->diff ? "json" : "html");
+	}
+	fputs("</div></foreignObject>\n", file);
+}
+
+/* They come last, to cover the boxes, and are numbered in the order of write_boxes(). */
+static void write_lists(struct flame *flame)
+{
+	const struct calltree_node *node;
+	size_t nr_lists = 0;
+
+	for (node = &flame->tree.root; node; node = next_visible(flame, node)) {
+		if (find_hidden(flame, node))
+			write_list(flame, node, nr_lists++);
+	}
 }
 
 static void write_losses(const char *title, const struct ranking *ranking, FILE *file)
@@ -168,61 +351,104 @@ static void write_heading(const struct flame *flame)
 	fputs("</text>\n", file);
 }
 
-static void flame_write(struct flame *flame)
+static void write_key(const struct flame *flame)
+{
+	const struct ranking *ranking = flame->ranking;
+	const struct diff *diff = flame->diff;
+	size_t beyond_top = diff ? diff->nr_changes - diff->nr_shown :
+				   ranking->nr_ranks - ranking->nr_shown;
+	FILE *file = flame->file;
+
+	fprintf(file, "<text x=\"%d\" y=\"56\" fill=\"#59636f\">", MARGIN);
+	if (flame->has_user)
+		fputs(diff ? "Italic: user space. " : "Orange: kernel. Blue: user space. ", file);
+	if (flame->has_hidden)
+		fputs("Click a hatched box to list what it holds. ", file);
+	if (beyond_top)
+		fprintf(file, "Widths include the %zu path%s beyond --top.", beyond_top,
+			plural(beyond_top));
+	fputs("</text>\n", file);
+}
+
+static void flame_measure(struct flame *flame)
 {
 	const struct calltree_node *node = &flame->tree.root;
-	const struct ranking *ranking = flame->ranking;
-	int height;
 
-	flame->unit = ranking_value_name(ranking);
-	flame->scale = (IMAGE_WIDTH - 2 * MARGIN) / fmax((double)node->value + node->before, 1);
-	calltree_sort(&flame->tree, false);
-	for (; node; node = calltree_next(node, is_visible(flame, node))) {
-		if (is_visible(flame, node))
-			flame->levels = max(flame->levels, node->level + 1);
+	flame->scale = (IMAGE_WIDTH - 2 * MARGIN) / fmax(node_size(node), 1);
+	for (; node; node = next_visible(flame, node)) {
+		flame->levels = max(flame->levels, node->level + (node->children ? 2 : 1));
+		flame->has_user |= node->kind == BOX_USER;
+		flame->has_hidden |= find_hidden(flame, node);
 		if (flame->diff)
 			flame->greatest_change = fmax(flame->greatest_change,
 						      fabs(node_change(flame->diff, node)));
 	}
+}
+
+static void flame_write(struct flame *flame)
+{
+	const struct ranking *ranking = flame->ranking;
+	int height;
+
+	flame->unit = ranking_value_name(ranking);
+	calltree_sort(&flame->tree, false);
+	flame_measure(flame);
 
 	height = HEADING_HEIGHT + flame->levels * ROW_HEIGHT + MARGIN;
+	if (flame->has_hidden)
+		height = max(height, LIST_HEIGHT);
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", flame->file);
 	fprintf(flame->file,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n",
 		IMAGE_WIDTH, height, IMAGE_WIDTH, height);
-	fputs("<style>svg { background: #fff } text { font: 12px monospace }\n", flame->file);
-	fputs(".heading { font: bold 16px sans-serif }\n", flame->file);
-	fputs("rect { stroke: #fff; stroke-width: .3 } g:hover rect { stroke: #000 }</style>\n",
-	      flame->file);
+	fprintf(flame->file, "<style>%s</style>\n%s", style, hatch);
 	write_heading(flame);
+	write_key(flame);
 	write_boxes(flame);
+	write_lists(flame);
 	fputs("</svg>\n", flame->file);
 	calltree_release(&flame->tree);
+	free(flame->hidden);
+}
+
+/* All paths count towards the widths, but only those that are @shown get boxes. */
+static void flame_add(struct flame *flame, const struct tower *tower, u64 value, u64 before,
+		      bool shown)
+{
+	struct calltree_node *node = calltree_add_kinds(&flame->tree, tower->names, tower->kinds,
+							tower->nr, value, before);
+
+	for (; shown && node && !node->marked; node = node->parent)
+		node->marked = true;
 }
 
 static void svg_write(const struct ranking *ranking, const struct output *out)
 {
-	const char **names = xcalloc(ranking->max_depth + RANK_EXTRA_NAMES, sizeof(*names));
+	struct tower *tower = tower_new(ranking, ranking->max_depth, ranking->name_events);
 	struct flame flame = { .ranking = ranking, .file = out->file };
 
-	for (size_t i = 0; i < ranking->nr_shown; i++)
-		calltree_add(&flame.tree, names, ranking_stack(ranking, ranking->ranks[i], names),
-			     ranking_value(ranking, ranking->ranks[i]), 0);
+	for (size_t i = 0; i < ranking->nr_ranks; i++) {
+		for (tower_start(tower, ranking->ranks[i]); tower_next(tower);)
+			flame_add(&flame, tower, tower->value, 0, i < ranking->nr_shown);
+	}
 	flame_write(&flame);
-	free(names);
+	tower_free(tower);
 }
 
 static void svg_write_diff(const struct diff *diff, const struct output *out)
 {
-	const char **names = xcalloc(MAX_STACK_DEPTH + RANK_EXTRA_NAMES, sizeof(*names));
-	const struct ranking *naming = diff->before->name_events ? diff->before : diff->after;
 	struct flame flame = { .ranking = diff->after, .diff = diff, .file = out->file };
+	struct tower *tower = tower_new(diff->after, MAX_STACK_DEPTH,
+					diff->before->name_events || diff->after->name_events);
 
-	for (const struct change *c = diff->changes; c < diff->changes + diff->nr_shown; c++)
-		calltree_add(&flame.tree, names, ranking_stack(naming, c->rank, names), c->after,
-			     c->before);
+	for (size_t i = 0; i < diff->nr_changes; i++) {
+		const struct change *change = &diff->changes[i];
+
+		tower_set(tower, change->rank);
+		flame_add(&flame, tower, change->after, change->before, i < diff->nr_shown);
+	}
 	flame_write(&flame);
-	free(names);
+	tower_free(tower);
 }
 
 static const struct writer svg_writer = {

@@ -18,11 +18,21 @@ $(O)/write/pprof.pb-c.o: $(O)/write/pprof.pb-c.h $(O)/flags
 	$(Q)$(COMPILE) -w -c -o $@ $(@:.o=.c)
 endif
 
+# The page's scripts share one scope, and each needs only those before it.
+PAGE_SCRIPTS := report heading tree search view graph captions ranking main
+
 GENERATED += $(O)/write/page.html.inc $(O)/write/page.js.inc
 .SECONDARY: $(O)/write/page.html.inc $(O)/write/page.js.inc
 
-# A text file as the bytes of a C string.
-$(O)/write/%.inc: write/%
+# Text as the bytes of a C string.
+c-string = { od -An -v -td1 | sed 's/[0-9][0-9]*/&,/g'; echo 0; }
+
+$(O)/write/page.html.inc: write/page/page.html write/page/page.css
 	$(call say,GEN,$@)
 	@mkdir -p $(@D)
-	$(Q){ od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g'; echo 0; } >$@
+	$(Q)sed '/^<style>/r $(word 2,$^)' $< | $(c-string) >$@
+
+$(O)/write/page.js.inc: $(PAGE_SCRIPTS:%=write/page/%.js)
+	$(call say,GEN,$@)
+	@mkdir -p $(@D)
+	$(Q)cat $^ | $(c-string) >$@

@@ -7,7 +7,6 @@
 #include "read/ftrace_line.h"
 #include "read/ids.h"
 
-#define UNKNOWN_COUNT		(~0ULL)
 #define CONTEXT_CACHE_SIZE	(2UL << 20)
 /* No mailer wraps a line that is shorter than this with its next word. */
 #define MIN_WRAP_WIDTH		60
@@ -166,7 +165,7 @@ static void ftrace_entry(struct ftrace *f, struct span body)
 	if (span_eat(&rest, "callpath:")) {
 		good = ids_hit(&f->ids, f->src, span_trim(rest), &f->ctx.task);
 	} else if (span_eat(&rest, "callpath_def:")) {
-		good = ids_define(&f->ids, span_trim(rest), f->ctx.task.instance);
+		good = ids_define(&f->ids, f->src, span_trim(rest), f->ctx.task.instance);
 	} else {
 		ftrace_event(&f->events, &f->ctx, body);
 		if (span_ends(body, "STACK:"))
@@ -182,7 +181,7 @@ static bool parse_gap(struct span line, u64 *cpu, u64 *count)
 	if (!span_chop(&line, "EVENTS]") && !span_chop(&line, "EVENTS DROPPED]"))
 		return false;
 	span_chop_blanks(&line);
-	*count = UNKNOWN_COUNT;
+	*count = LOST_UNKNOWN;
 	span_chop_dec(&line, count);
 	line.ptr = span_find(line, "CPU:") ?: line.end;
 	if (!span_eat(&line, "CPU:") || !span_eat_dec(&line, cpu))
@@ -311,11 +310,7 @@ static void ftrace_other_line(struct ftrace *f, struct span line)
 	if (*line.ptr == '#') {
 		ftrace_comment(f, line);
 	} else if (parse_gap(line, &cpu, &count)) {
-		pairing_gap(f->pairing, cpu);
-		if (count == UNKNOWN_COUNT)
-			model_add_loss(f->src->model, "gaps", "losses of unknown size", 1);
-		else
-			model_add_loss(f->src->model, LOSS_LOST, NULL, count);
+		pairing_lost(f->pairing, cpu, count);
 	} else if (span_ends(line, "<stack trace>") || span_ends(line, "<user stack trace>") ||
 		   (!span_empty(span_take(&rest, is_symbol)) && span_starts(rest, " <-"))) {
 		/* The graph tracer's layout, or none. */
@@ -353,7 +348,7 @@ static void ftrace_pending(struct source *src, struct model *model)
 	ids_settle(&f->ids, model);
 }
 
-void ftrace_read(struct source *src)
+static void ftrace_read(struct source *src)
 {
 	struct ftrace f = { src, pairing_new(src), .cut_marker = intern(CUT_MARKER) };
 	struct input *in = &src->in;

@@ -140,15 +140,36 @@ static struct known_subject *ftrace_subject(struct ftrace_events *f, struct span
 	return known;
 }
 
+static inline void count_entry(struct ftrace_events *f, const struct context *ctx,
+			       struct known_subject *known, u64 weight)
+{
+	pairing_event(f->pairing, ctx, known->traced, known->parent, weight);
+	if (unlikely(!f->src->found) && known->traced && known->traced->function &&
+	    !known->traced->is_probe)
+		count_stackless(f, known, &ctx->task);
+}
+
 void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct span body)
 {
 	struct known_subject *known = f->whole_key ? cache_find(&f->known, body) : NULL;
 	struct span fields = span_between(body.end, body.end);
 
 	known = known ?: ftrace_subject(f, body, &fields);
-	pairing_event(f->pairing, ctx, known->traced, known->parent,
-		      f->src->load->weight ? source_weight(f->src, fields) : 0);
-	if (unlikely(!f->src->found) && known->traced && known->traced->function &&
-	    !known->traced->is_probe)
-		count_stackless(f, known, &ctx->task);
+	count_entry(f, ctx, known, f->src->load->weight ? source_weight(f->src, fields) : 0);
+}
+
+void ftrace_function(struct ftrace_events *f, const struct context *ctx,
+		     const struct frame *function, const struct frame *parent)
+{
+	const struct frame *pair[] = { function, parent };
+	struct span key = span_between((char *)pair, (char *)pair + sizeof(pair));
+	struct known_subject *known = cache_find(&f->known, key);
+
+	if (!known) {
+		known = cache_add(&f->known, key, sizeof(*known));
+		known->parent = frame_is_noise(parent) ? NULL : parent;
+		if (!frame_is_noise(function))
+			known->traced = pairing_subject(f->pairing, NULL, function, false);
+	}
+	count_entry(f, ctx, known, 0);
 }

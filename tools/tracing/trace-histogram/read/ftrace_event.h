@@ -15,5 +15,8 @@ struct ftrace_events {
 
 /* Take in an entry that a stack may follow. @body is what comes after its time. */
 void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct span body);
+/* The same for a function entry that is not text. */
+void ftrace_function(struct ftrace_events *f, const struct context *ctx,
+		     const struct frame *function, const struct frame *parent);
 
 #endif /* READ_FTRACE_EVENT_H */

@@ -32,7 +32,4 @@ static inline bool ftrace_eat_arrow(struct span *line)
 	return true;
 }
 
-/* The whole reader, for read/tracedat.c. */
-void ftrace_read(struct source *src);
-
 #endif /* READ_FTRACE_LINE_H */

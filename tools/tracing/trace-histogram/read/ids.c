@@ -31,15 +31,12 @@ static bool id_matches(const void *item, const void *key)
 	return a->id == b->id && a->instance == b->instance;
 }
 
-static struct id_path *ids_eat_id(struct ids *ids, struct span *text, const char *instance)
+static struct id_path *ids_path(struct ids *ids, u64 id, const char *instance)
 {
-	struct id_path key = { .instance = instance }, *path;
-	u64 hash;
+	struct id_path key = { id, instance };
+	u64 hash = hash_pointer(id, instance);
+	struct id_path *path = hash_find(&ids->paths, hash, id_matches, &key);
 
-	if (!span_eat(text, "id=") || !span_eat_hex(text, &key.id))
-		return NULL;
-	hash = hash_pointer(key.id, instance);
-	path = hash_find(&ids->paths, hash, id_matches, &key);
 	if (!path) {
 		path = arena_alloc(&ids->arena, sizeof(*path));
 		*path = key;
@@ -87,12 +84,10 @@ static void ids_hold(struct ids *ids, struct id_path *path, struct task task)
 	held->count++;
 }
 
-bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct task *task)
+void ids_count(struct ids *ids, struct source *src, u64 id, const struct task *task)
 {
-	struct id_path *path = ids_eat_id(ids, &text, task->instance);
+	struct id_path *path = ids_path(ids, id, task->instance);
 
-	if (!path)
-		return false;
 	src->found = true;
 	path->hits++;
 	if (path->path && !src->model->by)
@@ -101,6 +96,34 @@ bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct
 		path->path = id_count(path, src->model, task, 1);
 	else
 		ids_hold(ids, path, task_only(*task, src->model->by));
+}
+
+bool ids_add_piece(struct ids *ids, const struct id_piece *piece, const char *instance)
+{
+	struct id_path *path = ids_path(ids, piece->id, instance);
+	u64 depth = piece->depth, index = piece->first;
+
+	if (!depth || depth > MAX_ID_DEPTH || (path->depth && path->depth != depth))
+		return false;
+	if (!path->depth) {
+		path->frames = arena_alloc(&ids->arena, depth * sizeof(*path->frames));
+		path->depth = depth;
+		path->cut = piece->flags & FLAG_CUT;
+	}
+	for (u32 i = 0; i < piece->nr && index < depth; i++, index++) {
+		path->known += !path->frames[index];
+		path->frames[index] = path->frames[index] ?: piece->frames[i];
+	}
+	return true;
+}
+
+bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct task *task)
+{
+	u64 id;
+
+	if (!span_eat(&text, "id=") || !span_eat_hex(&text, &id))
+		return false;
+	ids_count(ids, src, id, task);
 	return true;
 }
 
@@ -109,33 +132,24 @@ static bool eat_field(struct span *text, const char *name, u64 *value)
 	return span_eat_blanks(text) && span_eat(text, name) && span_eat_number(text, value);
 }
 
-bool ids_define(struct ids *ids, struct span text, const char *instance)
+bool ids_define(struct ids *ids, struct source *src, struct span text, const char *instance)
 {
-	struct id_path *path = ids_eat_id(ids, &text, instance);
-	u64 depth, index, flags;
+	struct id_piece piece = { .frames = src->frames };
 
-	if (!path || !eat_field(&text, "depth=", &depth) || !eat_field(&text, "first=", &index) ||
-	    !eat_field(&text, "flags=", &flags) || !depth || depth > MAX_ID_DEPTH ||
-	    (path->depth && path->depth != depth))
+	if (!span_eat(&text, "id=") || !span_eat_hex(&text, &piece.id) ||
+	    !eat_field(&text, "depth=", &piece.depth) ||
+	    !eat_field(&text, "first=", &piece.first) || !eat_field(&text, "flags=", &piece.flags))
 		return false;
-	if (!path->depth) {
-		path->frames = arena_alloc(&ids->arena, depth * sizeof(*path->frames));
-		path->depth = depth;
-		path->cut = flags & FLAG_CUT;
-	}
 	span_eat_blanks(&text);
-	for (; !id_is_whole(path) && index < depth && span_eat(&text, "<="); index++) {
+	while (piece.nr < MAX_ID_DEPTH && span_eat(&text, "<=")) {
 		const char *end = span_find(text, "<=") ?: text.end;
 		struct frame frame;
 
-		if (!path->frames[index]) {
-			frame_parse(span_between(text.ptr, end), &frame);
-			path->frames[index] = frame_get(&frame);
-			path->known++;
-		}
+		frame_parse(span_between(text.ptr, end), &frame);
+		piece.frames[piece.nr++] = frame_get(&frame);
 		text.ptr = end;
 	}
-	return true;
+	return ids_add_piece(ids, &piece, instance);
 }
 
 void ids_settle(const struct ids *ids, struct model *model)

@@ -154,9 +154,13 @@ void pairing_event(struct pairing *p, const struct context *ctx, struct traced *
 		traced->seen++;
 }
 
-void pairing_gap(struct pairing *p, int cpu)
+void pairing_lost(struct pairing *p, int cpu, u64 count)
 {
 	pairing_cpu(p, cpu)->gaps++;
+	if (count == LOST_UNKNOWN)
+		model_add_loss(p->src->model, "gaps", "losses of unknown size", 1);
+	else
+		model_add_loss(p->src->model, LOSS_LOST, NULL, count);
 }
 
 static bool is_function(const struct frame *frame, const struct frame *function)

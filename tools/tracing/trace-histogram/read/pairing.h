@@ -55,8 +55,11 @@ void pairing_event(struct pairing *p, const struct context *ctx, struct traced *
 		   const struct frame *parent, u64 weight);
 void pairing_kernel_stack(struct pairing *p, const struct context *ctx, struct stack *stack);
 void pairing_user_stack(struct pairing *p, const struct context *ctx, const struct stack *stack);
-/* Entries were lost on @cpu, so those before the gap have no stack coming. */
-void pairing_gap(struct pairing *p, int cpu);
+
+#define LOST_UNKNOWN	(~0ULL)
+
+/* @count entries were lost on @cpu, so those before the gap have no stack coming. */
+void pairing_lost(struct pairing *p, int cpu, u64 count);
 
 /* Add to @model what is held back, and the unfinished kernel stack @stack, if not NULL. */
 void pairing_preview(struct pairing *p, struct model *model, const struct context *ctx,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * trace-cmd's trace.dat. libtracecmd trusts its input, and a corrupt file can
- * crash it or make it spin. So a child process decodes the file and pipes it
- * here as ftrace text, and whatever came before a failure is kept.
+ * crash it or make it spin. So a child process decodes the file and pipes its
+ * records here, and whatever came before a failure is kept.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/signals.h"
-#include "read/ftrace_line.h"
 #include "read/tracedat.h"
 
 static bool tracedat_magic(struct span head)
@@ -71,7 +70,7 @@ static int tracedat_open(struct source *src)
 	return fd;
 }
 
-static pid_t tracedat_spawn(int fd, const char *weight, bool salvage, int *text)
+static pid_t tracedat_spawn(int fd, const char *weight, bool salvage, int *records)
 {
 	int ends[2];
 	pid_t child;
@@ -82,32 +81,29 @@ static pid_t tracedat_spawn(int fd, const char *weight, bool salvage, int *text)
 	child = fork();
 	if (!child) {
 		close(ends[0]);
-		_exit(tracedat_print(fd, ends[1], weight, salvage));
+		_exit(tracedat_send_records(fd, ends[1], weight, salvage));
 	}
 	close(ends[1]);
 	if (child < 0)
 		close(ends[0]);
-	*text = ends[0];
+	*records = ends[0];
 	return child;
 }
 
 static enum tracedat_result tracedat_decode(struct source *src, int fd, bool salvage)
 {
-	struct input *in = &src->in, file = *in;
-	int text, status = 0;
-	pid_t child = tracedat_spawn(fd, src->load->weight, salvage, &text);
+	int fd_records, status = 0;
+	pid_t child = tracedat_spawn(fd, src->load->weight, salvage, &fd_records);
+	struct stream *records;
 
 	if (child < 0) {
-		input_fail(in, -errno, "cannot start the decoder: %s", strerror(errno));
+		input_fail(&src->in, -errno, "cannot start the decoder: %s", strerror(errno));
 		return TRACEDAT_OK;
 	}
-	input_open(in, file.name, stream_from_fd(text, true));
-	in->tick = file.tick;
-	ftrace_read(src);
-	file.error = file.error ?: in->error;
-	input_close(in);
-	*in = file;
-	close(text);
+	records = stream_from_fd(fd_records, true);
+	tracedat_take_records(src, records);
+	records->free(records);
+	close(fd_records);
 
 	if (signals_stop_requested())
 		kill(child, SIGKILL);
@@ -126,6 +122,8 @@ static void tracedat_read(struct source *src)
 
 	/* The child moves the file's position at will, so it shows no progress. */
 	src->fd = -1;
+	src->why_empty =
+		"a trace.dat with no stacks or function entries; record with 'trace-cmd record -T'";
 	if (fd >= 0) {
 		result = tracedat_decode(src, fd, false);
 		if (result == TRACEDAT_UNREADABLE)

@@ -1,22 +1,61 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The parts of the trace.dat reader that run in its child process. */
+/* Between the trace.dat reader and its child process, which runs libtracecmd. */
 #ifndef READ_TRACEDAT_H
 #define READ_TRACEDAT_H
 
-#include "base/util.h"
+#include "read/reader.h"
+
+#define DAT_BUFFER_SIZE	(64UL << 10)
+#define DAT_MAX_WORDS	2048
+#define DAT_MAX_NAME	512
+
+/* With the words that each has. A symbol or a name is sent once, and then known by its index. */
+enum dat_type {
+	DAT_UNKNOWN,
+	DAT_SYMBOL,		/* address, offset, text */
+	DAT_NAME,		/* 0, 0, text */
+	DAT_INSTANCE,		/* name; the records that follow are from it */
+	DAT_FUNCTION,		/* symbol, the caller's symbol */
+	DAT_EVENT,		/* name, and the weight if it has one */
+	DAT_PROBE,		/* symbol, likewise */
+	DAT_KERNEL_STACK,	/* symbols */
+	DAT_USER_STACK,		/* symbols */
+	DAT_ID,			/* id */
+	DAT_ID_PIECE,		/* id, depth, first, flags, symbols */
+	DAT_LOST,		/* count */
+};
+
+struct dat_record {
+	u8 type;
+	u8 level;		/* enum irq_level */
+	u16 nr;
+	s32 cpu;
+	s32 tid;
+	u32 comm;		/* a name */
+	u64 words[DAT_MAX_WORDS];	/* only @nr are sent */
+};
+
+#define DAT_HEAD_SIZE	offsetof(struct dat_record, words)
+
+static inline size_t dat_record_size(const struct dat_record *record)
+{
+	return DAT_HEAD_SIZE + record->nr * sizeof(u64);
+}
 
 /* The child's exit status. */
 enum tracedat_result {
 	TRACEDAT_OK,
-	TRACEDAT_UNREADABLE,	/* nothing has been printed */
-	TRACEDAT_CUT,		/* and what came before has been printed */
+	TRACEDAT_UNREADABLE,	/* nothing has been sent */
+	TRACEDAT_CUT,		/* and what came before has been sent */
 	TRACEDAT_NO_INDEX,	/* likewise, all as CPU 0 */
-	TRACEDAT_CORRUPT,	/* and what could be read has been printed */
+	TRACEDAT_CORRUPT,	/* and what could be read has been sent */
 	TRACEDAT_NO_SPACE,
 };
 
-/* Print the trace.dat at @fd to @out as ftrace text, with each event's field @weight. */
-enum tracedat_result tracedat_print(int fd, int out, const char *weight, bool salvage);
+/* In the child: send the trace.dat at @fd to @pipe, with each event's field @weight. */
+enum tracedat_result tracedat_send_records(int fd, int pipe, const char *weight, bool salvage);
+/* In the parent: count what comes, to the end of @pipe. */
+void tracedat_take_records(struct source *src, struct stream *pipe);
 
 /* A readable copy of what is left of a cut file, or -1. */
 int tracedat_salvage(int fd, bool *cpus_lost);

@@ -11,6 +11,7 @@ setup_file()
 	"$GENERATE" folded 20000 300 | sort >want
 	"$GENERATE" dat 20000 300 >v6
 	"$GENERATE" dat-id 20000 300 >ids
+	"$GENERATE" dat-busy 20000 300 >busy
 	trace-cmd convert -i v6 -o v7 --file-version 7 --compression none >/dev/null 2>&1
 	trace-cmd convert -i v6 -o v7-zstd --file-version 7 --compression zstd >/dev/null 2>&1
 }
@@ -34,6 +35,12 @@ setup()
 @test "trace.dat: tasks and CPUs" {
 	run -0 trace-histogram --by comm,cpu --max-stack 1 --format folded v6
 	has_line "cpu 3;my worker;__kmalloc_noprof 5000"
+}
+
+@test "trace.dat: two instances that trace one function stay apart" {
+	run -0 trace-histogram busy
+	has_line "# subject: 20000 hits in 300 paths: __kmalloc_noprof"
+	has_line "# subject: 20000 hits in 300 paths: __kmalloc_noprof instance=net"
 }
 
 @test "trace.dat: what came before a cut is reported, with one message" {

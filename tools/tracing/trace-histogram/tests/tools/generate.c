@@ -17,6 +17,8 @@
 #define DAT_PAGE_SIZE	4096
 #define DAT_PAGE_HEAD	16
 #define DAT_CLOCK	"[local] global\n"
+#define OPTION_STATS	2
+#define OPTION_BUFFER	3
 #define OPTION_CLOCK	4
 #define FRAMES_PER_DEF	8
 
@@ -243,7 +245,7 @@ static size_t put_format(const char *name, enum entry_type type, const char *fie
 }
 
 /* Returns the bytes written. */
-static size_t put_dat_headers(void)
+static size_t put_dat_headers(bool busy)
 {
 	static char symbols[(NR_FUNCTIONS + 1) * 64];
 	size_t size = put_word("\x17\x08\x44tracing6");
@@ -276,14 +278,24 @@ static size_t put_dat_headers(void)
 	put_number(CPU_COUNT, 4);
 	size += put_word("options  ");
 	put_number(OPTION_CLOCK, 2);
-	size += put_text(DAT_CLOCK, 4);
+	size += put_text(DAT_CLOCK, 4) + 2 * 2 + 4 * 4;
+	if (busy) {
+		/* An instance that shares the top one's pages, and a buffer that was full. */
+		put_number(OPTION_STATS, 2);
+		size += 2 + put_text("CPU: 0\ncommit overrun: 2\ndropped events: 40\n", 4);
+		put_number(OPTION_BUFFER, 2);
+		put_number(8 + sizeof("net"), 4);
+		size += 2 + 4 + 8 + sizeof("net");
+		put_number(size + 2, 8);
+		put_word("net");
+	}
 	put_number(0, 2);
-	return size + put_word("flyrecord") + 3 * 2 + 4 * 4;
+	return size + 2 + put_word("flyrecord");
 }
 
-static void print_dat(void (*add)(u64 hit, const struct stack *stack))
+static void print_dat(void (*add)(u64 hit, const struct stack *stack), bool busy)
 {
-	size_t size = put_dat_headers() + 16 * CPU_COUNT + 8 + strlen(DAT_CLOCK);
+	size_t size = put_dat_headers(busy) + 16 * CPU_COUNT + 8 + strlen(DAT_CLOCK);
 	size_t padding = -size % DAT_PAGE_SIZE;
 
 	for (int i = 0; i < CPU_COUNT; i++)
@@ -318,11 +330,13 @@ int main(int argc, char **argv)
 	} else if (!strcmp(format, "folded")) {
 		print_folded();
 	} else if (!strcmp(format, "dat")) {
-		print_dat(dat_stack);
+		print_dat(dat_stack, false);
+	} else if (!strcmp(format, "dat-busy")) {
+		print_dat(dat_stack, true);
 	} else if (!strcmp(format, "dat-id")) {
-		print_dat(dat_id);
+		print_dat(dat_id, false);
 	} else {
-		fputs("Usage: generate ftrace|perf|folded|dat|dat-id HITS PATHS\n", stderr);
+		fputs("Usage: generate ftrace|perf|folded|dat|dat-busy|dat-id HITS PATHS\n", stderr);
 		return EXIT_USAGE;
 	}
 	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;

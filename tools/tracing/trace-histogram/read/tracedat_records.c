@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The parent's side of the trace.dat reader: the child's records become hits. */
+#include "base/intern.h"
+#include "model/noise.h"
+#include "read/ftrace_event.h"
+#include "read/ids.h"
+#include "read/tracedat.h"
+
+/* What a DAT_SYMBOL or DAT_NAME record has defined. */
+struct item {
+	const char *name;
+	const struct frame *frame;
+};
+
+struct records {
+	struct source *src;
+	struct ftrace_events events;
+	struct ids ids;
+	struct cache stacks;	/* struct stack, by a record's words */
+	struct context ctx;
+	struct item *items;
+	size_t nr_items;
+	size_t max_items;
+};
+
+static void records_define(struct records *r, const struct dat_record *record)
+{
+	const char *text = (const char *)&record->words[2];
+	struct frame frame = { .address = record->words[0], .offset = record->words[1] };
+
+	if (*text) {
+		frame.name = intern_span(span_between(text, text + strnlen(text, DAT_MAX_NAME)));
+		frame.flags = FRAME_HAS_OFFSET;
+	}
+	array_reserve(r->items, r->max_items, r->nr_items + 1);
+	r->items[r->nr_items++] = (struct item){
+		frame.name ?: intern(""),
+		record->type == DAT_SYMBOL ? frame_get(&frame) : NULL,
+	};
+}
+
+/* The library may have overwritten the child's memory, so no index is taken on trust. */
+static const char *records_name(const struct records *r, u64 index)
+{
+	return index < r->nr_items ? r->items[index].name : NULL;
+}
+
+static const struct frame *records_frame(const struct records *r, u64 index)
+{
+	return (index < r->nr_items ? r->items[index].frame : NULL) ?: frame_named("??");
+}
+
+static struct stack *records_stack(struct records *r, const struct dat_record *record)
+{
+	struct span key = span_between((char *)record->words, (char *)&record->words[record->nr]);
+	struct stack *stack = cache_find(&r->stacks, key);
+
+	if (stack)
+		return stack;
+	stack = cache_add(&r->stacks, key, sizeof(*stack) + record->nr * sizeof(*stack->frames));
+	stack->frames = (const struct frame **)(stack + 1);
+	for (u32 i = 0; i < record->nr; i++) {
+		const struct frame *frame = records_frame(r, record->words[i]);
+
+		if (frame->name && !strcmp(frame->name, CUT_MARKER))
+			stack->cut = true;
+		else if (!frame_is_noise(frame))
+			stack->frames[stack->depth++] = frame;
+	}
+	return stack;
+}
+
+static void records_define_id(struct records *r, const struct dat_record *record)
+{
+	const u64 *words = record->words;
+	struct id_piece piece = { words[0], words[1], words[2], words[3], r->src->frames };
+
+	for (u32 i = 4; i < record->nr; i++)
+		piece.frames[piece.nr++] = records_frame(r, words[i]);
+	r->src->unparsed += !ids_add_piece(&r->ids, &piece, r->ctx.task.instance);
+}
+
+static void records_take(struct records *r, const struct dat_record *record)
+{
+	struct pairing *pairing = r->events.pairing;
+	const u64 *words = record->words;
+	struct context *ctx = &r->ctx;
+	struct traced *traced;
+
+	ctx->task = (struct task){ records_name(r, record->comm), record->tid, record->cpu,
+				   ctx->task.instance };
+	ctx->tid = record->tid;
+	ctx->level = record->level;
+	switch (record->type) {
+	case DAT_SYMBOL:
+	case DAT_NAME:
+		return records_define(r, record);
+	case DAT_INSTANCE:
+		ctx->task.instance = records_name(r, words[0]);
+		return;
+	case DAT_FUNCTION:
+		return ftrace_function(&r->events, ctx, records_frame(r, words[0]),
+				       records_frame(r, words[1]));
+	case DAT_EVENT:
+	case DAT_PROBE:
+		traced = record->type == DAT_PROBE ?
+			 pairing_subject(pairing, NULL, records_frame(r, words[0]), true) :
+			 pairing_subject(pairing, records_name(r, words[0]), NULL, false);
+		r->src->weighed |= record->nr > 1;
+		return pairing_event(pairing, ctx, traced, NULL, record->nr > 1 ? words[1] : 0);
+	case DAT_KERNEL_STACK:
+		return pairing_kernel_stack(pairing, ctx, records_stack(r, record));
+	case DAT_USER_STACK:
+		return pairing_user_stack(pairing, ctx, records_stack(r, record));
+	case DAT_ID:
+		return ids_count(&r->ids, r->src, words[0], &ctx->task);
+	case DAT_ID_PIECE:
+		return records_define_id(r, record);
+	case DAT_LOST:
+		return pairing_lost(pairing, record->cpu, words[0]);
+	default:
+		r->src->unparsed++;
+		return pairing_lost(pairing, record->cpu, 0);
+	}
+}
+
+static void records_pending(struct source *src, struct model *model)
+{
+	struct records *r = src->state;
+
+	pairing_preview(r->events.pairing, model, &r->ctx, NULL);
+	ids_settle(&r->ids, model);
+}
+
+void tracedat_take_records(struct source *src, struct stream *pipe)
+{
+	struct records r = { src, { src, pairing_new(src) } };
+	/* With room to look beyond a record that is shorter than its type needs. */
+	char *buffer = xcalloc(2, DAT_BUFFER_SIZE);
+	size_t used = 0;
+	ssize_t got;
+
+	src->state = &r;
+	src->pending = records_pending;
+	while ((got = pipe->read(pipe, buffer + used, DAT_BUFFER_SIZE - used)) > 0 ||
+	       got == -EINTR) {
+		const struct dat_record *record = (void *)buffer;
+
+		used += max(got, 0);
+		src->in.bytes += max(got, 0);
+		while (used >= DAT_HEAD_SIZE && used >= dat_record_size(record)) {
+			records_take(&r, record);
+			used -= dat_record_size(record);
+			record = (void *)&record->words[record->nr];
+		}
+		memmove(buffer, record, used);
+		source_tick(src);
+	}
+	src->pending = NULL;
+	pairing_free(r.events.pairing);
+	ids_settle(&r.ids, src->model);
+	ids_release(&r.ids);
+	cache_release(&r.events.known);
+	cache_release(&r.stacks);
+	free(r.items);
+	free(buffer);
+}

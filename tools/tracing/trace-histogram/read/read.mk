@@ -5,7 +5,7 @@ $(eval $(call use-library,JANSSON,jansson))
 $(eval $(call use-library,LIBTRACECMD,libtracecmd libtraceevent))
 
 ifndef HAVE_LIBTRACECMD
-EXCLUDE += read/tracedat_child.c read/tracedat_records.c read/tracedat_salvage.c
+EXCLUDE += $(wildcard read/tracedat_*.c)
 endif
 ifndef HAVE_JANSSON
 EXCLUDE += read/json_value.c

@@ -24,7 +24,7 @@ static const char *const complaints[] = {
 	[TRACEDAT_CUT] = "this trace.dat is cut short; the events before the cut were read",
 	[TRACEDAT_NO_INDEX] =
 		"this trace.dat is cut short, or its index is corrupt; the events that remain were read, as if all from CPU 0",
-	[TRACEDAT_CORRUPT] = "this trace.dat is corrupt; any events before the damage were read",
+	[TRACEDAT_CORRUPT] = "this trace.dat is corrupt; the events that could be reached were read",
 	[TRACEDAT_NO_SPACE] = "cannot make a temporary copy of this trace.dat; set TMPDIR",
 };
 

@@ -23,6 +23,7 @@ enum dat_type {
 	DAT_ID,			/* id */
 	DAT_ID_PIECE,		/* id, depth, first, flags, symbols */
 	DAT_LOST,		/* count */
+	DAT_REFUSED,		/* count */
 };
 
 struct dat_record {
@@ -56,9 +57,6 @@ enum tracedat_result {
 enum tracedat_result tracedat_send_records(int fd, int pipe, const char *weight, bool salvage);
 /* In the parent: count what comes, to the end of @pipe. */
 void tracedat_take_records(struct source *src, struct stream *pipe);
-
-/* A readable copy of what is left of a cut file, or -1. */
-int tracedat_salvage(int fd, bool *cpus_lost);
 
 /* An unnamed file in TMPDIR, or -1. */
 int tracedat_temp_file(void);

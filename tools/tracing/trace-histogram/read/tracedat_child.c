@@ -10,6 +10,7 @@
 #include "base/signals.h"
 #include "read/pairing.h"
 #include "read/tracedat.h"
+#include "read/tracedat_file.h"
 
 #define MAX_FIELDS	5
 /* This much CPU time without an event means that the library is going in circles. */
@@ -354,6 +355,7 @@ enum tracedat_result tracedat_send_records(int fd, int pipe, const char *weight,
 	struct child c = { .weight = weight };
 	struct tracecmd_input *handle;
 	bool cpus_lost = false, whole;
+	u64 refused = 0;
 
 	out.fd = pipe;
 	out.failure = TRACEDAT_UNREADABLE;
@@ -365,5 +367,11 @@ enum tracedat_result tracedat_send_records(int fd, int pipe, const char *weight,
 	whole = send_buffers(&c, handle);
 	if (salvage)
 		return cpus_lost ? TRACEDAT_NO_INDEX : TRACEDAT_CUT;
+
+	signal(SIGPROF, SIG_IGN);
+	whole &= tracedat_check(fd, &refused);
+	put(&c, refused);
+	send_record(&c.record, DAT_REFUSED);
+	out_flush();
 	return whole ? TRACEDAT_OK : TRACEDAT_CORRUPT;
 }

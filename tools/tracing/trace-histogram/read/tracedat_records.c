@@ -118,6 +118,8 @@ static void records_take(struct records *r, const struct dat_record *record)
 		return records_define_id(r, record);
 	case DAT_LOST:
 		return pairing_lost(pairing, record->cpu, words[0]);
+	case DAT_REFUSED:
+		return model_add_loss(r->src->model, LOSS_REFUSED, NULL, words[0]);
 	default:
 		r->src->unparsed++;
 		return pairing_lost(pairing, record->cpu, 0);

@@ -43,6 +43,27 @@ setup()
 	has_line "# subject: 20000 hits in 300 paths: __kmalloc_noprof instance=net"
 }
 
+@test "trace.dat: events that a full buffer refused are a loss" {
+	trace-cmd convert -i busy -o busy-7 --file-version 7 --compression zstd >/dev/null 2>&1
+	for file in busy busy-7; do
+		run -0 trace-histogram $file
+		has_line "# loss: refused=42 (events that found the ring buffer full)"
+	done
+}
+
+@test "trace.dat: a block of zeros among the events is an error, and a loss" {
+	for file in v6 v7 v7-zstd; do
+		blocks=$(($(stat -c %s $file) / 4096))
+		for block in $((blocks / 2)) $((blocks * 3 / 4)) $((blocks - 2)); do
+			cp $file damaged
+			dd if=/dev/zero of=damaged bs=4096 seek=$block count=1 conv=notrunc status=none
+			run -1 --separate-stderr trace-histogram damaged
+			[[ $stderr == *corrupt* && $output =~ total:\ 1[0-9]{4}\  ]]
+			has_line "# loss: damaged=1 (inputs that are cut short or corrupt)"
+		done
+	done
+}
+
 @test "trace.dat: what came before a cut is reported, with one message" {
 	for file in v6 v7 v7-zstd; do
 		head -c $(($(stat -c %s $file) * 3 / 4)) $file >damaged

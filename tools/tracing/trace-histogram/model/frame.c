@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
-#include "base/arena.h"
-#include "base/hash.h"
 #include "base/intern.h"
+#include "base/dict.h"
 #include "model/frame.h"
 
-/* The fields that make a frame what it is. They have no padding between them. */
-#define FRAME_KEY_SIZE	(offsetof(struct frame, flags) + sizeof(u32))
-
-static struct hash_table frames;
-static struct arena arena;
+/* By all members up to the flags. */
+static struct dict frames;
 
 static const char *frame_bare_label(const struct frame *f)
 {
@@ -43,29 +39,21 @@ static const char *frame_bare_site(const struct frame *f, const char *label)
 	return *offset || *address ? intern_printf("%s%s%s", label, offset, address) : label;
 }
 
-static bool frame_matches(const void *item, const void *key)
-{
-	return !memcmp(item, key, FRAME_KEY_SIZE);
-}
-
 /* The strings of @key are interned already. */
-static const struct frame *frame_lookup(const struct frame *key)
+static const struct frame *frame_lookup(struct frame *key)
 {
-	u64 hash = hash_bytes(key, FRAME_KEY_SIZE);
-	struct frame *f = hash_find(&frames, hash, frame_matches, key);
+	struct frame *f = dict_find(&frames, key, flags);
 
 	if (f)
 		return f;
-	f = arena_alloc(&arena, sizeof(*f));
-	*f = *key;
-	f->id = frames.nr;
+	key->id = frames.nr;
+	f = dict_get(&frames, key, flags);
 	f->label = frame_bare_label(f);
 	f->site = frame_bare_site(f, f->label);
 	if (f->file) {
 		f->label = intern_printf("%s at %s:%u", f->label, f->file, f->line);
 		f->site = intern_printf("%s at %s:%u", f->site, f->file, f->line);
 	}
-	hash_add(&frames, hash, f);
 	return f;
 }
 
@@ -102,10 +90,11 @@ const struct frame *frame_with(const struct frame *frame, u32 flags)
 
 const struct frame *frame_common(const struct frame *a, const struct frame *b)
 {
-	struct frame key = *a;
+	struct frame key;
 
 	if (a == b)
 		return a;
+	memcpy(&key, a, sizeof(key));
 	/* One source knowing that a frame is in user space is enough. */
 	key.flags = (a->flags & b->flags) | ((a->flags | b->flags) & FRAME_USER);
 	if (a->address != b->address)
@@ -124,7 +113,7 @@ const struct frame *frame_common(const struct frame *a, const struct frame *b)
 		key.flags &= ~FRAME_HAS_IMAGE_OFFSET;
 		key.image_offset = 0;
 	}
-	if (frame_matches(a, &key))
+	if (!memcmp(a, &key, sizeof(key)))
 		return a;
 	/* The label must survive, whatever it was made from. */
 	if (a->name != b->name || a->file != b->file ||
@@ -140,8 +129,7 @@ u32 frame_count(void)
 
 void frame_release_all(void)
 {
-	hash_release(&frames);
-	arena_release(&arena);
+	dict_release(&frames);
 }
 
 static void chop_source_line(struct span *text, struct frame *frame)

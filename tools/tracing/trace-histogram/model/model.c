@@ -33,7 +33,7 @@ struct model *model_new(unsigned int by)
 void model_clear(struct model *model)
 {
 	hash_release(&model->table);
-	hash_release(&model->loss_places);
+	dict_release(&model->loss_places);
 	arena_release(&model->arena);
 	model->nr_paths = 0;
 	model->nr_losses = 0;
@@ -46,10 +46,7 @@ void model_free(struct model *model)
 	if (!model)
 		return;
 	model_clear(model);
-	for (size_t i = 0; i < model->nr_watches; i++)
-		free(model->watches[i]);
-	hash_release(&model->watch_table);
-	free(model->watches);
+	dict_release(&model->watches);
 	free(model->losses);
 	free(model->paths);
 	free(model);
@@ -116,72 +113,39 @@ struct path *model_add(struct model *model, const struct hit *hit)
 	return path;
 }
 
-static bool loss_place_matches(const void *item, const void *name)
-{
-	return ((const struct loss_place *)item)->name == name;
-}
-
-/* @name is interned. */
-static struct loss *model_find_loss(const struct model *model, const char *name)
-{
-	const struct loss_place *place =
-		hash_find(&model->loss_places, hash_pointer(0, name), loss_place_matches, name);
-
-	return place ? &model->losses[place->index] : NULL;
-}
-
-static struct loss *model_new_loss(struct model *model, const char *name, const char *what)
-{
-	struct loss_place *place = arena_alloc(&model->arena, sizeof(*place));
-
-	for (size_t i = 0; i < ARRAY_SIZE(stock_losses); i++) {
-		if (!strcmp(stock_losses[i].name, name))
-			what = stock_losses[i].what;
-	}
-	*place = (struct loss_place){ name, model->nr_losses++ };
-	hash_add(&model->loss_places, hash_pointer(0, name), place);
-	array_reserve(model->losses, model->max_losses, model->nr_losses);
-	model->losses[place->index] = (struct loss){ name, intern(what) };
-	return &model->losses[place->index];
-}
-
 void model_add_loss(struct model *model, const char *name, const char *what, u64 count)
 {
-	struct loss *loss;
+	struct loss_place key = { NULL, model->nr_losses };
+	size_t index;
 
 	if (!count)
 		return;
-	name = intern(name);
-	loss = model_find_loss(model, name) ?: model_new_loss(model, name, what);
-	loss->count = add_sat(loss->count, count);
+	key.name = intern(name);
+	index = dict_get(&model->loss_places, &key, name)->index;
+	if (index == model->nr_losses) {
+		for (size_t i = 0; i < ARRAY_SIZE(stock_losses); i++) {
+			if (!strcmp(stock_losses[i].name, name))
+				what = stock_losses[i].what;
+		}
+		array_reserve(model->losses, model->max_losses, ++model->nr_losses);
+		model->losses[index] = (struct loss){ key.name, intern(what) };
+	}
+	model->losses[index].count = add_sat(model->losses[index].count, count);
 }
 
 u64 model_loss(const struct model *model, const char *name)
 {
-	const struct loss *loss = model_find_loss(model, intern(name));
+	struct loss_place key = { intern(name) };
+	const struct loss_place *place = dict_find(&model->loss_places, &key, name);
 
-	return loss ? loss->count : 0;
-}
-
-static bool watch_matches(const void *item, const void *name)
-{
-	return ((const struct watch *)item)->name == name;
+	return place ? model->losses[place->index].count : 0;
 }
 
 void model_watch(struct model *model, const char *subject, bool by_glob)
 {
-	const char *name = intern(subject);
-	u64 hash = hash_pointer(0, name);
-	struct watch *watch = hash_find(&model->watch_table, hash, watch_matches, name);
+	struct watch key = { intern(subject), by_glob };
 
-	if (!watch) {
-		watch = xmalloc(sizeof(*watch));
-		*watch = (struct watch){ name, by_glob };
-		hash_add(&model->watch_table, hash, watch);
-		array_reserve(model->watches, model->max_watches, model->nr_watches + 1);
-		model->watches[model->nr_watches++] = watch;
-	}
-	watch->by_glob &= by_glob;
+	dict_get(&model->watches, &key, name)->by_glob &= by_glob;
 }
 
 struct measure measure_of_field(const char *field)
@@ -220,11 +184,13 @@ void model_merge_as(struct model *model, const struct model *from, const char *e
 
 void model_merge_totals(struct model *model, const struct model *from)
 {
+	const struct watch *watch;
+
 	for (size_t i = 0; i < from->nr_losses; i++)
 		model_add_loss(model, from->losses[i].name, from->losses[i].what,
 			       from->losses[i].count);
-	for (size_t i = 0; i < from->nr_watches; i++)
-		model_watch(model, from->watches[i]->name, from->watches[i]->by_glob);
+	dict_for_each(&from->watches, watch)
+		model_watch(model, watch->name, watch->by_glob);
 	model->idle = add_sat(model->idle, from->idle);
 	model_set_measure(model, from->measure);
 	saved_merge(&model->saved, &from->saved);

@@ -7,8 +7,7 @@
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
-#include "base/arena.h"
-#include "base/hash.h"
+#include "base/dict.h"
 #include "model/frame.h"
 #include "model/saved.h"
 
@@ -111,18 +110,15 @@ struct model {
 	size_t nr_paths;
 	struct loss *losses;		/* in order of first use; none is zero */
 	size_t nr_losses;
-	struct watch **watches;		/* in order of first use */
-	size_t nr_watches;
+	struct dict watches;		/* struct watch */
 	u64 idle;
 	struct saved saved;
 
 	/* Private. */
 	size_t max_paths;
 	size_t max_losses;
-	size_t max_watches;
-	struct hash_table watch_table;
 	struct hash_table table;
-	struct hash_table loss_places;
+	struct dict loss_places;
 	struct arena arena;
 };
 

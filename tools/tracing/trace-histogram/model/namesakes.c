@@ -4,6 +4,7 @@
 
 /* The traced functions of one name. */
 struct family {
+	const char *name;
 	const struct frame *first;
 	bool modules_differ;
 	bool positions_differ;
@@ -17,22 +18,11 @@ static const struct frame *placed_function(const struct path *path)
 	return !path->event && frame->sympos ? frame : NULL;
 }
 
-static bool family_matches(const void *item, const void *name)
-{
-	return ((const struct family *)item)->first->name == name;
-}
-
 static struct family *family_of(struct namesakes *namesakes, const struct frame *function)
 {
-	u64 hash = hash_pointer(0, function->name);
-	struct family *family = hash_find(&namesakes->names, hash, family_matches, function->name);
+	struct family key = { function->name, function };
 
-	if (!family) {
-		family = arena_alloc(namesakes->arena, sizeof(*family));
-		family->first = function;
-		hash_add(&namesakes->names, hash, family);
-	}
-	return family;
+	return dict_get(&namesakes->names, &key, name);
 }
 
 void namesakes_find(struct namesakes *namesakes, const struct model *model, struct arena *arena)
@@ -76,5 +66,5 @@ const struct path *namesakes_rename(struct namesakes *namesakes, const struct pa
 
 void namesakes_release(struct namesakes *namesakes)
 {
-	hash_release(&namesakes->names);
+	dict_release(&namesakes->names);
 }

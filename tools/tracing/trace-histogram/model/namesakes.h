@@ -9,7 +9,7 @@
 #include "model/model.h"
 
 struct namesakes {
-	struct hash_table names;
+	struct dict names;
 	struct arena *arena;
 	bool any;
 };

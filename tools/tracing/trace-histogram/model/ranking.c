@@ -20,31 +20,23 @@ struct builder {
 	struct ranking *ranking;
 	const struct selection *selection;
 	struct hash_table ranks;
-	struct hash_table events;
+	struct dict events;
 	u8 *verdicts;		/* by frame id */
 	struct rank key;	/* of the path in hand */
 };
 
-static bool event_matches(const void *item, const void *key)
-{
-	return ((const struct event_info *)item)->name == key;
-}
-
 static struct event_info *builder_event(struct builder *b, const char *name)
 {
-	u64 hash = hash_pointer(0, name);
-	struct event_info *event = hash_find(&b->events, hash, event_matches, name);
+	struct event_info key = { name }, *event = dict_get(&b->events, &key, name);
 	const char *colon;
 
-	if (event)
+	if (event->verdict)
 		return event;
-	event = arena_alloc(&b->ranking->arena, sizeof(*event));
-	event->name = name;
+	event->verdict = VERDICT_KNOWN;
 	if (patterns_match_text(b->selection->exclude, name))
 		event->verdict |= VERDICT_EXCLUDED;
 	if (patterns_match_text(b->selection->include, name))
 		event->verdict |= VERDICT_INCLUDED;
-	hash_add(&b->events, hash, event);
 
 	/* ftrace prints an event without its system, perf with it. They are one subject. */
 	colon = strchr(name, ':');
@@ -222,14 +214,15 @@ static void builder_merge(struct builder *b)
 	struct ranking *ranking = b->ranking;
 	const struct model *model = ranking->model;
 	struct namesakes namesakes;
+	const struct watch *watch;
 
 	namesakes_find(&namesakes, model, &ranking->arena);
 	for (size_t i = 0; i < model->nr_paths; i++) {
 		if (model->paths[i]->event)
 			builder_event(b, model->paths[i]->event);
 	}
-	for (size_t i = 0; i < model->nr_watches; i++)
-		builder_event(b, model->watches[i]->name);
+	dict_for_each(&model->watches, watch)
+		builder_event(b, watch->name);
 	for (size_t i = 0; i < model->nr_paths; i++) {
 		static const struct event_info no_event;
 		const struct path *path = namesakes_rename(&namesakes, model->paths[i]);
@@ -280,50 +273,23 @@ static int compare_subjects(const void *left, const void *right)
 	       compare_strings(a->instance, b->instance);
 }
 
-static bool subject_matches(const void *item, const void *key)
-{
-	const struct subject *a = item, *b = key;
-
-	return a->name == b->name && a->is_event == b->is_event && a->instance == b->instance;
-}
-
 static void ranking_count_subjects(struct ranking *ranking)
 {
-	struct hash_table seen = {};
+	struct dict subjects = {};
+	struct subject *subject;
 
-	ranking->subjects = xcalloc(ranking->nr_ranks, sizeof(*ranking->subjects));
 	for (size_t i = 0; i < ranking->nr_ranks; i++) {
 		const struct rank *rank = ranking->ranks[i];
-		struct subject key = { rank->event ?: rank->frames[0]->label, rank->event,
-				       rank->task.instance };
-		u64 hash = hash_pointer(hash_pointer(0, key.name), key.instance);
-		struct subject *subject = hash_find(&seen, hash, subject_matches, &key);
+		struct subject key = { rank->event ?: rank->frames[0]->label, rank->task.instance,
+				       rank->event };
 
-		if (!subject) {
-			subject = &ranking->subjects[ranking->nr_subjects++];
-			*subject = key;
-			hash_add(&seen, hash, subject);
-		}
-		tally_add(&subject->tally, &rank->measures, 1);
+		tally_add(&dict_get(&subjects, &key, is_event)->tally, &rank->measures, 1);
 	}
-	hash_release(&seen);
-	qsort(ranking->subjects, ranking->nr_subjects, sizeof(struct subject), compare_subjects);
-}
-
-static bool same_pointer(const void *item, const void *key)
-{
-	return item == key;
-}
-
-static bool names_have(const struct hash_table *names, const char *name)
-{
-	return hash_find(names, hash_pointer(0, name), same_pointer, name);
-}
-
-static void names_add(struct hash_table *names, const char *name)
-{
-	if (name && !names_have(names, name))
-		hash_add(names, hash_pointer(0, name), (void *)name);
+	ranking->subjects = xcalloc(subjects.nr, sizeof(*subject));
+	dict_for_each(&subjects, subject)
+		ranking->subjects[ranking->nr_subjects++] = *subject;
+	dict_release(&subjects);
+	qsort(ranking->subjects, ranking->nr_subjects, sizeof(*subject), compare_subjects);
 }
 
 static int compare_watches(const void *left, const void *right)
@@ -337,24 +303,24 @@ static void builder_find_quiet(struct builder *b)
 {
 	struct ranking *ranking = b->ranking;
 	const struct model *model = ranking->model;
-	struct hash_table busy = {};
+	struct watch *watch;
+	struct dict busy = {};
 
-	for (size_t i = 0; model->nr_watches && i < model->nr_paths; i++) {
+	for (size_t i = 0; model->watches.nr && i < model->nr_paths; i++) {
 		const struct path *path = model->paths[i];
+		struct watch key = { path->frames[0]->name };
 
-		if (path->measures.hits && path->event) {
-			names_add(&busy, builder_resolve_event(b, path->event)->name);
-		} else if (path->measures.hits) {
-			names_add(&busy, path->frames[0]->name);
-			names_add(&busy, path->frames[0]->label);
-		}
+		if (path->event)
+			key.name = builder_resolve_event(b, path->event)->name;
+		if (path->measures.hits)
+			dict_get(&busy, &key, name);
 	}
-	ranking->quiet = xcalloc(model->nr_watches, sizeof(*ranking->quiet));
-	for (size_t i = 0; i < model->nr_watches; i++) {
-		if (!names_have(&busy, model->watches[i]->name))
-			ranking->quiet[ranking->nr_quiet++] = *model->watches[i];
+	ranking->quiet = xcalloc(model->watches.nr, sizeof(*watch));
+	dict_for_each(&model->watches, watch) {
+		if (!dict_find(&busy, watch, name))
+			ranking->quiet[ranking->nr_quiet++] = *watch;
 	}
-	hash_release(&busy);
+	dict_release(&busy);
 	qsort(ranking->quiet, ranking->nr_quiet, sizeof(*ranking->quiet), compare_watches);
 }
 
@@ -388,7 +354,7 @@ struct ranking *ranking_new(const struct model *model, const struct selection *s
 	builder_merge(&b);
 	builder_find_quiet(&b);
 	hash_release(&b.ranks);
-	hash_release(&b.events);
+	dict_release(&b.events);
 	free(b.verdicts);
 
 	ranking_count_subjects(ranking);

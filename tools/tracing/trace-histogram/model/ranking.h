@@ -43,8 +43,8 @@ struct rank {
 
 struct subject {
 	const char *name;
-	bool is_event;
 	const char *instance;
+	bool is_event;
 	struct tally tally;		/* after filtering */
 };
 

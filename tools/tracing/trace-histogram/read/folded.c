@@ -136,7 +136,7 @@ static void folded_read(struct source *src)
 {
 	/* Where kernel frames are marked, a line with no mark is all in user space. */
 	u32 space = span_find(src->in.window, "_[k]") ? FRAME_USER : 0;
-	struct fractions fractions = {};
+	struct dict fractions = {};
 	struct cache cache = {};
 	struct span line, stack;
 	struct count count;

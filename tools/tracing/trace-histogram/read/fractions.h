@@ -7,13 +7,8 @@
 
 #define BILLION	1000000000
 
-struct fractions {
-	struct hash_table by_path;
-	struct arena arena;
-};
-
-void fractions_add(struct fractions *fractions, struct path *path, u64 billionths);
+void fractions_add(struct dict *fractions, struct path *path, u64 billionths);
 /* Round the paths of @model so that their total is the rounded total, and free @fractions. */
-void fractions_settle(struct fractions *fractions, struct model *model);
+void fractions_settle(struct dict *fractions, struct model *model);
 
 #endif /* READ_FRACTIONS_H */

@@ -24,25 +24,11 @@ struct id_held {
 	u64 count;
 };
 
-static bool id_matches(const void *item, const void *key)
-{
-	const struct id_path *a = item, *b = key;
-
-	return a->id == b->id && a->instance == b->instance;
-}
-
 static struct id_path *ids_path(struct ids *ids, u64 id, const char *instance)
 {
 	struct id_path key = { id, instance };
-	u64 hash = hash_pointer(id, instance);
-	struct id_path *path = hash_find(&ids->paths, hash, id_matches, &key);
 
-	if (!path) {
-		path = arena_alloc(&ids->arena, sizeof(*path));
-		*path = key;
-		hash_add(&ids->paths, hash, path);
-	}
-	return path;
+	return dict_get(&ids->paths, &key, instance);
 }
 
 static bool id_is_whole(const struct id_path *path)
@@ -62,26 +48,11 @@ static struct path *id_count(const struct id_path *path, struct model *model,
 	});
 }
 
-static bool held_matches(const void *item, const void *key)
-{
-	const struct id_held *a = item, *b = key;
-
-	return a->path == b->path && a->task.comm == b->task.comm &&
-	       a->task.pid == b->task.pid && a->task.cpu == b->task.cpu;
-}
-
 static void ids_hold(struct ids *ids, struct id_path *path, struct task task)
 {
 	struct id_held key = { path, task };
-	u64 hash = task_hash(path->id, &task);
-	struct id_held *held = hash_find(&ids->held, hash, held_matches, &key);
 
-	if (!held) {
-		held = arena_alloc(&ids->arena, sizeof(*held));
-		*held = key;
-		hash_add(&ids->held, hash, held);
-	}
-	held->count++;
+	dict_get(&ids->held, &key, task)->count++;
 }
 
 void ids_count(struct ids *ids, struct source *src, u64 id, const struct task *task)
@@ -154,25 +125,24 @@ bool ids_define(struct ids *ids, struct source *src, struct span text, const cha
 
 void ids_settle(const struct ids *ids, struct model *model)
 {
-	for (size_t i = 0; i < ids->paths.size; i++) {
-		const struct id_path *path = ids->paths.slots[i].item;
+	const struct id_path *path;
+	const struct id_held *held;
 
-		if (path && path->cut && id_is_whole(path))
+	dict_for_each(&ids->paths, path) {
+		if (path->cut && id_is_whole(path))
 			model_add_loss(model, LOSS_TRUNCATED, NULL, path->hits);
 	}
-	for (size_t i = 0; i < ids->held.size; i++) {
-		const struct id_held *held = ids->held.slots[i].item;
-
-		if (held && id_is_whole(held->path))
+	dict_for_each(&ids->held, held) {
+		if (id_is_whole(held->path))
 			id_count(held->path, model, &held->task, held->count);
-		else if (held)
+		else
 			model_add_loss(model, LOSS_UNRESOLVED, NULL, held->count);
 	}
 }
 
 void ids_release(struct ids *ids)
 {
-	hash_release(&ids->paths);
-	hash_release(&ids->held);
+	dict_release(&ids->paths);
+	dict_release(&ids->held);
 	arena_release(&ids->arena);
 }

@@ -7,8 +7,8 @@
 
 /* Zeroed, it is empty. */
 struct ids {
-	struct hash_table paths;
-	struct hash_table held;
+	struct dict paths;
+	struct dict held;
 	struct arena arena;
 };
 

@@ -34,9 +34,9 @@ struct lane {
 
 struct pairing {
 	struct source *src;
-	struct hash_table cpus;
+	struct dict cpus;
 	struct hash_table lanes;
-	struct hash_table subjects;
+	struct dict subjects;
 	struct arena arena;
 	struct model *orphans;		/* stacks whose event is missing */
 	const struct frame **frames;
@@ -53,44 +53,19 @@ struct pairing *pairing_new(struct source *src)
 	return p;
 }
 
-static bool traced_matches(const void *item, const void *key)
-{
-	const struct traced *a = item, *b = key;
-
-	return a->event == b->event && a->function == b->function && a->is_probe == b->is_probe;
-}
-
 struct traced *pairing_subject(struct pairing *p, const char *event, const struct frame *function,
 			       bool is_probe)
 {
 	struct traced key = { event, function, is_probe };
-	u64 hash = hash_pointer(hash_pointer(0, event), function);
-	struct traced *traced = hash_find(&p->subjects, hash, traced_matches, &key);
 
-	if (!traced) {
-		traced = arena_alloc(&p->arena, sizeof(*traced));
-		*traced = key;
-		hash_add(&p->subjects, hash, traced);
-	}
-	return traced;
-}
-
-static bool cpu_matches(const void *item, const void *key)
-{
-	return ((const struct cpu *)item)->number == *(const int *)key;
+	return dict_get(&p->subjects, &key, is_probe);
 }
 
 static struct cpu *pairing_cpu(struct pairing *p, int number)
 {
-	u64 hash = hash_mix(number, 0);
-	struct cpu *cpu = hash_find(&p->cpus, hash, cpu_matches, &number);
+	struct cpu key = { number };
 
-	if (!cpu) {
-		cpu = arena_alloc(&p->arena, sizeof(*cpu));
-		cpu->number = number;
-		hash_add(&p->cpus, hash, cpu);
-	}
-	return cpu;
+	return dict_get(&p->cpus, &key, number);
 }
 
 static bool lane_matches(const void *item, const void *key)
@@ -329,13 +304,12 @@ void pairing_user_stack(struct pairing *p, const struct context *ctx, const stru
 /* Orphans belong to the one event that has stacks, if there is just one. */
 static void pairing_adopt(struct pairing *p, struct model *model)
 {
+	const struct traced *traced;
 	const char *event = NULL;
 	int nr = 0;
 
-	for (size_t i = 0; i < p->subjects.size; i++) {
-		const struct traced *traced = p->subjects.slots[i].item;
-
-		if (traced && traced->paired) {
+	dict_for_each(&p->subjects, traced) {
+		if (traced->paired) {
 			event = traced->event;
 			nr++;
 		}
@@ -358,18 +332,18 @@ void pairing_preview(struct pairing *p, struct model *model, const struct contex
 
 void pairing_free(struct pairing *p)
 {
+	const struct traced *traced;
+
 	pairing_adopt(p, p->src->model);
 	model_add_loss(p->src->model, LOSS_TRUNCATED, NULL, p->truncated);
-	for (size_t i = 0; i < p->subjects.size; i++) {
-		const struct traced *traced = p->subjects.slots[i].item;
-
-		if (traced && traced->function && !traced->is_probe && traced->paired)
+	dict_for_each(&p->subjects, traced) {
+		if (traced->function && !traced->is_probe && traced->paired)
 			model_add_loss(p->src->model, LOSS_STACKLESS, NULL,
 				       traced->seen - traced->paired);
 	}
-	hash_release(&p->cpus);
+	dict_release(&p->cpus);
 	hash_release(&p->lanes);
-	hash_release(&p->subjects);
+	dict_release(&p->subjects);
 	arena_release(&p->arena);
 	model_free(p->orphans);
 	free(p->frames);

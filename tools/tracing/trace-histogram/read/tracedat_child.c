@@ -25,20 +25,27 @@ struct child {
 	struct tep_handle *tep;
 	struct tep_record *entry;
 	const char *weight;
-	struct hash_table kinds;
-	struct hash_table symbols;
-	struct hash_table tasks;
-	unsigned long nr_items;
+	struct dict kinds;
+	struct dict symbols;
+	struct dict tasks;
+	u32 nr_items;
 	struct dat_record record;	/* being made from @entry */
 };
 
 /* One type of entry, and the fields that its record is made of. */
 struct kind {
+	int id;
 	enum dat_type type;
 	u64 name;
 	struct tep_format_field *fields[MAX_FIELDS];
 	struct tep_format_field *flags;
 	struct tep_format_field *weight;
+};
+
+/* The index that an address, or the name of a pid, was sent under. */
+struct sent {
+	u64 key;
+	u32 index;
 };
 
 /* Global, so that a signal handler can send what is left. */
@@ -98,32 +105,8 @@ static void guard_against_library(void)
 	setitimer(ITIMER_PROF, &timer, NULL);
 }
 
-struct memo {
-	u64 key;
-	unsigned long value;
-};
-
-static bool memo_matches(const void *item, const void *key)
-{
-	return ((const struct memo *)item)->key == *(const u64 *)key;
-}
-
-static inline unsigned long remember(struct child *c, struct hash_table *table, u64 key,
-				     unsigned long (*make)(struct child *c, u64 key))
-{
-	u64 hash = hash_mix(key, 0);
-	struct memo *memo = hash_find(table, hash, memo_matches, &key);
-
-	if (!memo) {
-		memo = xmalloc(sizeof(*memo));
-		*memo = (struct memo){ key, make(c, key) };
-		hash_add(table, hash, memo);
-	}
-	return memo->value;
-}
-
 /* Returns the index that the parent gives it. */
-static unsigned long send_item(struct child *c, enum dat_type type, const char *text, u64 address)
+static u32 send_item(struct child *c, enum dat_type type, const char *text, u64 address)
 {
 	static struct dat_record item;
 
@@ -135,19 +118,24 @@ static unsigned long send_item(struct child *c, enum dat_type type, const char *
 	return c->nr_items++;
 }
 
-static unsigned long make_symbol(struct child *c, u64 address)
+static u32 task_name(struct child *c, int pid)
 {
-	return send_item(c, DAT_SYMBOL, tep_find_function(c->tep, address), address);
-}
+	struct sent key = { pid, c->nr_items };
+	u32 index = dict_get(&c->tasks, &key, key)->index;
 
-static unsigned long make_task(struct child *c, u64 pid)
-{
-	return send_item(c, DAT_NAME, tep_data_comm_from_pid(c->tep, pid), 0);
+	if (index == c->nr_items)
+		send_item(c, DAT_NAME, tep_data_comm_from_pid(c->tep, pid), 0);
+	return index;
 }
 
 static void put_symbol(struct child *c, u64 address)
 {
-	put(c, remember(c, &c->symbols, address, make_symbol));
+	struct sent key = { address, c->nr_items };
+	u32 index = dict_get(&c->symbols, &key, key)->index;
+
+	if (index == c->nr_items)
+		send_item(c, DAT_SYMBOL, tep_find_function(c->tep, address), address);
+	put(c, index);
 }
 
 /* Element @index of a field, of @size bytes; 0 beyond the end of the entry. */
@@ -241,13 +229,12 @@ static void kind_init_event(struct child *c, struct kind *kind, struct tep_event
 		kind->weight = NULL;
 }
 
-static unsigned long make_kind(struct child *c, u64 type)
+static void kind_init(struct child *c, struct kind *kind)
 {
-	struct tep_event *event = tep_find_event(c->tep, type);
-	struct kind *kind = xcalloc(1, sizeof(*kind));
+	struct tep_event *event = tep_find_event(c->tep, kind->id);
 
 	if (!event)
-		return (unsigned long)kind;
+		return;
 	kind->flags = tep_find_common_field(event, "common_flags");
 	for (const struct special *s = specials; s < specials + ARRAY_SIZE(specials); s++) {
 		if (strcmp(event->system, "ftrace") || strcmp(event->name, s->name))
@@ -255,16 +242,15 @@ static unsigned long make_kind(struct child *c, u64 type)
 		for (int i = 0; i < MAX_FIELDS && s->fields[i]; i++)
 			kind->fields[i] = tep_find_field(event, s->fields[i]);
 		kind->type = kind->fields[0] ? s->type : DAT_UNKNOWN;
-		return (unsigned long)kind;
+		return;
 	}
 	kind_init_event(c, kind, event);
-	return (unsigned long)kind;
 }
 
 static void send_entry(struct child *c)
 {
 	struct dat_record *record = &c->record;
-	const struct kind *kind;
+	struct kind key = {}, *kind;
 	u64 flags;
 
 	if (c->entry->missed_events) {
@@ -273,12 +259,15 @@ static void send_entry(struct child *c)
 	}
 	if (c->entry->size < 8)
 		return send_record(record, DAT_UNKNOWN);
-	kind = (void *)remember(c, &c->kinds, tep_data_type(c->tep, c->entry), make_kind);
+	key.id = tep_data_type(c->tep, c->entry);
+	kind = dict_get(&c->kinds, &key, id);
+	if (!kind->type)
+		kind_init(c, kind);
 	flags = value(c, kind->flags);
 	record->level = flags & FLAG_NMI ? LEVEL_NMI : flags & FLAG_HARDIRQ ? LEVEL_HARDIRQ :
 			flags & FLAG_SOFTIRQ ? LEVEL_SOFTIRQ : LEVEL_TASK;
 	record->tid = tep_data_pid(c->tep, c->entry);
-	record->comm = remember(c, &c->tasks, record->tid, make_task);
+	record->comm = task_name(c, record->tid);
 
 	switch (kind->type) {
 	case DAT_EVENT:

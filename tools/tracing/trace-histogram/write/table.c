@@ -20,14 +20,6 @@ struct row {
 	u64 value;
 };
 
-struct table {
-	struct row **rows;
-	size_t nr_rows;
-	size_t max_rows;
-	struct hash_table by_cells;
-	struct arena arena;
-};
-
 static const char *process_cell(const struct task *task)
 {
 	const char *cell = intern(task->comm && *task->comm ? task->comm : "-");
@@ -71,17 +63,11 @@ static const char *offset_cell(const struct frame *frame)
 	return intern("-");
 }
 
-static bool row_matches(const void *item, const void *key)
-{
-	return !memcmp(item, key, offsetof(struct row, value));
-}
-
-static void table_add(struct table *table, const struct task *task, const struct path *path,
+static void table_add(struct dict *rows, const struct task *task, const struct path *path,
 		      u64 value)
 {
 	struct row key = {}, *row;
 	u32 real = 0;
-	u64 hash;
 
 	while (real + 1 < path->depth && (path->frames[real]->flags & FRAME_INLINED))
 		real++;
@@ -89,15 +75,7 @@ static void table_add(struct table *table, const struct task *task, const struct
 	key.cells[COLUMN_IP] = ip_cell(path->frames[real]);
 	key.cells[COLUMN_IMAGE] = image_cell(path->frames[real]);
 	key.cells[COLUMN_OFFSET] = offset_cell(path->frames[real]);
-	hash = hash_bytes(key.cells, sizeof(key.cells));
-	row = hash_find(&table->by_cells, hash, row_matches, &key);
-	if (!row) {
-		row = arena_alloc(&table->arena, sizeof(*row));
-		*row = key;
-		hash_add(&table->by_cells, hash, row);
-		array_reserve(table->rows, table->max_rows, table->nr_rows + 1);
-		table->rows[table->nr_rows++] = row;
-	}
+	row = dict_get(rows, &key, cells);
 	row->value = add_sat(row->value, value);
 }
 
@@ -144,29 +122,28 @@ static void write_rows(struct row *const *rows, size_t nr, const char *unit,
 static void table_write(const struct ranking *ranking, const struct output *out)
 {
 	struct ranking whole = *ranking;
-	struct table table = {};
+	struct dict rows = {};
 	size_t shown;
 
 	for (size_t i = 0; i < ranking->nr_ranks; i++) {
 		for (struct rank_member *m = ranking->ranks[i]->members; m; m = m->next)
-			table_add(&table, &ranking->ranks[i]->task, m->path,
+			table_add(&rows, &ranking->ranks[i]->task, m->path,
 				  measures_get(&m->path->measures, ranking->sort));
 	}
-	if (table.nr_rows)
-		qsort(table.rows, table.nr_rows, sizeof(*table.rows), compare_rows);
-	shown = min((u64)table.nr_rows, ranking->top ?: ~0ULL);
-	write_rows(table.rows, shown, ranking->sort == MEASURE_SUM ? "Weight" : "Count", out);
+	if (rows.nr)
+		qsort(rows.items, rows.nr, sizeof(*rows.items), compare_rows);
+	shown = min((u64)rows.nr, ranking->top ?: ~0ULL);
+	write_rows((struct row **)rows.items, shown,
+		   ranking->sort == MEASURE_SUM ? "Weight" : "Count", out);
 
 	fputc('\n', out->file);
-	if (shown < table.nr_rows)
+	if (shown < rows.nr)
 		fprintf(out->file, "# shown: %zu of %zu rows (--top 0 shows all)\n", shown,
-			table.nr_rows);
+			rows.nr);
 	/* --top counts rows here, not paths. */
 	ranking_limit(&whole, 0);
 	text_write_totals(&whole, out);
-	free(table.rows);
-	hash_release(&table.by_cells);
-	arena_release(&table.arena);
+	dict_release(&rows);
 }
 
 static const struct writer table_writer = {

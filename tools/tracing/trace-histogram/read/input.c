@@ -91,7 +91,7 @@ void input_open(struct input *in, const char *name, struct stream *stream)
 			input_read(in);
 		if (in->stream_error || i == MAX_DECODERS)
 			break;
-		stream = stream_decoder(in->stream, input_head(in));
+		stream = stream_decompress(in->stream, input_head(in));
 		if (!stream)
 			break;
 		in->stream = stream;

@@ -160,7 +160,8 @@ static const struct reader *detect(struct source *src)
 	/* A function's name may start like one of those. */
 	if (looks_binary(head) || (src->why_empty && span_chr(head, '\0'))) {
 		input_fail(&src->in, -EINVAL, "%s",
-			   src->why_empty ?: "this is binary data, and not a trace.dat");
+			   src->why_empty ?:
+			   "this is binary data, and not a trace.dat; if it is UTF-16 with no byte order mark, convert it with iconv");
 		return NULL;
 	}
 	return detect_text(src);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A source of bytes: a descriptor, memory, or a decoder on top of another stream. */
+/* Bytes from a descriptor, from memory, or decompressed from another stream. */
 #ifndef READ_STREAM_H
 #define READ_STREAM_H
 
@@ -21,13 +21,14 @@ struct stream {
 struct stream *stream_from_fd(int fd, bool stoppable);
 struct stream *stream_from_memory(const void *data, size_t size);
 
-/* stream_decoder() can tell from this many bytes. */
+/* stream_decompress() can tell from this many bytes. */
 #define STREAM_HEAD_SIZE	8
 
 /*
- * If @head, the bytes taken from @below so far, shows gzip, zstd or UTF-16,
- * return the decoded stream, which owns @below. If not, NULL.
+ * If @head, the bytes taken from @below so far, is the magic number of gzip or
+ * zstd, or a byte order mark of UTF-16, return the plain stream, which owns @below.
+ * If not, NULL.
  */
-struct stream *stream_decoder(struct stream *below, struct span head);
+struct stream *stream_decompress(struct stream *below, struct span head);
 
 #endif /* READ_STREAM_H */

@@ -61,3 +61,11 @@ load helpers
 	grep -qx '# loss: n7=3' out
 	cut -d= -f1 out | LC_ALL=C sort -c
 }
+
+@test "UTF-16 with no mark, or with half a character, gets a message that says so" {
+	run -1 --separate-stderr trace-histogram <(echo 'main;f 1' | iconv -t UTF-16LE)
+	[[ $stderr == *"UTF-16 with no byte order mark"* ]]
+	{ echo 'main;f 1' | iconv -t UTF-16; printf '\xdc\xdc\n\0'; } >input
+	run -1 --separate-stderr trace-histogram input
+	[[ $stderr == *"UTF-16 text is corrupt" && $output == "1 hits: f"* ]]
+}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Streams that undo gzip, zstd and UTF-16. */
+/* Streams that decompress gzip and zstd. UTF-16 becomes UTF-8 in the same way. */
 #include <errno.h>
+#include <iconv.h>
 #ifdef HAVE_ZLIB
 #define ZLIB_CONST
 #include <zlib.h>
@@ -13,7 +14,7 @@
 #include "read/stream.h"
 
 #define DECODER_BUFFER_SIZE	(128UL << 10)
-/* What is on its way at a request to stop still counts, but it may unpack to any size. */
+/* After a request to stop, go on for this long: what is left may unpack to any size. */
 #define STOP_AFTER_MS		1000
 #define STOP_AFTER_BYTES	(2UL << 20)
 
@@ -32,8 +33,7 @@ struct decoder {
 	const struct codec *codec;
 	void *state;
 	bool may_end;		/* between two members or frames */
-	bool big_endian;
-	int error;		/* met behind bytes that are still good */
+	int error;		/* to return once the good bytes before it are taken */
 	u64 deadline;
 	size_t late_bytes;	/* asked for since the request to stop */
 	struct span pending;
@@ -128,44 +128,31 @@ static ssize_t zstd_step(struct decoder *d, char *out, size_t size)
 #define zstd_release	NULL
 #endif
 
-static u32 utf16_unit(const struct decoder *d, size_t index)
-{
-	const u8 *p = (const u8 *)d->pending.ptr + 2 * index;
-
-	return d->big_endian ? p[0] << 8 | p[1] : p[1] << 8 | p[0];
-}
-
-/* Not iconv(): it needs modules at run time, and stops at a lone surrogate. */
+/* iconv() takes the byte order from the mark. */
 static ssize_t utf16_step(struct decoder *d, char *out, size_t size)
 {
-	size_t used = 0;
+	size_t left = span_len(d->pending), room = size;
 
-	while (span_len(d->pending) >= 2 && size - used >= 4) {
-		u32 code = utf16_unit(d, 0);
-		int tail;
-
-		if ((code & 0xfc00) == 0xd800) {
-			if (span_len(d->pending) < 4)
-				break;
-			if ((utf16_unit(d, 1) & 0xfc00) == 0xdc00) {
-				code = 0x10000 +
-					((code & 0x3ff) << 10 | (utf16_unit(d, 1) & 0x3ff));
-				d->pending.ptr += 2;
-			}
-		}
-		d->pending.ptr += 2;
-		tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-		out[used++] = tail ? (0xff80 >> tail) | code >> 6 * tail : code;
-		while (tail--)
-			out[used++] = 0x80 | (code >> 6 * tail & 0x3f);
-	}
+	d->state = d->state ?: iconv_open("UTF-8", "UTF-16");
 	d->may_end = true;
-	return used;
+	if (d->state == (iconv_t)-1) {
+		d->state = NULL;
+		return decoder_fail(d, "this system's iconv() cannot convert UTF-16", 0);
+	}
+	if (iconv(d->state, (char **)&d->pending.ptr, &left, &out, &room) == (size_t)-1 &&
+	    errno == EILSEQ)
+		return decoder_fail(d, "the UTF-16 text is corrupt", size - room);
+	return size - room;
+}
+
+static void utf16_release(void *state)
+{
+	iconv_close(state);
 }
 
 static const struct codec gzip_codec = { gzip_step, gzip_release, "the gzip data is cut short" };
 static const struct codec zstd_codec = { zstd_step, zstd_release, "the zstd data is cut short" };
-static const struct codec utf16_codec = { utf16_step };
+static const struct codec utf16_codec = { utf16_step, utf16_release };
 
 static bool decoder_stops(struct decoder *d, size_t size)
 {
@@ -213,21 +200,7 @@ static void decoder_free(struct stream *stream)
 	free(d);
 }
 
-/* Without a byte order mark, UTF-16 shows as ASCII with every other byte zero. */
-static bool is_utf16(struct span head, bool big_endian)
-{
-	if (span_starts(head, big_endian ? "\xfe\xff" : "\xff\xfe"))
-		return true;
-	if (span_len(head) < STREAM_HEAD_SIZE)
-		return false;
-	for (int i = 0; i < STREAM_HEAD_SIZE; i += 2) {
-		if (head.ptr[i + !big_endian] || (u8)head.ptr[i + big_endian] < '\t')
-			return false;
-	}
-	return true;
-}
-
-struct stream *stream_decoder(struct stream *below, struct span head)
+struct stream *stream_decompress(struct stream *below, struct span head)
 {
 	size_t size = max(span_len(head), DECODER_BUFFER_SIZE);
 	const struct codec *codec;
@@ -237,7 +210,7 @@ struct stream *stream_decoder(struct stream *below, struct span head)
 		codec = &gzip_codec;
 	else if (span_starts(head, "\x28\xb5\x2f\xfd") || span_starts(head, "\x50\x2a\x4d\x18"))
 		codec = &zstd_codec;
-	else if (is_utf16(head, false) || is_utf16(head, true))
+	else if (span_starts(head, "\xff\xfe") || span_starts(head, "\xfe\xff"))
 		codec = &utf16_codec;
 	else
 		return NULL;
@@ -246,7 +219,6 @@ struct stream *stream_decoder(struct stream *below, struct span head)
 	d->stream = (struct stream){ decoder_read, decoder_free };
 	d->below = below;
 	d->codec = codec;
-	d->big_endian = is_utf16(head, true);
 	d->size = size;
 	d->pending = span_between(d->buffer, mempcpy(d->buffer, head.ptr, span_len(head)));
 	return &d->stream;

@@ -65,7 +65,7 @@ static size_t input_read(struct input *in)
 	return got;
 }
 
-static void input_report_stream(struct input *in)
+void input_report_stream(struct input *in)
 {
 	if (in->stream_error && !in->error) {
 		diag_error("%s: %s", in->name, in->stream->why ?: strerror(-in->stream_error));
@@ -146,9 +146,11 @@ bool input_fill(struct input *in)
 		end = input_last_line_end(in, in->raw_end - got);
 	}
 	if (!end && in->ended) {
-		input_report_stream(in);
+		/* Readers stop at an error, so it waits until they have had the good lines. */
+		if (span_empty(in->window))
+			input_report_stream(in);
 		/* Half a line before a read error would give a wrong name or count. */
-		if (in->raw == in->raw_end || in->error)
+		if (in->raw == in->raw_end || in->error || in->stream_error)
 			return false;
 		*in->raw_end++ = '\n';
 		end = in->raw_end;

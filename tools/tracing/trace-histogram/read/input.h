@@ -45,6 +45,8 @@ struct span input_raw(struct input *in);
  */
 bool input_fill(struct input *in);
 
+/* Print the error that ended the stream, if any, and set in->error. */
+void input_report_stream(struct input *in);
 /* Print "NAME: message" and end the input. Returns @err. */
 __printf(3, 4) int input_fail(struct input *in, int err, const char *fmt, ...);
 

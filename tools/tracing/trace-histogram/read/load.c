@@ -233,6 +233,7 @@ static int load_stream(const struct load *load, struct stream *stream, int fd, c
 	}
 	signals_watch(false);
 	diag_progress_end();
+	input_report_stream(&src.in);
 	source_conclude(&src);
 	if (!load->format)
 		model_take(load->model, src.model);

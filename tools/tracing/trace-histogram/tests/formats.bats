@@ -142,9 +142,10 @@ after_much_prose() { yes 'Nothing to see here, move along.' | head -n 20000; ech
 	printf '@[\n\t401210 0x401210 (/bin/%s)\n]: 1\n' a b >bpftrace
 	printf ' 0x401210 [/bin/%s+0x1210/0x5000]\n 0x401400 : main+0x8/0x20 [/bin/a]\n\n' a b >systemtap
 	for input in chains flat bpftrace systemtap; do
-		trace-histogram --format folded $input | tee -a got >folded
+		trace-histogram --format folded -o want $input
+		cat want >>got
 		for format in text folded json; do
-			trace-histogram --format $format $input | trace-histogram --format folded | diff folded -
+			trace-histogram --format $format $input | trace-histogram --format folded | diff want -
 		done
 	done
 	diff - got <<-END

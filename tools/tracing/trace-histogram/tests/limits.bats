@@ -69,3 +69,12 @@ load helpers
 	run -1 --separate-stderr trace-histogram input
 	[[ $stderr == *"UTF-16 text is corrupt" && $output == "1 hits: f"* ]]
 }
+
+@test "a short input keeps its frames when its compressed data is cut" {
+	echo 'main;f 1' | gzip | head -c -4 >input
+	run -1 --separate-stderr trace-histogram --format folded input
+	[[ $output == "main;f 1" && $stderr == *"gzip data is cut short"* ]]
+	echo 'no trace' | gzip | head -c -4 >input
+	run -1 --separate-stderr trace-histogram input
+	[[ $stderr == *"gzip data is cut short" ]]
+}

@@ -6,12 +6,13 @@
 #include "read/cache.h"
 #include "read/perf_frame.h"
 
-/* "TIME [(DURATION ms):] [COMM/TID] CALL" */
+/* "TIME [[CPU]] [(DURATION ms):] [[COMM/]TID] CALL" */
 struct trace_head {
 	struct span comm;
 	struct span name;
 	struct span rest;
 	int tid;
+	int cpu;
 	bool continued;
 };
 
@@ -61,12 +62,34 @@ static bool eat_time(struct span *s)
 	return span_eat_blanks(s);
 }
 
-static bool parse_head(struct span s, struct trace_head *head)
+/* With --show-cpu. Returns -1 without. */
+static int eat_cpu(struct span *s)
+{
+	struct span rest = *s;
+	u64 cpu;
+
+	if (!span_eat(&rest, "[") || !span_eat_dec(&rest, &cpu) || cpu > INT_MAX ||
+	    !span_eat(&rest, "] "))
+		return -1;
+	*s = span_trim(rest);
+	return cpu;
+}
+
+static bool parse_tid_and_call(struct span s, struct trace_head *head)
 {
 	u64 tid;
 
+	if (!span_eat_dec(&s, &tid) || tid > INT_MAX || !span_eat_blanks(&s))
+		return false;
+	head->tid = tid;
+	return parse_call(s, head);
+}
+
+static bool parse_head(struct span s, struct trace_head *head)
+{
 	if (!eat_time(&s))
 		return false;
+	head->cpu = eat_cpu(&s);
 	if (span_eat(&s, "(")) {
 		s.ptr = span_find(s, "):") ?: s.end;
 		if (!span_eat(&s, "):"))
@@ -76,16 +99,14 @@ static bool parse_head(struct span s, struct trace_head *head)
 
 	/* The task's name may hold slashes and spaces; with one task it is left out. */
 	for (const char *p = s.ptr; p < s.end && p - s.ptr <= 64; p++) {
-		struct span rest = span_between(p + 1, s.end);
-
-		if (*p == '/' && span_eat_dec(&rest, &tid) && tid <= INT_MAX &&
-		    span_eat_blanks(&rest) && parse_call(rest, head)) {
+		if (*p == '/' && parse_tid_and_call(span_between(p + 1, s.end), head)) {
 			head->comm = span_between(s.ptr, p);
-			head->tid = tid;
 			return true;
 		}
 	}
 	head->comm = span_between(s.ptr, s.ptr);
+	if (parse_tid_and_call(s, head))
+		return true;
 	head->tid = -1;
 	return parse_call(s, head);
 }
@@ -149,24 +170,6 @@ static void perf_trace_close(struct perf_trace *t)
 	t->function = NULL;
 }
 
-/* Arguments are "name: 12", "name=12" or "name 12". */
-static u64 perf_trace_weight(struct source *src, struct span args)
-{
-	while (src->load->weight && !span_empty(args)) {
-		struct span name = span_take(&args, is_word);
-		u64 weight;
-
-		if (span_is(name, src->load->weight) &&
-		    (span_eat(&args, ": ") || span_eat(&args, "=") || span_eat(&args, " ")) &&
-		    span_eat_number(&args, &weight)) {
-			src->weighed = true;
-			return weight;
-		}
-		args.ptr += span_empty(name);
-	}
-	return 0;
-}
-
 /* Events get the names that "record" gives them. */
 static void perf_trace_subject(struct perf_trace *t, struct span name)
 {
@@ -187,8 +190,8 @@ static void perf_trace_head(struct perf_trace *t, struct trace_head *head)
 	t->open = true;
 	t->continued = head->continued;
 	t->hit = (struct hit){
-		.task = { .pid = head->tid, .cpu = -1 },
-		.measures = { 1, perf_trace_weight(t->src, head->rest) },
+		.task = { .pid = head->tid, .cpu = head->cpu },
+		.measures = { 1, source_weight(t->src, head->rest) },
 	};
 	perf_trace_subject(t, head->name);
 	if ((t->src->model->by & BY_COMM) && !span_empty(head->comm))

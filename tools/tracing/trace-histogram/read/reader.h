@@ -78,8 +78,12 @@ void source_abandon(struct source *src);
 void source_skip(struct source *src, struct span line);
 /* The model for hits without a stack. @note, if not NULL, is printed should they be used. */
 struct model *source_stackless(struct source *src, const char *note);
-/* The number that --weight names among the "key=value" words of @fields, or 0. */
+/* The number of "@name=12", "@name: 12", "@name = 12" or "@name 12" in @fields. */
+bool span_field_number(struct span fields, const char *name, u64 *value);
+/* The number in @fields that --weight names, or 0. */
 u64 source_weight(struct source *src, struct span fields);
+/* The same for a system call's arguments as ftrace prints them: hexadecimal, even without 0x. */
+u64 source_syscall_weight(struct source *src, struct span args);
 /* For readers that do not take their bytes from src->in: show progress, obey SIGUSR1. */
 void source_tick(struct source *src);
 

@@ -46,13 +46,69 @@ bool span_field(struct span text, const char *key, struct span *value)
 	return false;
 }
 
+/* Skip a quoted string. The kernel does not escape a quote within one. */
+static void skip_string(struct span *text)
+{
+	struct span rest = span_between(text->ptr + 1, text->end);
+
+	text->ptr++;
+	while ((rest.ptr = span_chr(rest, '"'))) {
+		rest.ptr++;
+		if (span_empty(rest) || strchr(",). ", *rest.ptr)) {
+			*text = rest;
+			return;
+		}
+	}
+	text->ptr = text->end;
+}
+
+/* Leave in @text what follows the next "@name@separator" that is a word of its own. */
+static bool find_field(struct span *text, const char *name, const char *separator)
+{
+	while (!span_empty(*text)) {
+		struct span word = span_take(text, is_word);
+
+		if (span_is(word, name) && span_eat(text, separator))
+			return true;
+		if (span_first(*text) == '"')
+			skip_string(text);
+		else if (span_empty(word))
+			text->ptr++;
+	}
+	return false;
+}
+
+bool span_field_number(struct span fields, const char *name, u64 *value)
+{
+	static const char *const separators[] = { "=", ": ", " = ", " " };
+
+	for (size_t i = 0; i < ARRAY_SIZE(separators); i++) {
+		struct span rest = fields;
+
+		while (find_field(&rest, name, separators[i])) {
+			if (span_eat_number(&rest, value) && !is_word(span_first(rest)))
+				return true;
+		}
+	}
+	return false;
+}
+
 u64 source_weight(struct source *src, struct span fields)
 {
-	struct span value;
 	u64 weight;
 
-	if (!src->load->weight || !span_field(fields, src->load->weight, &value) ||
-	    !span_eat_number(&value, &weight) || is_word(span_first(value)))
+	if (!src->load->weight || !span_field_number(fields, src->load->weight, &weight))
+		return 0;
+	src->weighed = true;
+	return weight;
+}
+
+u64 source_syscall_weight(struct source *src, struct span args)
+{
+	u64 weight;
+
+	if (!src->load->weight || !find_field(&args, src->load->weight, ": ") ||
+	    !span_eat_hex(&args, &weight))
 		return 0;
 	src->weighed = true;
 	return weight;

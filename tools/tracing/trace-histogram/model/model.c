@@ -150,9 +150,13 @@ void model_watch(struct model *model, const char *subject, bool by_glob)
 
 struct measure measure_of_field(const char *field)
 {
-	bool bytes = field && strstr(field, "bytes");
+	const char *unit = "count";
 
-	return (struct measure){ intern(field), bytes ? "bytes" : "count" };
+	if (field && strstr(field, "bytes"))
+		unit = "bytes";
+	else if (field && !strcmp(field, "us"))
+		unit = "microseconds";
+	return (struct measure){ intern(field), unit };
 }
 
 void model_set_measure(struct model *model, struct measure measure)

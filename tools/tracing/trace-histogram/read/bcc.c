@@ -1,36 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
-/* bcc's stackcount, profile and their kin: frames, perhaps a task, and the count last. */
+/* bcc's stackcount, profile, offcputime and their kin: frames, perhaps a task, and a count. */
 #include <limits.h>
 
+#include "base/diag.h"
 #include "base/intern.h"
 #include "model/noise.h"
+#include "read/bcc_frame.h"
 #include "read/reader.h"
+
+/* The field, for --weight, of the tools that print times in place of counts. */
+#define TIME_FIELD	"us"
+
+/* The lines since the last count. */
+struct bcc_stack {
+	struct task task;
+	u32 space;		/* FRAME_USER, once a delimiter has ended the kernel's frames */
+	u32 lines;		/* how many were taken for frames */
+	bool indented;		/* whether those were indented */
+	bool of_waker;		/* offwaketime's first stack, which is upside down */
+};
 
 struct bcc {
 	struct source *src;
-	struct task task;
-	u32 space;
-	u32 lines;		/* taken for frames since the last count */
-	bool indented;		/* they were */
+	struct bcc_stack stack;
+	bool timed;		/* the numbers are microseconds */
 };
 
-/* Python 3 prints bytes as b'name'. */
-static struct span unquote(struct span text)
+static bool chop_pid(struct span *line, const char *before, const char *after, int *pid)
 {
-	if (span_len(text) > 2 && span_last(text) == '\'' && span_eat(&text, "b'"))
-		text.end--;
-	return text;
+	struct span s = *line;
+	u64 number;
+
+	if (!span_chop(&s, after) || !span_chop_dec(&s, &number) || number > INT_MAX ||
+	    !span_chop(&s, before))
+		return false;
+	*line = s;
+	*pid = number;
+	return true;
 }
 
-/* "comm [pid]", or "- comm (pid)". */
-static bool parse_task(struct span line, struct span *comm, u64 *pid)
+/* "comm [pid]", "- comm (pid)", "waker: comm" or "target: comm"; those two may add a pid. */
+static bool parse_task(struct span line, struct span *comm, int *pid)
 {
 	bool dashed = span_eat(&line, "-");
 
-	if (!span_chop(&line, dashed ? ")" : "]") || !span_chop_dec(&line, pid) || *pid > INT_MAX ||
-	    !span_chop(&line, dashed ? " (" : " ["))
+	*pid = -1;
+	if (span_eat(&line, "waker: ") || span_eat(&line, "target: "))
+		chop_pid(&line, " ", "", pid);
+	else if (!chop_pid(&line, dashed ? " (" : " [", dashed ? ")" : "]", pid))
 		return false;
-	*comm = unquote(span_trim(line));
+	*comm = bcc_unquote(span_trim(line));
 	return true;
 }
 
@@ -40,82 +59,165 @@ static bool is_banner(struct span line)
 	       span_starts(line, "Tracing ") || span_starts(line, "Sampling at ");
 }
 
+static bool is_clock_char(char c)
+{
+	return is_digit(c) || c == ':';
+}
+
+static bool is_numbered_frame(struct span line)
+{
+	return span_eat(&line, "#") && !span_empty(span_take(&line, is_digit)) &&
+	       span_eat_blanks(&line) && span_starts(line, "0x");
+}
+
+static bool may_be_frame(struct span line)
+{
+	line = bcc_unquote(line);
+	return !span_empty(line) && !span_all(line, is_hex) &&
+	       (!span_chr(line, ' ') || span_find(line, "::") || span_find(line, "+0x"));
+}
+
 static u64 bcc_probe(struct span window)
 {
 	bool banner = false, after_frame = false, after_task = false, is_code = false;
+	u64 score = 0, if_last = 0, lines = 0, number;
 	struct span line, comm;
-	u64 score = 0, number;
+	int pid;
 
 	for (const char *raw = window.ptr; window_line(&window, &line); raw = window.ptr) {
-		/* A word and a number could be any list, so ask for one more sign. */
-		if (span_to_dec(line, &number) &&
-		    (after_task || (after_frame && (banner || is_code || is_blank(*raw)))))
-			score += PROBE_SURE / 10;
+		/* Other readers score the frames, so a count must outweigh those above it. */
+		u64 worth = PROBE_SURE / 10 + 2 * PROBE_LIKELY * lines++;
+
+		score += span_empty(line) || banner ? if_last : 0;
+		if_last = 0;
+		if (span_to_dec(line, &number)) {
+			/* A word and a number could be any list, so ask for more signs. */
+			if (after_task)
+				score += worth;
+			else if (after_frame && (banner || is_code || is_blank(*raw)))
+				if_last = worth;
+			lines = 0;
+		}
 		banner |= is_banner(line);
-		after_task = parse_task(line, &comm, &number);
-		line = unquote(line);
-		after_frame = !span_empty(line) && !span_all(line, is_digit) &&
-			      (!span_chr(line, ' ') || span_find(line, "::") || banner);
+		after_task = parse_task(line, &comm, &pid);
+		after_frame = may_be_frame(line) ||
+			      (banner && !span_empty(line) && !span_all(line, is_digit));
 		is_code = after_frame && (is_code || span_chr(line, '_') || span_is(line, "main"));
+		lines = span_empty(line) ? 0 : lines;
 	}
-	return score;
+	return score + if_last;
 }
 
 static void bcc_reset(struct bcc *b)
 {
 	/* Lines that led to no count were prose, unless they looked like a stack. */
-	if (b->indented && b->lines > 1)
+	if (b->stack.indented && b->stack.lines > 1)
 		source_abandon(b->src);
 	else
-		b->src->unparsed += b->lines;
+		b->src->unparsed += b->stack.lines;
 	b->src->depth = 0;
-	*b = (struct bcc){ b->src, TASK_UNKNOWN };
+	b->stack = (struct bcc_stack){ TASK_UNKNOWN };
 }
 
 static void bcc_frame(struct bcc *b, struct span line)
 {
-	struct span rest = line;
 	struct frame frame;
-	u64 address;
 
-	if (b->lines && !b->indented && b->src->in.indented)
+	if (b->stack.lines && !b->stack.indented && b->src->in.indented)
 		bcc_reset(b);
-	b->indented = b->src->in.indented;
-	b->lines++;
+	b->stack.indented = b->src->in.indented;
+	b->stack.lines++;
 
-	/* With -v, an address comes first. */
-	if (span_eat_hex(&rest, &address) && rest.ptr - line.ptr >= 6 && span_eat_blanks(&rest))
-		line = rest;
-	else
-		address = 0;
-	frame_parse(unquote(line), &frame);
-	if (address && frame.name && !strcmp(frame.name, "[unknown]"))
-		frame.name = NULL;
-	frame.address = frame.address ?: address;
-	frame.flags |= b->space;
+	bcc_parse_frame(line, &frame);
+	frame.flags |= b->stack.space;
 	if (!frame_is_noise(&frame))
 		source_push(b->src, frame_get(&frame));
+}
+
+/* From here on, rank by the sum of the times. */
+static void bcc_use_times(struct bcc *b)
+{
+	const char *weight = b->src->load->weight;
+	struct model *model = b->src->model;
+
+	if (b->timed)
+		return;
+	b->timed = true;
+	b->src->weighed = weight && !strcmp(weight, TIME_FIELD);
+	model->measure = measure_of_field(TIME_FIELD);
+	model->saved.sort = MEASURE_SUM;
+	model->saved.measure = model->measure.name;
+	diag_note("%s: this has microseconds and no counts, so the weights are those times, and each stack listed is one hit",
+		  b->src->in.name);
+}
+
+static void bcc_count(struct bcc *b, u64 number)
+{
+	struct hit hit = { .task = b->stack.task, .measures.hits = number };
+
+	if (b->timed)
+		hit.measures = (struct measures){ .hits = 1, .sum = number };
+	source_add(b->src, &hit);
+	b->stack = (struct bcc_stack){ TASK_UNKNOWN };
+}
+
+/* The last task named is the one whose stack ends the path. */
+static void bcc_task(struct bcc *b, struct span line, struct span comm, int pid)
+{
+	bool is_waker = span_starts(line, "waker:");
+
+	/* Only wakeuptime and offwaketime name a waker. */
+	if (is_waker)
+		bcc_use_times(b);
+	b->stack.of_waker = is_waker && !b->stack.task.comm;
+	b->stack.task.comm = intern_span(comm);
+	b->stack.task.pid = pid;
+}
+
+static bool is_dash_or_blank(char c)
+{
+	return c == '-' || is_blank(c);
+}
+
+/* "--" or "-" parts kernel from user frames, and "--   --" the waker from the target. */
+static void bcc_delimiter(struct bcc *b, struct span line)
+{
+	struct source *src = b->src;
+
+	if (span_len(line) > strlen("--")) {
+		b->stack.of_waker = false;
+	} else if (b->stack.of_waker) {
+		for (u32 i = 0; i < src->depth; i++)
+			src->frames[i] = frame_with(src->frames[i], FRAME_USER);
+	} else {
+		b->stack.space = FRAME_USER;
+	}
 }
 
 static void bcc_line(struct bcc *b, struct span line)
 {
 	struct span comm, rest = line;
 	u64 number;
+	int pid;
 
-	if (span_to_dec(line, &number) && (number || !b->lines || b->task.comm)) {
-		source_add(b->src, &(struct hit){ .task = b->task, .measures.hits = number });
-		*b = (struct bcc){ b->src, TASK_UNKNOWN };
-	} else if (span_is(line, "--")) {
-		b->space = FRAME_USER;
-	} else if (parse_task(line, &comm, &number)) {
-		b->task.comm = intern_span(comm);
-		b->task.pid = number;
+	/* A 0 among the frames is a filler. */
+	if (span_to_dec(line, &number) && (number || !b->stack.lines || b->stack.task.comm)) {
+		bcc_count(b, number);
+	} else if (span_all(line, is_dash_or_blank)) {
+		bcc_delimiter(b, line);
+	} else if (parse_task(line, &comm, &pid)) {
+		bcc_task(b, line, comm, pid);
 	} else if (span_eat(&rest, "WARNING: ") && span_eat_dec(&rest, &number)) {
 		model_add_loss(b->src->model, LOSS_MISSED, NULL, number);
-	} else if (span_empty(line) || is_banner(line) || *line.ptr == '#') {
+	} else if (is_banner(line)) {
+		bcc_reset(b);
+		if (span_find(line, " time (us)"))
+			bcc_use_times(b);
+	} else if (span_empty(line) || (*line.ptr == '#' && !is_numbered_frame(line)) ||
+		   (span_all(line, is_clock_char) && span_chr(line, ':'))) {
 		bcc_reset(b);
 	} else if (span_starts(line, "$ ") || span_last(line) == ':') {
-		b->lines++;
+		b->stack.lines++;
 		bcc_reset(b);
 	} else {
 		bcc_frame(b, line);
@@ -124,7 +226,7 @@ static void bcc_line(struct bcc *b, struct span line)
 
 static void bcc_read(struct source *src)
 {
-	struct bcc b = { src, TASK_UNKNOWN };
+	struct bcc b = { src, { TASK_UNKNOWN } };
 	struct span line;
 
 	while (input_line(&src->in, &line))

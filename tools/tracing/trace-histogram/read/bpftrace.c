@@ -4,7 +4,8 @@
 
 #include "base/intern.h"
 #include "model/noise.h"
-#include "read/perf_frame.h"
+#include "read/bpftrace_frame.h"
+#include "read/reader.h"
 
 #define MAX_MAPS	64
 
@@ -20,6 +21,7 @@ struct bpftrace {
 	const char *map;	/* of the entry that is open */
 	struct task task;
 	u32 second_stack;	/* where it starts, or 0 */
+	bool after_empty;	/* the last line was empty */
 };
 
 /* "@name[" and the keys before the stack. */
@@ -37,25 +39,27 @@ static bool eat_map(struct span *line, struct span *name)
 	return true;
 }
 
-/* "name+12", with a decimal offset. */
-static bool is_plain_frame(struct span line)
+static bool is_banner(struct span line)
 {
-	u64 offset;
-
-	return span_chop_dec(&line, &offset) && span_chop(&line, "+") &&
-	       span_all(line, is_symbol) && !is_digit(*line.ptr);
+	return (span_eat(&line, "Attaching ") || span_eat(&line, "Attached ")) &&
+	       !span_empty(span_take(&line, is_digit)) && span_starts(line, " probe");
 }
 
 static u64 bpftrace_probe(struct span window)
 {
+	enum bpftrace_shape last = SHAPE_OTHER;
 	struct span line, name;
+	bool banner = false;
 	u64 score = 0;
-	int run = 0;
 
 	while (window_line(&window, &line)) {
-		run = is_plain_frame(line) ? run + 1 : 0;
-		if (run > 1)
-			score += PROBE_LIKELY;
+		enum bpftrace_shape shape = bpftrace_shape(line);
+
+		/* More than perf script's reader gives to the frames of the perf mode. */
+		if (banner ? shape : shape && last && max(shape, last) == SHAPE_NAMED)
+			score += 4 * PROBE_LIKELY;
+		last = shape;
+		banner |= is_banner(line);
 		if (span_starts(line, "]: ") ||
 		    (eat_map(&line, &name) && (span_empty(line) || span_last(line) == ',' ||
 					       span_starts(line, "]: "))))
@@ -83,25 +87,9 @@ static void bpftrace_keys(struct bpftrace *b, struct span keys)
 
 static void bpftrace_frame(struct bpftrace *b, struct span line)
 {
-	struct span rest = line, object = span_of("");
 	struct frame frame;
-	u64 address;
 
-	/* The "perf" mode has the address in front, and for user frames the object behind. */
-	if (span_eat_hex(&rest, &address) && rest.ptr - line.ptr >= 4 && span_eat_blanks(&rest)) {
-		line = rest;
-		perf_chop_object(&line, &object);
-	} else if (span_len(line) >= 12 && span_to_hex(line, &address)) {
-		line.ptr = line.end;
-	} else {
-		address = 0;
-	}
-	frame_parse(line, &frame);
-	frame.address = frame.address ?: address;
-	if (span_first(object) == '/') {
-		frame.module = intern_span(object);
-		frame.flags |= FRAME_USER;
-	}
+	bpftrace_parse_frame(line, &frame);
 	if (!frame_is_noise(&frame))
 		source_push(b->src, frame_get(&frame));
 }
@@ -136,9 +124,9 @@ static void bpftrace_join_stacks(struct bpftrace *b)
 		frames[user] = frame_with(frames[user], FRAME_USER);
 }
 
-static void bpftrace_count(struct bpftrace *b, const char *name, u64 count)
+static void bpftrace_count(struct bpftrace *b, const char *name, const struct measures *measures)
 {
-	struct hit hit = { .frames = b->src->frames, .task = b->task, .measures.hits = count };
+	struct hit hit = { .frames = b->src->frames, .task = b->task, .measures = *measures };
 	int i = 0;
 
 	while (i < b->nr_maps && b->maps[i].name != name)
@@ -182,25 +170,88 @@ static bool read_buckets(struct input *in, u64 *count)
 	return found;
 }
 
+/* A number, or what stats() gives: "count 3, average 8, total 24" or "{ .count = 3, ... }". */
+static bool parse_value(struct source *src, struct span value, struct measures *measures)
+{
+	if (span_eat_dec(&value, &measures->hits))
+		return true;
+	measures->sum = source_weight(src, value);
+	return span_field_number(value, "count", &measures->hits);
+}
+
+/* Rows of buckets, and some versions' stats(), start on the next line. */
+static bool read_value(struct source *src, struct span value, struct measures *measures)
+{
+	if (!span_empty(value))
+		return parse_value(src, value, measures);
+	if (input_peek(&src->in, &value) && span_starts(value, "{ ."))
+		return input_line(&src->in, &value) && parse_value(src, value, measures);
+	return read_buckets(&src->in, &measures->hits);
+}
+
 /* @line is the keys after the stack, "]:", and the value. */
 static void bpftrace_close(struct bpftrace *b, struct span line, const char *bracket)
 {
 	struct span value = span_trim(span_between(bracket + 2, line.end));
-	u64 count;
+	struct measures measures = {};
 
 	bpftrace_keys(b, span_between(line.ptr, bracket));
-	span_eat(&value, "count ");
-	if (b->map && (span_empty(value) ? read_buckets(&b->src->in, &count) :
-			span_eat_dec(&value, &count)))
-		bpftrace_count(b, b->map, count);
+	if (b->map && read_value(b->src, value, &measures))
+		bpftrace_count(b, b->map, &measures);
 	bpftrace_reset(b);
 }
 
-/* A stack outside any map was printed for one hit. */
-static void bpftrace_close_printed(struct bpftrace *b)
+static bool looks_like_user_stack(const struct frame **frames, u32 depth)
 {
-	if (!b->map && b->src->depth)
-		bpftrace_count(b, intern("printed"), 1);
+	static const char *const roots[] = {
+		"_start", "main", "__libc_start_main", "__libc_start_call_main", "start_thread",
+		"clone", "__clone", "clone3", "__clone3", "runtime.goexit", "runtime.goexit.abi0",
+	};
+
+	for (u32 i = 0; i < depth; i++) {
+		if ((frames[i]->flags & FRAME_USER) || (!frames[i]->name && !(frames[i]->address >> 63)))
+			return true;
+		for (size_t j = 0; j < ARRAY_SIZE(roots); j++) {
+			if (!strcmp(frames[i]->label, roots[j]))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Count the first @depth frames in hand as one printed stack, and keep the others. */
+static void bpftrace_count_printed(struct bpftrace *b, u32 depth)
+{
+	struct source *src = b->src;
+	u32 left = src->depth - depth;
+
+	src->depth = depth;
+	bpftrace_count(b, intern("printed"), &(struct measures){ .hits = 1 });
+	memmove(src->frames, src->frames + depth, left * sizeof(*src->frames));
+	src->depth = left;
+	b->second_stack = 0;
+}
+
+/*
+ * A stack outside any map was printed for one hit. If it is a whole kernel
+ * stack and @more_may_follow, keep it: a user stack right behind it is of the same hit.
+ */
+static void bpftrace_close_printed(struct bpftrace *b, bool more_may_follow)
+{
+	struct source *src = b->src;
+	u32 kernel = b->second_stack;
+
+	if (b->map || !src->depth)
+		return;
+	if (kernel && kernel < src->depth &&
+	    !looks_like_user_stack(src->frames + kernel, src->depth - kernel)) {
+		b->second_stack = 0;
+		bpftrace_count_printed(b, kernel);
+	}
+	if (more_may_follow && name_is_kernel_root(src->frames[src->depth - 1]->label))
+		b->second_stack = src->depth;
+	else
+		bpftrace_count_printed(b, src->depth);
 }
 
 static void bpftrace_open(struct bpftrace *b, struct span name, struct span keys)
@@ -208,7 +259,7 @@ static void bpftrace_open(struct bpftrace *b, struct span name, struct span keys
 	const char *bracket = span_find(keys, "]:");
 	struct span all = span_trim(span_between(keys.ptr, bracket ?: keys.end));
 
-	bpftrace_close_printed(b);
+	bpftrace_close_printed(b, false);
 	bpftrace_reset(b);
 	/* On one line, it has a stack only if a key is empty. */
 	if (bracket && !span_empty(all) && *all.ptr != ',' && span_last(all) != ',' &&
@@ -221,6 +272,21 @@ static void bpftrace_open(struct bpftrace *b, struct span name, struct span keys
 		bpftrace_close(b, keys, bracket);
 	else
 		bpftrace_keys(b, keys);
+}
+
+/* A script prints numbers of its own, such as a pid, between its stacks. */
+static bool bpftrace_is_printed_frame(const struct bpftrace *b, struct span line)
+{
+	struct span window = b->src->in.window, next;
+	enum bpftrace_shape shape = bpftrace_shape(line);
+
+	if (shape != SHAPE_ADDRESS || (b->src->depth && !b->after_empty))
+		return shape;
+	if (span_starts(line, "0x") ? b->src->in.indented : !span_all(line, is_digit))
+		return true;
+	/* The address of a first frame may have no letter. It is longer than most pids. */
+	return span_len(line) >= 6 && window_line(&window, &next) &&
+	       (span_starts(line, "0x") ? bpftrace_shape(next) : span_all(next, is_hex));
 }
 
 static void bpftrace_line(struct bpftrace *b, struct span line)
@@ -239,14 +305,14 @@ static void bpftrace_line(struct bpftrace *b, struct span line)
 		b->second_stack = b->second_stack ?: b->src->depth;
 	} else if (span_eat(&rest, "Lost ") && span_eat_dec(&rest, &lost)) {
 		model_add_loss(b->src->model, LOSS_LOST, NULL, lost);
-	} else if (b->map ? !span_empty(line) : is_plain_frame(line) ||
-		   (b->src->depth && span_starts(line, "0x"))) {
+	} else if (b->map ? !span_empty(line) : bpftrace_is_printed_frame(b, line)) {
 		bpftrace_frame(b, line);
 	} else {
-		bpftrace_close_printed(b);
-		if (!span_starts(line, "Attaching ") && !span_starts(line, "Attached "))
+		bpftrace_close_printed(b, span_empty(line));
+		if (!is_banner(line))
 			source_skip(b->src, line);
 	}
+	b->after_empty = span_empty(line);
 }
 
 /* Several maps are several subjects. */
@@ -267,7 +333,7 @@ static void bpftrace_read(struct source *src)
 	src->pending = bpftrace_settle;
 	while (input_line(&src->in, &line))
 		bpftrace_line(&b, line);
-	bpftrace_close_printed(&b);
+	bpftrace_close_printed(&b, false);
 	source_abandon(src);
 	bpftrace_settle(src, src->model);
 	for (int i = 0; i < b.nr_maps; i++)

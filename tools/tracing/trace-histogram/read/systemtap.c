@@ -9,8 +9,10 @@
 struct systemtap {
 	struct source *src;
 	struct hit hit;
-	bool counted;
+	bool counted;		/* a head has given its count */
 	bool has_frames;
+	bool ended;		/* an empty line came after the frames, but a count may follow */
+	bool counts_first;	/* a bare number belongs to the stack under it */
 	size_t address_width;	/* of the last whole frame */
 };
 
@@ -47,6 +49,14 @@ static void systemtap_close(struct systemtap *s)
 	s->hit = (struct hit){ .task = TASK_UNKNOWN, .measures.hits = 1 };
 	s->counted = false;
 	s->has_frames = false;
+	s->ended = false;
+}
+
+static void systemtap_open(struct systemtap *s, u64 count)
+{
+	systemtap_close(s);
+	s->counted = true;
+	s->hit.measures.hits = count;
 }
 
 /* Bare stacks may follow one another with nothing in between. */
@@ -105,6 +115,9 @@ static void systemtap_frame(struct systemtap *s, struct span text)
 	span_chop(&text, "+0x");
 	frame_parse(text, &frame);
 	frame.address = address;
+	/* print_ubacktrace_fileline() has "at FILE:LINE" before the module. */
+	if (span_starts(rest, " at ") && span_last(rest) == ']' && span_find(rest, " ["))
+		frame.module = intern_span(span_between(span_find(rest, " [") + 2, rest.end - 1));
 	systemtap_push(s, &frame);
 }
 
@@ -144,16 +157,57 @@ static bool systemtap_address(struct systemtap *s, struct span line)
 	return true;
 }
 
+/* "12", "count: 12", or the "] = 12" that closes the keys of an array. */
+static bool parse_count(struct span line, u64 *count)
+{
+	if (span_eat(&line, "count:") || span_eat(&line, "count=") || span_eat(&line, "] ="))
+		span_eat_blanks(&line);
+	return span_to_dec(line, count) && *count;
+}
+
+/* Scripts print a count above or below its stack. The first one in the input shows which. */
+static void systemtap_count(struct systemtap *s, struct span line, u64 count)
+{
+	if (!s->has_frames && !s->src->found && !s->src->in.indented && *line.ptr != ']')
+		s->counts_first = true;
+	if (s->counts_first) {
+		systemtap_open(s, count);
+	} else if (s->has_frames && !s->counted) {
+		s->hit.measures.hits = count;
+		systemtap_close(s);
+	} else {
+		source_skip(s->src, line);
+	}
+}
+
+/* "12: 0xADDRESS : ...", or "12 hits on cpu 0" on a line of its own. */
+static bool parse_count_head(struct span line, u64 *count)
+{
+	return span_eat_dec(&line, count) &&
+	       (span_is(line, ":") || span_starts(line, ": 0x") || span_starts(line, " hits"));
+}
+
 static void systemtap_line(struct systemtap *s, struct span line)
 {
 	const char *frame = find_frame(line), *skipped;
 	u64 count;
 
+	if (parse_count(line, &count)) {
+		systemtap_count(s, line, count);
+		return;
+	}
+	if (s->ended && !span_empty(line))
+		systemtap_close(s);
+	if (parse_count_head(line, &count)) {
+		systemtap_open(s, count);
+		if (!frame)
+			return;
+	}
+
 	if (frame) {
 		systemtap_frame(s, span_between(frame, line.end));
 	} else if (span_empty(line)) {
-		if (s->has_frames)
-			systemtap_close(s);
+		s->ended = s->has_frames;
 	} else if (span_starts(line, "WARNING:") || span_starts(line, "ERROR:")) {
 		skipped = span_find(line, "skipped probes: ");
 		if (skipped && span_chop_dec(&line, &count))
@@ -184,7 +238,7 @@ static void systemtap_read(struct source *src)
 		/* A stack that was cut has no newline before the next head. */
 		if (head > line.ptr && s.has_frames)
 			systemtap_line(&s, span_trim(span_between(line.ptr, head)));
-		if (!s.counted && !src->found) {
+		if (!s.counted && !s.ended && !src->found) {
 			source_abandon(src);
 			s.has_frames = false;
 		}

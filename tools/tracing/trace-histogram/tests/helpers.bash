@@ -60,3 +60,13 @@ two_spaces()
 		 ===========
 	END
 }
+
+# folds_to ARG... <EXPECTED: these are the folded stacks, in any order, and the
+# losses, as "# name=N".
+folds_to()
+{
+	trace-histogram --format folded "$@" </dev/null >folded.out 2>folded.err ||
+		cat folded.err >>folded.out
+	sed -n 's/^trace-histogram: note: \([a-z]*=[0-9]*\) .*/# \1/p' folded.err >>folded.out
+	diff -u <(sort) <(sort folded.out)
+}

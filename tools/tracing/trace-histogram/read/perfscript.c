@@ -1,228 +1,120 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "perf script": a head line for each sample, then its frames and an empty line. */
-#include <limits.h>
-
 #include "base/intern.h"
 #include "read/cache.h"
+#include "read/perf_deferred.h"
 #include "read/perf_frame.h"
+#include "read/perf_layout.h"
+#include "read/perf_line.h"
 
-/* A task's name is at most 15 bytes, or a few more where a tool has renamed it. */
-#define MAX_COMM_LENGTH	64
-
-/* "[COMM] [PID[/TID]] [[CPU]] [TIME:] [PERIOD] [EVENT:] [REST]", with a time or an event. */
-struct perf_head {
-	struct span comm;
-	struct span event;
-	struct span rest;
-	bool has_time;
-	bool has_period;
-	u64 period;
-	int pid;
-	int cpu;
+enum sample_kind {
+	SAMPLE_NONE,
+	SAMPLE_CERTAIN,
+	SAMPLE_DOUBTFUL,	/* its head may be prose, unless it has a frame */
+	SAMPLE_HEADLESS,	/* the remains of a cut */
+	SAMPLE_USER_STACK,	/* no sample, but the deferred part of earlier ones */
 };
 
 struct perf_script {
 	struct source *src;
-	struct cache frames;
+	struct perf_layout layout;
+	struct cache frames;	/* const struct frame *, by line */
+	struct deferred deferred;
+	const char *last_event;
+
+	/* The sample being read. */
+	enum sample_kind kind;
 	struct hit hit;
-	bool open;
-	bool headless;
-	bool has_chain;
-	u64 nr_headless;
-	const struct frame *ip;		/* from the head, for a sample without a chain */
-	struct joined joined;
-};
-
-static bool eat_id(struct span *s, int *id)
-{
-	u64 value;
-
-	if (span_eat(s, "-1")) {
-		*id = -1;
-		return true;
-	}
-	if (!span_eat_dec(s, &value) || value > INT_MAX)
-		return false;
-	*id = value;
-	return true;
-}
-
-static bool is_event(struct span word)
-{
-	return span_len(word) > 1 && span_last(word) == ':' && !span_chr(word, '(') &&
-	       (is_word(*word.ptr) || *word.ptr == '{') &&
-	       !(is_digit(*word.ptr) && is_digit(word.end[-2]));
-}
-
-static bool is_mode_char(char c)
-{
-	return c >= 'A' && c <= 'Z';
-}
-
-/* From the CPU column on. */
-static bool parse_columns(struct span s, struct perf_head *head)
-{
-	struct span word, before;
-
-	head->cpu = -1;
-	span_eat_blanks(&s);
-	if (span_eat(&s, "[") && (!eat_id(&s, &head->cpu) || !span_eat(&s, "]")))
-		return false;
-	span_eat_blanks(&s);
-	before = s;
-	if (!span_empty(span_take(&s, is_mode_char)) && !span_eat_blanks(&s))
-		s = before;
-
-	before = s;
-	head->has_time = !span_empty(span_take(&s, is_digit)) && span_eat(&s, ".") &&
-			 !span_empty(span_take(&s, is_digit)) && span_eat(&s, ":");
-	if (!head->has_time)
-		s = before;
-	span_eat_blanks(&s);
-
-	before = s;
-	head->has_period = span_eat_dec(&s, &head->period) &&
-			   (span_eat_blanks(&s) || span_empty(s));
-	if (!head->has_period)
-		s = before;
-
-	head->rest = s;
-	head->event = span_between(s.ptr, s.ptr);
-	word = span_take(&s, is_not_blank);
-	if (is_event(word)) {
-		head->event = span_between(word.ptr, word.end - 1);
-		head->rest = span_trim(s);
-	}
-	return head->has_time || !span_empty(head->event);
-}
-
-static bool parse_head(struct span line, struct perf_head *head)
-{
-	struct span s = line, rest;
 	int tid;
-
-	/* The name may hold spaces and numbers, so try each word as the pid. */
-	while (!span_empty(s) && s.ptr - line.ptr <= MAX_COMM_LENGTH) {
-		rest = s;
-		head->comm = span_trim(span_between(line.ptr, s.ptr));
-		if (eat_id(&rest, &head->pid) && (!span_eat(&rest, "/") || eat_id(&rest, &tid)) &&
-		    span_eat_blanks(&rest) && parse_columns(rest, head) &&
-		    (s.ptr != line.ptr || head->has_time))
-			return true;
-		head->pid = -1;
-		if ((is_digit(*s.ptr) || *s.ptr == '[') && parse_columns(s, head) && head->has_time)
-			return true;
-		span_take(&s, is_not_blank);
-		span_eat_blanks(&s);
-	}
-	return false;
-}
-
-/* "ADDRESS [symbol] [(object)]" */
-static bool split_frame(struct span line, u64 *address, struct span *symbol, struct span *object)
-{
-	if (!span_eat_hex(&line, address) || !(span_eat_blanks(&line) || span_empty(line)))
-		return false;
-	*object = span_between(line.end, line.end);
-	perf_chop_object(&line, object);
-	*symbol = line;
-	return true;
-}
-
-/* The "ADDRESS symbol (object)" that ends the head of a sample with no call chain. */
-static bool split_ip(struct span rest, u64 *address, struct span *symbol, struct span *object)
-{
-	if (span_last(rest) != ')' && span_chr(rest, '='))
-		return false;
-	for (bool first = true; !span_empty(rest); first = false) {
-		if (split_frame(rest, address, symbol, object) && !span_empty(*symbol) &&
-		    (first || (*address > 0xffff && !span_empty(*object))) &&
-		    !(span_len(*symbol) > 1 && is_digit(*symbol->ptr)))
-			return true;
-		span_take(&rest, is_not_blank);
-		span_eat_blanks(&rest);
-	}
-	return false;
-}
+	u64 cookie;		/* of its deferred user stack, or 0 */
+	bool has_chain;
+	bool may_wrap;		/* a line that is nothing else continues its head */
+	struct joined fields;	/* what follows the head's columns, with the blanks before it */
+};
 
 static u64 perf_script_probe(struct span window)
 {
-	struct span line, symbol, object;
-	u64 score = 0, address;
-	struct perf_head head;
-	int head_worth = 0;
+	return perf_find_layout(window).score;
+}
 
-	for (const char *raw = window.ptr; window_line(&window, &line); raw = window.ptr) {
-		if (parse_head(line, &head)) {
-			/* Once ftrace's "task-12" is taken for a name, the rest is alike. */
-			bool plain = head.pid >= 0 || !span_chr(head.comm, '-');
+/* The one frame of a sample without a call chain, which is NULL if it is noise. */
+static bool perf_script_ip(const struct perf_script *p, const struct frame **frame)
+{
+	struct perf_place ip;
 
-			if (plain && head.has_time && !span_empty(head.event))
-				score += PROBE_SURE / 2;
-			else if (plain && split_ip(head.rest, &address, &symbol, &object) &&
-				 !span_empty(object))
-				score += PROBE_SURE / 2;
-			head_worth = PROBE_SURE;
-		} else if (split_frame(line, &address, &symbol, &object)) {
-			score += head_worth;
-			head_worth = 0;
-			/* perf pads the address to 16 columns, behind a tab. */
-			if (span_first(object) == '/' || span_first(object) == '[' ||
-			    (*raw == '\t' && symbol.ptr == raw + 18))
-				score += PROBE_LIKELY;
-		} else {
-			head_worth = 0;
-		}
+	if (!perf_find_ip(p->fields.line.ptr, span_trim(p->fields.line), &ip))
+		return false;
+	*frame = perf_frame(p->src, ip.address, ip.symbol, ip.object, false);
+	return true;
+}
+
+static void perf_script_count(struct perf_script *p)
+{
+	const struct frame *ip = NULL;
+	struct source *src = p->src;
+
+	if (!p->has_chain && !perf_script_ip(p, &ip) && p->kind == SAMPLE_DOUBTFUL) {
+		src->unparsed++;
+		return;
 	}
-	return score;
+	if (ip)
+		source_push(src, ip);
+	p->last_event = p->hit.event;
+	if (p->cookie)
+		deferred_hold(&p->deferred, src, &p->hit, p->tid, p->cookie);
+	else
+		perf_add(src, &p->hit);
 }
 
 static void perf_script_close(struct perf_script *p)
 {
-	/* With "-F ip,sym" no stack has a head. Otherwise these are the remains of a cut. */
-	if (p->headless) {
-		p->nr_headless++;
-		p->hit.frames = p->src->frames;
-		p->hit.depth = p->src->depth;
-		if (!p->src->found && !p->src->in.error)
-			model_add(source_stackless(p->src, NULL), &p->hit);
-		p->src->depth = 0;
-	} else if (p->open) {
-		if (!p->has_chain)
-			source_push(p->src, p->ip);
-		perf_add(p->src, &p->hit);
-	}
+	if (p->kind == SAMPLE_HEADLESS)
+		source_abandon(p->src);
+	else if (p->kind == SAMPLE_USER_STACK)
+		deferred_complete(&p->deferred, p->src, p->tid, p->cookie);
+	else if (p->kind)
+		perf_script_count(p);
+	p->kind = SAMPLE_NONE;
 	p->hit = (struct hit){ .task = TASK_UNKNOWN, .measures.hits = 1 };
-	p->open = false;
-	p->headless = false;
+	p->tid = -1;
+	p->cookie = 0;
 	p->has_chain = false;
-	p->ip = NULL;
+	p->may_wrap = false;
 }
 
-static void perf_script_rest(struct perf_script *p, struct span rest)
-{
-	struct span symbol, object;
-	u64 address;
-
-	p->hit.measures.sum = p->hit.measures.sum ?: source_weight(p->src, rest);
-	if (!span_empty(rest) && split_ip(rest, &address, &symbol, &object))
-		p->ip = perf_frame(p->src, address, symbol, object, false);
-}
-
-static void perf_script_head(struct perf_script *p, struct perf_head *head)
+/* Returns false for a head that is no sample's. */
+static bool perf_script_is_sample(struct perf_script *p, const struct perf_head *head)
 {
 	struct span record = span_empty(head->event) ? head->rest : head->event;
-	struct source *src = p->src;
+	struct span rest = head->rest;
 	u64 lost;
 
-	perf_script_close(p);
 	if (span_starts(record, "PERF_RECORD_")) {
-		if (span_starts(record, "PERF_RECORD_LOST") && span_chop_dec(&head->rest, &lost))
-			model_add_loss(src->model, LOSS_LOST, NULL, lost);
-		return;
+		if (span_starts(record, "PERF_RECORD_LOST") && span_chop_dec(&rest, &lost))
+			model_add_loss(p->src->model, LOSS_LOST, NULL, lost);
+		return false;
 	}
-	p->open = true;
+	if (span_eat(&rest, "DEFERRED CALLCHAIN [cookie: ") && span_eat_hex(&rest, &p->cookie)) {
+		p->kind = SAMPLE_USER_STACK;
+		return false;
+	}
+	return !span_is(head->event, "metric");
+}
+
+static void perf_script_head(struct perf_script *p, const char *raw, const struct perf_head *head)
+{
+	struct span before = span_between(raw, head->rest.ptr), fields = head->rest;
+	struct source *src = p->src;
+
+	perf_script_close(p);
+	p->tid = head->tid;
+	if (!perf_script_is_sample(p, head))
+		return;
 	p->hit.event = span_empty(head->event) ? NULL : intern_span(head->event);
+	p->kind = head->certain || (p->hit.event ? p->hit.event == p->last_event :
+				    head->pid >= 0 && span_empty(head->rest)) ?
+		  SAMPLE_CERTAIN : SAMPLE_DOUBTFUL;
+	p->may_wrap = head->certain;
 	p->hit.task.pid = head->pid;
 	p->hit.task.cpu = head->cpu;
 	if ((src->model->by & BY_COMM) && !span_empty(head->comm))
@@ -232,122 +124,212 @@ static void perf_script_head(struct perf_script *p, struct perf_head *head)
 		p->hit.measures.sum = head->has_period ? head->period : 1;
 		src->weighed |= head->has_period;
 	}
-	joined_start(&p->joined, head->rest);
-	perf_script_rest(p, head->rest);
+	p->hit.measures.sum = p->hit.measures.sum ?: source_weight(src, head->rest);
+
+	span_chop_blanks(&before);
+	fields.ptr = before.end;
+	fields.end = fields.ptr + min(span_len(fields), sizeof(p->fields.text) - 1);
+	joined_start(&p->fields, fields);
 }
 
-/* A frame without its object may go on in the next lines, if a mailer has wrapped it. */
-static bool perf_script_unwrap(struct perf_script *p, struct span *line)
+/* A line that has no time or event: a task, a period and so on, and perhaps the instruction. */
+static void perf_script_terse_head(struct perf_script *p, const char *raw, struct span line)
 {
-	struct span next, symbol, object = {};
-	struct input *in = &p->src->in;
+	const char *record = span_find(line, "PERF_RECORD_") ?: span_find(line, "DEFERRED CALL");
+	struct span columns = span_between(line.ptr, record ?: line.end);
 	struct perf_head head;
-	bool wrapped = false;
-	u64 address;
+	struct perf_place ip;
 
-	if (!joined_start(&p->joined, *line))
-		return false;
-	while (span_empty(object) && input_peek(in, &next) && !span_empty(next) &&
-	       !split_frame(next, &address, &symbol, &object) && !parse_head(next, &head) &&
-	       joined_append(&p->joined, next)) {
-		input_line(in, &next);
-		split_frame(p->joined.line, &address, &symbol, &object);
-		wrapped = true;
-	}
-	*line = p->joined.line;
-	return wrapped;
+	if (!record && perf_find_ip(raw, line, &ip) && (p->layout.flat || perf_is_padded(raw, &ip)))
+		columns.end = ip.digits.ptr;
+	perf_parse_terse_head(raw, span_trim(columns), &head);
+	if (columns.end != line.end)
+		head.rest = span_between(columns.end, line.end);
+	else if (!span_empty(head.comm) && head.rest.ptr == head.comm.ptr)
+		head.rest.ptr = head.rest.end;
+	perf_script_head(p, raw, &head);
 }
 
 static void perf_script_push(struct perf_script *p, const struct frame *frame)
 {
-	if (unlikely(!p->open)) {
-		p->open = true;
-		p->headless = true;
-	}
+	if (unlikely(!p->kind))
+		p->kind = p->layout.terse ? SAMPLE_CERTAIN : SAMPLE_HEADLESS;
 	p->has_chain = true;
 	source_push(p->src, frame);
 }
 
-static bool perf_script_frame(struct perf_script *p, struct span line)
+static bool continues_frame(struct span next)
 {
-	struct span symbol, object;
-	const struct frame *frame;
-	bool wrapped = false;
-	u64 address;
+	struct perf_place place;
+	struct perf_head head;
 
-	/* Outside a sample, "a few words" are prose. */
-	if (!split_frame(line, &address, &symbol, &object) ||
-	    (!p->open && span_empty(object) && (address < 0x1000 || span_chr(symbol, ' '))))
+	return !span_empty(next) && !perf_parse_frame(next, &place) && !perf_is_source(next) &&
+	       !perf_is_trailer(next) && !(perf_parse_head(next.ptr, next, &head) && head.certain);
+}
+
+/* A frame without its object may go on in the next lines, if a mailer has wrapped it. */
+static bool perf_script_unwrap(struct perf_script *p, struct span *line, struct perf_place *place)
+{
+	struct input *in = &p->src->in;
+	bool wrapped = false;
+	struct span next;
+
+	if (!joined_start(&p->fields, *line))
 		return false;
-	if (span_empty(object)) {
-		wrapped = perf_script_unwrap(p, &line);
-		split_frame(line, &address, &symbol, &object);
+	while (perf_parse_frame(p->fields.line, place) && span_empty(place->object) &&
+	       input_peek(in, &next) && continues_frame(next) && joined_append(&p->fields, next)) {
+		input_line(in, &next);
+		wrapped = true;
 	}
-	frame = perf_frame(p->src, address, symbol, object, true);
-	if (!wrapped)
-		*(const struct frame **)cache_add(&p->frames, line, sizeof(frame)) = frame;
+	*line = p->fields.line;
+	return wrapped;
+}
+
+static void perf_script_frame(struct perf_script *p, struct span line, struct perf_place *place)
+{
+	const struct frame *frame = NULL;
+	bool wrapped = false;
+
+	if (span_is(place->symbol, "(cookie)") || span_is(place->object, "cookie")) {
+		p->cookie = place->address;
+	} else {
+		if (span_empty(place->object))
+			wrapped = perf_script_unwrap(p, &line, place);
+		frame = perf_frame(p->src, place->address, place->symbol, place->object, true);
+		if (!wrapped && !cache_find(&p->frames, line))
+			*(const struct frame **)cache_add(&p->frames, line, sizeof(frame)) = frame;
+	}
 	perf_script_push(p, frame);
+}
+
+/* Is @line, which starts with a number but has no tab before it, a frame all the same? */
+static bool perf_script_is_frame(const struct perf_script *p, struct span line,
+				 const struct perf_place *place)
+{
+	if (p->layout.flat || (p->layout.terse && p->layout.tabs))
+		return false;
+	if (!span_empty(place->object))
+		return true;
+	if (p->layout.tabs || (p->layout.named && perf_is_trailer(line)))
+		return false;
+	/* Outside a sample, "a few words" are prose, and "cc1 4242" is a task. */
+	return p->kind || (place->address >= 0x1000 && !is_digit(span_first(place->symbol)) &&
+			   (p->layout.terse || !span_chr(place->symbol, ' ')));
+}
+
+/* The rest of a head that a mailer has wrapped. */
+static void perf_script_more_head(struct perf_script *p, struct span line)
+{
+	struct perf_head head;
+
+	if (!p->hit.event && perf_parse_head(line.ptr, line, &head) && span_empty(head.comm)) {
+		p->hit.event = intern_span(head.event);
+		line = head.rest;
+	}
+	if (joined_append(&p->fields, line))
+		p->hit.measures.sum = p->hit.measures.sum ?: source_weight(p->src, p->fields.line);
+}
+
+/* Take what perf prints under a frame or a call chain. It is no part of a path. */
+static bool perf_script_annotation(struct perf_script *p, struct span line)
+{
+	struct source *src = p->src;
+	const struct frame *ip;
+
+	if (perf_is_source(line) &&
+	    (p->has_chain || *line.ptr == '|' || (p->kind && perf_script_ip(p, &ip)))) {
+		if (src->depth && span_ends(line, " (inlined)"))
+			src->frames[src->depth - 1] =
+				frame_with(src->frames[src->depth - 1], FRAME_INLINED);
+		return true;
+	}
+	if (!p->has_chain || !perf_is_trailer(line))
+		return false;
+	perf_script_close(p);
 	return true;
 }
 
-static void perf_script_other(struct perf_script *p, struct span line)
+static void perf_script_line(struct perf_script *p, const char *raw, struct span line)
 {
-	struct span rest = line, word = span_token(&rest);
-	u64 number;
+	bool in_head = p->may_wrap && !p->has_chain;
+	struct perf_place place, ip;
+	bool numbered = perf_parse_frame(line, &place), is_head;
+	struct perf_head head;
 
-	if (p->open && !p->has_chain && *line.ptr != '#') {
-		/* The rest of a head that was wrapped. */
-		if (!p->hit.event && is_event(word) && span_chop(&word, ":")) {
-			p->hit.event = intern_span(word);
-			line = span_trim(rest);
-		}
-		if (joined_append(&p->joined, line))
-			perf_script_rest(p, p->joined.line);
-	} else if (!p->open || !span_empty(rest) ||
-		   !(span_chop_dec(&word, &number) || span_last(word) == ']')) {
-		/* Not the "file.c:12" of -F +srcline. */
-		source_skip(p->src, line);
+	/* A tab behind the address makes it an instruction of -F brstackinsn. */
+	if (numbered && place.digits.end < line.end && *place.digits.end == '\t')
+		return;
+	if (numbered && p->layout.tabs && *raw == '\t') {
+		perf_script_frame(p, line, &place);
+		return;
 	}
+	is_head = perf_parse_head(raw, line, &head);
+	if (is_head && !head.certain) {
+		/* "4005 Builtin: x (/bin/node)" is a frame, and "cycles:" may end a wrapped head. */
+		is_head = *line.ptr != '#' && !in_head &&
+			  (!numbered || span_empty(head.rest) || perf_find_ip(raw, head.rest, &ip) ||
+			   !perf_script_is_frame(p, line, &place));
+	}
+
+	if (is_head)
+		perf_script_head(p, raw, &head);
+	else if (numbered && perf_script_is_frame(p, line, &place))
+		perf_script_frame(p, line, &place);
+	else if (perf_script_annotation(p, line))
+		return;
+	else if (p->layout.terse && !span_starts(line, "# ") && !span_is(line, "#"))
+		perf_script_terse_head(p, raw, line);
+	else if (in_head && *line.ptr != '#')
+		perf_script_more_head(p, line);
+	else
+		source_skip(p->src, line);
 }
 
 static void perf_script_pending(struct source *src, struct model *model)
 {
 	struct perf_script *p = src->state;
+	const struct frame *ip = NULL;
 	struct hit hit = p->hit;
 
-	hit.frames = p->has_chain ? src->frames : &p->ip;
-	hit.depth = p->has_chain ? src->depth : !!p->ip;
-	if (p->open && !p->headless)
-		model_add(model, &hit);
+	deferred_settle(&p->deferred, model);
+	if (p->kind != SAMPLE_CERTAIN && p->kind != SAMPLE_DOUBTFUL)
+		return;
+	if (!p->has_chain && !perf_script_ip(p, &ip) && p->kind == SAMPLE_DOUBTFUL)
+		return;
+	hit.frames = p->has_chain ? src->frames : &ip;
+	hit.depth = p->has_chain ? src->depth : !!ip;
+	model_add(model, &hit);
 }
 
 static void perf_script_read(struct source *src)
 {
-	struct perf_script p = { src };
-	struct perf_head head;
-	struct span line;
+	struct perf_script p = { src, perf_find_layout(src->in.window) };
+	struct input *in = &src->in;
 
 	src->state = &p;
 	src->pending = perf_script_pending;
 	perf_script_close(&p);
-	while (input_line(&src->in, &line)) {
-		const struct frame **known;
+	while (!span_empty(in->window) || input_fill(in)) {
+		const char *raw = in->window.ptr;
+		const struct frame **known = NULL;
+		struct span line;
 
+		if (!window_line(&in->window, &line))
+			continue;
 		if (span_empty(line)) {
 			perf_script_close(&p);
 			continue;
 		}
-		known = is_hex(*line.ptr) ? cache_find(&p.frames, line) : NULL;
+		if (p.layout.tabs ? *raw == '\t' : is_hex(*line.ptr))
+			known = cache_find(&p.frames, line);
 		if (known)
 			perf_script_push(&p, *known);
-		else if (*line.ptr != '#' && parse_head(line, &head))
-			perf_script_head(&p, &head);
-		else if (!perf_script_frame(&p, line))
-			perf_script_other(&p, line);
+		else
+			perf_script_line(&p, raw, line);
 	}
 	perf_script_close(&p);
-	if (src->found)
-		model_add_loss(src->model, LOSS_INCOMPLETE, NULL, p.nr_headless);
+	deferred_settle(&p.deferred, src->model);
+	deferred_release(&p.deferred);
 	cache_release(&p.frames);
 }
 

@@ -1,0 +1,437 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+
+#include "read/perf_frame.h"
+#include "read/perf_line.h"
+
+/* The kernel's limit on a task's name, and ours for names that a tool has rewritten. */
+#define COMM_LENGTH		15
+#define MAX_COMM_LENGTH		64
+
+/* The least that perf pads these columns to. */
+#define CPU_WIDTH		3
+#define PID_WIDTH		5
+#define PERIOD_WIDTH		10
+#define TIME_DECIMALS		6
+
+/* How many numbers in one line are tried as the instruction's address. */
+#define MAX_ADDRESSES		32
+
+/* The length of @word with the blanks before it. */
+static size_t width(const char *raw, struct span word)
+{
+	struct span before = span_between(raw, word.ptr);
+
+	span_chop_blanks(&before);
+	return word.end - before.end;
+}
+
+static bool eat_id(struct span *s, int *id)
+{
+	u64 value;
+
+	if (span_eat(s, "-1")) {
+		*id = -1;
+		return true;
+	}
+	if (!span_eat_dec(s, &value) || value > INT_MAX)
+		return false;
+	*id = value;
+	return true;
+}
+
+static bool is_field_label(struct span word)
+{
+	return span_is(word, "ilen:") || span_is(word, "insn:") || span_is(word, "IPC:");
+}
+
+static bool is_event(struct span word)
+{
+	return span_len(word) > 1 && span_last(word) == ':' && !span_chr(word, '(') &&
+	       !is_field_label(word) &&
+	       (is_word(*word.ptr) || *word.ptr == '{') &&
+	       !(is_digit(*word.ptr) && is_digit(word.end[-2]));
+}
+
+/* "sched:sched_switch:" or "cycles:u:", which prose and task names are unlikely to hold. */
+static bool is_qualified_event(struct span word)
+{
+	return is_event(word) && span_chr(word, ':') < word.end - 1;
+}
+
+static bool is_mode_char(char c)
+{
+	return (c >= 'A' && c <= 'Z') || c == 'g' || c == 'p';
+}
+
+static bool is_date_char(char c)
+{
+	return is_digit(c) || c == '-' || c == ':' || c == '.';
+}
+
+/* The words of a head, taken one by one. */
+struct columns {
+	struct span word;
+	struct span rest;
+	size_t decimals;	/* of the time */
+	const char *time_end;
+};
+
+static inline void next_column(struct columns *c)
+{
+	c->word = span_token(&c->rest);
+}
+
+static bool parse_ids(struct span word, struct perf_head *head)
+{
+	int pid, tid;
+
+	if (!eat_id(&word, &pid))
+		return false;
+	tid = pid;
+	if ((span_eat(&word, "/") && !eat_id(&word, &tid)) || !span_empty(word))
+		return false;
+	head->pid = pid;
+	head->tid = tid;
+	return true;
+}
+
+/* "[003]", or with --Latency a bare number behind a padded pid. */
+static bool parse_cpu(const char *raw, struct span word, struct span pid, struct perf_head *head)
+{
+	if (span_eat(&word, "[")) {
+		if (!span_chop(&word, "]"))
+			return false;
+	} else if (span_empty(pid) || word.end - pid.end != CPU_WIDTH + 1 ||
+		   width(raw, pid) < PID_WIDTH || !span_all(word, is_digit)) {
+		return false;
+	}
+	return eat_id(&word, &head->cpu) && span_empty(word);
+}
+
+static bool parse_time(struct columns *c)
+{
+	struct span s = c->word;
+
+	if (span_empty(span_take(&s, is_digit)) || !span_eat(&s, "."))
+		return false;
+	c->decimals = span_len(span_take(&s, is_digit));
+	c->time_end = s.end;
+	return c->decimals && span_is(s, ":");
+}
+
+static struct span first_word(struct span s)
+{
+	return span_token(&s);
+}
+
+/* A wider number is an address that happens to have no letter, unless it is just indented. */
+static bool parse_period(const char *raw, const struct columns *c, struct perf_head *head)
+{
+	head->has_period = span_to_dec(c->word, &head->period) &&
+			   (width(raw, c->word) <= PERF_ADDRESS_WIDTH ||
+			    c->word.end - width(raw, c->word) == raw);
+	return head->has_period;
+}
+
+/* Parse @s as all that follows the task's name. Returns false if the padding rules that out. */
+static bool parse_columns(const char *raw, struct span s, struct columns *c, struct perf_head *head)
+{
+	struct span pid = {};
+
+	*head = (struct perf_head){ .pid = -1, .tid = -1, .cpu = -1 };
+	*c = (struct columns){ .rest = s };
+	next_column(c);
+	if (parse_ids(c->word, head)) {
+		pid = c->word;
+		next_column(c);
+	}
+	if (parse_cpu(raw, c->word, pid, head))
+		next_column(c);
+	if (span_len(c->word) <= 5 && span_all(c->word, is_mode_char))
+		next_column(c);
+	if (span_len(c->word) == strlen("2001-01-01") && c->word.ptr[4] == '-' &&
+	    span_all(c->word, is_date_char)) {
+		next_column(c);
+		next_column(c);
+	}
+	head->has_time = parse_time(c);
+	if (head->has_time)
+		next_column(c);
+
+	if (parse_period(raw, c, head)) {
+		size_t padded = width(raw, c->word);
+
+		/* Padded, but too little: this is the pid, and what came before is the name. */
+		if (c->decimals < TIME_DECIMALS && padded > span_len(c->word) + 1 &&
+		    padded < PERIOD_WIDTH)
+			return false;
+		next_column(c);
+	} else if (!head->has_time && head->cpu < 0 && span_to_dec(pid, &head->period) &&
+		   width(raw, pid) >= PERIOD_WIDTH) {
+		head->has_period = true;
+		head->pid = -1;
+		head->tid = -1;
+	}
+
+	head->event = span_between(c->word.ptr, c->word.ptr);
+	if (is_event(c->word)) {
+		head->event.end = c->word.end - 1;
+		next_column(c);
+	}
+	head->rest = span_between(c->word.ptr, s.end);
+	return true;
+}
+
+static bool starts_column(char c)
+{
+	return is_digit(c) || c == '[' || c == '-';
+}
+
+static void skip_word(struct span *s)
+{
+	span_take(s, is_not_blank);
+	span_eat_blanks(s);
+}
+
+/* A guest's samples start with "VM: 4242 VCPU:001". */
+static struct span without_guest(struct span line)
+{
+	if (span_eat(&line, "VM:")) {
+		span_eat_blanks(&line);
+		skip_word(&line);
+	}
+	if (span_starts(line, "VCPU:"))
+		skip_word(&line);
+	return line;
+}
+
+/*
+ * A task's name may hold spaces, numbers and what looks like a time, so try
+ * each word as the first column. The right one accounts for most of the line.
+ */
+static bool parse_numbered_head(const char *raw, struct span line, struct perf_head *head)
+{
+	bool found = false, needs_time = false;
+	struct perf_head try;
+	struct columns c;
+
+	for (struct span s = line; !span_empty(s); skip_word(&s)) {
+		struct span comm = span_trim(span_between(line.ptr, s.ptr));
+
+		if (span_len(comm) > (found ? COMM_LENGTH : MAX_COMM_LENGTH))
+			break;
+		if (!starts_column(*s.ptr)) {
+			/* What follows an event is its own text, not columns. */
+			needs_time |= is_qualified_event(first_word(s));
+			continue;
+		}
+		if (!parse_columns(raw, s, &c, &try) ||
+		    !(try.has_time || (!needs_time && !span_empty(try.event))) ||
+		    (found && try.rest.ptr <= head->rest.ptr))
+			continue;
+		*head = try;
+		head->comm = comm;
+		head->certain = span_starts(line, "# ") ? c.decimals >= TIME_DECIMALS :
+				try.has_time || (!span_empty(comm) && try.event.ptr != s.ptr);
+		found = true;
+		if (try.has_time && c.decimals >= TIME_DECIMALS &&
+		    c.time_end - line.ptr > COMM_LENGTH)
+			break;
+	}
+	return found;
+}
+
+/* "[COMM] EVENT: [REST]". The "tmux:" of "tmux: server" is no event. */
+static bool parse_event_head(const char *raw, struct span line, struct perf_head *head)
+{
+	struct perf_place ip;
+	struct columns c;
+
+	for (struct span s = line; !span_empty(s); skip_word(&s)) {
+		struct span comm = span_trim(span_between(line.ptr, s.ptr));
+		struct span word = first_word(s);
+
+		if (span_len(comm) > COMM_LENGTH)
+			break;
+		if (!is_event(word) || !parse_columns(raw, s, &c, head))
+			continue;
+		head->comm = comm;
+		if (span_empty(head->rest) || is_qualified_event(word) ||
+		    (perf_find_ip(raw, head->rest, &ip) && ip.digits.ptr == head->rest.ptr))
+			return true;
+	}
+	return false;
+}
+
+bool perf_parse_head(const char *raw, struct span line, struct perf_head *head)
+{
+	line = without_guest(line);
+	return parse_numbered_head(raw, line, head) || parse_event_head(raw, line, head);
+}
+
+void perf_parse_terse_head(const char *raw, struct span line, struct perf_head *head)
+{
+	struct span s = without_guest(line);
+	struct columns c;
+
+	for (line = s; !span_empty(s); skip_word(&s)) {
+		struct span comm = span_trim(span_between(line.ptr, s.ptr));
+		struct span word = first_word(s);
+
+		if (span_len(comm) > COMM_LENGTH)
+			break;
+		/* The 2 of "worker 2" is not padded, as a pid would be. */
+		if (starts_column(*s.ptr) &&
+		    (span_empty(comm) || width(raw, word) >= PID_WIDTH) &&
+		    parse_columns(raw, s, &c, head) && head->rest.ptr != s.ptr) {
+			head->comm = comm;
+			return;
+		}
+	}
+	*head = (struct perf_head){ .rest = line, .pid = -1, .tid = -1, .cpu = -1 };
+	if (span_len(line) <= COMM_LENGTH)
+		head->comm = line;
+}
+
+bool perf_parse_frame(struct span line, struct perf_place *place)
+{
+	place->digits.ptr = line.ptr;
+	if (!span_eat_hex(&line, &place->address))
+		return false;
+	place->digits.end = line.ptr;
+	if (!span_eat_blanks(&line) && !span_empty(line))
+		return false;
+	place->object = span_between(line.end, line.end);
+	perf_chop_object(&line, &place->object);
+	place->symbol = line;
+	return true;
+}
+
+bool perf_is_padded(const char *raw, const struct perf_place *place)
+{
+	return width(raw, place->digits) >= PERF_ADDRESS_WIDTH;
+}
+
+static bool is_page_size(struct span word)
+{
+	return span_is(word, "N/A") ||
+	       (!span_empty(span_take(&word, is_digit)) && span_len(word) == 1 &&
+		strchr("BKMG", *word.ptr));
+}
+
+/* Does @word start the registers, the instruction, the branches or the like? */
+static bool starts_trailer(struct span word)
+{
+	return span_starts(word, "ABI:") || is_field_label(word) || span_is(word, "=>") ||
+	       span_find(word, "/-/") || span_find(word, "/P/") || span_find(word, "/M/");
+}
+
+/* Behind the parenthesis that closes the one at the start of @s, or NULL. */
+static const char *closing_parenthesis(struct span s)
+{
+	for (int nesting = 0; !span_empty(s); s.ptr++) {
+		nesting += (*s.ptr == '(') - (*s.ptr == ')');
+		if (!nesting)
+			return s.ptr + 1;
+	}
+	return NULL;
+}
+
+/* Where the symbol and object at the start of @s end, and the next field begins. */
+static const char *place_end(const char *raw, struct span s)
+{
+	for (;;) {
+		const char *end = s.ptr;
+		struct span word = span_token(&s);
+
+		if (span_starts(word, "(/") || span_starts(word, "(["))
+			return closing_parenthesis(span_between(word.ptr, s.end)) ?: s.end;
+		if (span_empty(word) || starts_trailer(word) || is_page_size(word) ||
+		    span_chr(span_between(end, word.ptr), '\t') ||
+		    (span_all(word, is_hex) && width(raw, word) >= PERF_ADDRESS_WIDTH - 1))
+			return end;
+	}
+}
+
+/* A tracepoint's own text holds numbers too. @first is set if no field comes before @place. */
+static bool may_be_ip(const char *raw, const struct perf_place *place, bool first)
+{
+	struct span symbol = place->symbol;
+	bool padded = perf_is_padded(raw, place);
+
+	if ((span_len(symbol) > 1 && is_digit(*symbol.ptr)) || span_first(symbol) == '|')
+		return false;
+	if (!span_empty(place->object))
+		return padded || first || place->address > 0xffff;
+	if (span_chr(symbol, '=') && !span_find(symbol, "operator"))
+		return false;
+	if (!padded)
+		return first && place->address > 0xffff && !span_empty(symbol);
+	return first || span_len(place->digits) < 16 || span_starts(place->digits, "ffffffff") ||
+	       (!span_empty(symbol) && !span_chr(symbol, ' '));
+}
+
+/* The data address, its source and the weight look alike, but come before the instruction. */
+bool perf_find_ip(const char *raw, struct span fields, struct perf_place *ip)
+{
+	const char *start = fields.ptr;
+	struct perf_place place;
+	bool found = false;
+	struct span word;
+	int tries = 0;
+
+	while (!span_empty(word = span_token(&fields))) {
+		const char *end;
+
+		if ((found && starts_trailer(word)) || span_starts(word, "ABI:"))
+			break;
+		if (!span_all(word, is_hex) || (word.ptr != start && span_len(word) <= 4 &&
+						width(raw, word) < PERF_ADDRESS_WIDTH))
+			continue;
+		if (++tries > MAX_ADDRESSES)
+			break;
+		end = place_end(raw, fields);
+		if (perf_parse_frame(span_between(word.ptr, end), &place) &&
+		    may_be_ip(raw, &place, word.ptr == start)) {
+			*ip = place;
+			found = true;
+			fields.ptr = end;
+		}
+	}
+	return found;
+}
+
+/* "file.c:12", "libc.so.6[1c2f0]" or "main+18"; or a line of code, "|12    x++;". */
+bool perf_is_source(struct span line)
+{
+	const char *start = line.ptr;
+	struct span rest = line, word;
+	u64 number;
+
+	if (span_eat(&rest, "|"))
+		return is_digit(span_first(rest));
+	/* Without a call chain, the sample's last fields follow on this line. */
+	while (!span_empty(word = span_token(&rest))) {
+		if (span_chop(&word, "]") ?
+		    !span_empty(span_take_last(&word, is_hex)) && span_chop(&word, "[") &&
+		    !span_empty(word) :
+		    span_chop_dec(&word, &number) && (span_chop(&word, ":") || span_chop(&word, "+")))
+			return !span_chr(span_between(start, word.end), '=') &&
+			       (span_empty(rest) || span_is(rest, " (inlined)") ||
+				perf_is_trailer(span_trim(rest)));
+	}
+	return false;
+}
+
+bool perf_is_trailer(struct span line)
+{
+	struct span word = span_token(&line);
+
+	if (span_all(word, is_hex)) {
+		word = span_token(&line);
+		if (span_empty(word))
+			return true;
+	}
+	return starts_trailer(word) || is_page_size(word);
+}

@@ -79,7 +79,9 @@ bool name_is_kernel_root(const char *name)
 	static const char *const prefixes[] = {
 		"entry_SYSCALL", "entry_SYSENTER", "entry_INT80", "system_call", "tracesys",
 		"ret_from_fork", "child_rip", "secondary_startup_64", "common_startup_64",
-		"el0t_64_sync", "el0_sync", "el0_svc_naked",
+		"el0t_64_sync", "el0_sync", "el0_svc_naked", "el0t_32_sync", "ret_fast_syscall",
+		"__sys_trace_return", "ret_from_kernel_thread", "start_kernel_thread",
+		"ret_from_syscall", "int_ret_from_sys_call",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {

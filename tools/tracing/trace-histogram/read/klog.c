@@ -1,22 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "Call Trace:" in a kernel log, and /proc/PID/stack. */
+/* "Call Trace:" in a kernel log. */
 #include <limits.h>
 
 #include "base/intern.h"
 #include "model/noise.h"
+#include "read/klog_frame.h"
 #include "read/reader.h"
 
 /* A trace without a closing line has ended after this many other messages. */
-#define MAX_STRAY_LINES	4
+#define MAX_STRAY_LINES		4
+/* Registers belong to a trace that starts within this many lines. */
+#define MAX_REGISTER_LINES	64
+/* A decoded log has a RIP line for each inlined function. */
+#define MAX_IPS			16
 
 struct klog {
 	struct source *src;
-	struct task task;	/* from the lines before the trace */
+	bool started;		/* a frame with no head is no longer the remains of a cut */
+	bool after_end;		/* the last line was "---[ end trace", and an oops repeats its RIP */
+
+	/* From the lines before the trace. */
+	struct task task;
+	struct frame ips[MAX_IPS];
+	int nr_ips;
+	u64 lines_since_ip;
+
+	/* The trace being read. */
 	struct hit hit;
 	bool open;
 	bool in_task;		/* between <TASK> and </TASK> */
-	bool started;
 	int strays;
+	u32 from_registers;	/* how many of its frames came from @ips */
+	struct frame last_caller;
 };
 
 static bool is_head(struct span line)
@@ -39,42 +54,11 @@ static bool eat_markers(struct span *line)
 	return found;
 }
 
-/* "[<ADDRESS>] ? name+0x12/0x80 [module]", with whatever an architecture or a decoder adds. */
-static bool parse_frame(struct span line, struct frame *frame, bool *reliable)
+static bool is_call(struct span line)
 {
-	struct span word, module;
-	u64 address = 0;
+	struct frame callee, caller;
 
-	span_eat(&line, "(");
-	while (span_first(line) == '[' && span_chr(line, ']')) {
-		word = span_between(line.ptr + 1, span_chr(line, ']'));
-		line = span_trim(span_between(word.end + 1, line.end));
-		span_eat(&word, "<");
-		span_eat_hex(&word, &address);
-	}
-	*reliable = !span_eat(&line, "? ") && !span_ends(line, "(unreliable)");
-	word = span_token(&line);
-	span_eat_blanks(&line);
-	if (span_ends(line, "[inline]") && span_all(word, is_symbol)) {
-		*frame = (struct frame){ .name = intern_span(word), .flags = FRAME_INLINED };
-		return true;
-	}
-	if (span_starts(word, "0x") && span_empty(line) && span_to_hex(word, &address)) {
-		*frame = (struct frame){ .address = address };
-		return true;
-	}
-	span_chop(&word, ")");
-	if (!span_find(word, "/0x") && !(span_first(line) == '(' && span_chr(line, ':')))
-		return false;
-	frame_parse(word, frame);
-	if (!frame->name || !span_all(span_of(frame->name), is_symbol))
-		return false;
-	frame->address = address;
-	if (span_eat(&line, "[")) {
-		module = span_take(&line, is_word);
-		frame->module = intern_span(module);
-	}
-	return true;
+	return klog_parse_call(line, &callee, &caller) && (caller.size || span_chr(line, '<'));
 }
 
 static u64 klog_probe(struct span window)
@@ -83,10 +67,16 @@ static u64 klog_probe(struct span window)
 	u64 score = 0;
 
 	while (window_line(&window, &line)) {
-		if (is_head(line) || span_is(line, "<TASK>") || span_starts(line, "[<0>] "))
+		if (is_head(line) || span_is(line, "<TASK>") || is_call(line))
 			score += PROBE_SURE / 2;
 	}
 	return score;
+}
+
+static void klog_push(struct klog *k, const struct frame *frame)
+{
+	if (!frame_is_noise(frame))
+		source_push(k->src, frame_get(frame));
 }
 
 static void klog_close(struct klog *k)
@@ -96,6 +86,7 @@ static void klog_close(struct klog *k)
 	source_abandon(k->src);
 	k->open = false;
 	k->in_task = false;
+	k->from_registers = 0;
 }
 
 static void klog_open(struct klog *k)
@@ -106,6 +97,89 @@ static void klog_open(struct klog *k)
 	k->open = true;
 	k->started = true;
 	k->strays = 0;
+	k->last_caller = (struct frame){};
+
+	for (int i = 0; i < k->nr_ips && k->lines_since_ip <= MAX_REGISTER_LINES; i++)
+		klog_push(k, &k->ips[i]);
+	k->from_registers = k->src->depth;
+	k->nr_ips = 0;
+}
+
+/* Is @frame one that the registers have given already? Recursion has another offset. */
+static bool klog_repeats_registers(const struct klog *k, const struct frame *frame)
+{
+	for (u32 i = 0; i < k->from_registers; i++) {
+		const struct frame *known = k->src->frames[i];
+
+		if (frame->name && known->name == frame->name &&
+		    (!frame->offset || known->offset == frame->offset))
+			return true;
+	}
+	return false;
+}
+
+static void klog_frame(struct klog *k, const struct frame *frame)
+{
+	k->strays = 0;
+	if (k->src->depth != k->from_registers || !klog_repeats_registers(k, frame))
+		klog_push(k, frame);
+}
+
+/*
+ * A trace starts with the caller of the function that warned or faulted. That
+ * function is in the registers above it, as is one that an interrupt broke into.
+ */
+static void klog_ip(struct klog *k, const struct frame *frame)
+{
+	struct source *src = k->src;
+
+	if (k->open) {
+		/* The trace began in the handler, and has now come to the registers above it. */
+		if (klog_repeats_registers(k, frame)) {
+			src->depth -= k->from_registers;
+			memmove(src->frames, src->frames + k->from_registers,
+				src->depth * sizeof(*src->frames));
+			k->from_registers = 0;
+		}
+		klog_frame(k, frame);
+	} else if (!k->after_end) {
+		if (k->nr_ips == MAX_IPS || k->lines_since_ip > 1 ||
+		    (k->nr_ips && !(k->ips[k->nr_ips - 1].flags & FRAME_INLINED)))
+			k->nr_ips = 0;
+		k->ips[k->nr_ips++] = *frame;
+		k->lines_since_ip = 0;
+	}
+}
+
+/* PowerPC's link register is the caller, unless the function has made a call of its own. */
+static bool klog_link_register(struct klog *k, struct span line)
+{
+	struct frame frame;
+	bool reliable;
+
+	if (k->open || !k->nr_ips || k->nr_ips == MAX_IPS || !span_eat(&line, "LR ") ||
+	    !klog_parse_frame(line, &frame, &reliable))
+		return false;
+	if (frame.name != k->ips[k->nr_ips - 1].name)
+		k->ips[k->nr_ips++] = frame;
+	return true;
+}
+
+/* On 32-bit Arm each line names two frames, and older kernels print no head. */
+static void klog_call(struct klog *k, const struct frame *callee, const struct frame *caller)
+{
+	bool first = !k->last_caller.name && !k->last_caller.address;
+	bool follows = !first && (!callee->name || callee->name == k->last_caller.name);
+
+	if (!k->open || (!first && !follows && k->src->depth &&
+			 k->src->frames[0]->name == callee->name)) {
+		klog_open(k);
+		follows = false;
+	}
+	if (!follows)
+		klog_frame(k, callee);
+	klog_frame(k, caller);
+	k->last_caller = *caller;
 }
 
 static int number_after(struct span line, const char *key)
@@ -139,19 +213,14 @@ static bool klog_task(struct klog *k, struct span line)
 	return true;
 }
 
-static bool is_register_dump(struct span line)
-{
-	struct span name = span_take(&line, is_word);
-
-	return span_len(name) >= 2 && span_len(name) <= 6 && span_eat(&line, ":") &&
-	       (*name.ptr == 'R' || *name.ptr == 'E' || span_is(name, "Code"));
-}
-
 static void klog_stray(struct klog *k, struct span line)
 {
 	bool is_task = klog_task(k, line);
 
-	if (is_task || span_starts(line, "---[ end") || span_last(line) == ':' ||
+	k->after_end = span_starts(line, "---[ end");
+	if (is_task || k->after_end)
+		k->nr_ips = 0;
+	if (is_task || k->after_end || span_last(line) == ':' ||
 	    (!k->in_task && (span_empty(line) ? k->src->depth : ++k->strays > MAX_STRAY_LINES)))
 		klog_close(k);
 	k->started |= !span_empty(line);
@@ -161,9 +230,10 @@ static void klog_stray(struct klog *k, struct span line)
 
 static void klog_line(struct klog *k, struct span line)
 {
-	struct frame frame;
+	struct frame frame, caller;
 	bool reliable;
 
+	k->lines_since_ip++;
 	if (is_head(line)) {
 		klog_open(k);
 		if (!span_eat(&line, "Call Trace:") || span_empty(line))
@@ -174,20 +244,21 @@ static void klog_line(struct klog *k, struct span line)
 		klog_close(k);
 		return;
 	}
-	if (!k->open && (span_is(line, "<TASK>") || span_starts(line, "[<0>] ")) && !k->src->depth)
+	if (!k->open && span_is(line, "<TASK>") && !k->src->depth)
 		klog_open(k);
 	k->in_task |= span_is(line, "<TASK>") || span_is(line, "<IRQ>");
 	if (eat_markers(&line) && span_empty(line))
 		return;
 
-	/* What an interrupt broke into shows only in its registers. */
-	if (k->open)
-		span_eat(&line, "RIP: 0010:");
-	if ((k->open || !k->started) && parse_frame(line, &frame, &reliable)) {
+	if (klog_parse_ip(line, &frame)) {
+		klog_ip(k, &frame);
+	} else if ((k->open || is_call(line)) && klog_parse_call(line, &frame, &caller)) {
+		klog_call(k, &frame, &caller);
+	} else if ((k->open || !k->started) && klog_parse_frame(line, &frame, &reliable)) {
 		k->strays = 0;
-		if (reliable && !frame_is_noise(&frame))
-			source_push(k->src, frame_get(&frame));
-	} else if (!is_register_dump(line)) {
+		if (reliable)
+			klog_frame(k, &frame);
+	} else if (!klog_link_register(k, line) && !klog_is_dump(line)) {
 		klog_stray(k, line);
 	}
 }
@@ -205,7 +276,7 @@ static void klog_pending(struct source *src, struct model *model)
 
 static void klog_read(struct source *src)
 {
-	struct klog k = { src, TASK_UNKNOWN };
+	struct klog k = { src, .task = TASK_UNKNOWN };
 	struct span line;
 
 	src->state = &k;

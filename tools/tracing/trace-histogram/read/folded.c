@@ -2,6 +2,7 @@
 /* Folded stacks, root first: "a;b;c COUNT". */
 #include <math.h>
 
+#include "base/diag.h"
 #include "model/folded.h"
 #include "model/noise.h"
 #include "read/cache.h"
@@ -46,10 +47,29 @@ static bool chop_count(struct span *line, struct count *count)
 {
 	struct span rest = *line;
 
-	if (!parse_count(span_take_last(&rest, is_not_blank), count))
+	if (!parse_count(span_take_last(&rest, is_not_blank), count) ||
+	    folded_is_prose(span_trim(rest)))
 		return false;
 	*line = span_trim(rest);
-	return !folded_is_prose(*line);
+	return true;
+}
+
+/* difffolded.pl prints "a;b BEFORE AFTER". A name may end with a number, but not on every line. */
+static bool has_two_counts(struct span window)
+{
+	struct count count;
+	struct span line;
+	bool found = false;
+
+	while (window_line(&window, &line)) {
+		if (!chop_count(&line, &count) || span_empty(line))
+			continue;
+		if (chop_count(&line, &count) && !span_empty(line))
+			found = true;
+		else if (span_chr(line, ';') || !span_chr(line, ' '))
+			return false;
+	}
+	return found;
 }
 
 static u64 folded_probe(struct span window)
@@ -137,18 +157,24 @@ static void folded_read(struct source *src)
 	/* Where kernel frames are marked, a line with no mark is all in user space. */
 	u32 space = span_find(src->in.window, "_[k]") ? FRAME_USER : 0;
 	struct dict fractions = {};
+	bool two_counts = has_two_counts(src->in.window);
 	struct cache cache = {};
 	struct span line, stack;
-	struct count count;
+	struct count count, before;
 
+	if (two_counts)
+		diag_note("%s: each line has two counts, before and after; the second is used",
+			  src->in.name);
 	while (input_line(&src->in, &line)) {
 		stack = line;
-		if (chop_count(&stack, &count))
-			fractions_add(&fractions,
-				      folded_stack(src, &cache, stack, count.whole, space),
-				      count.billionths);
-		else
+		if (!chop_count(&stack, &count)) {
 			source_skip(src, line);
+			continue;
+		}
+		if (two_counts)
+			chop_count(&stack, &before);
+		fractions_add(&fractions, folded_stack(src, &cache, stack, count.whole, space),
+			      count.billionths);
 	}
 	fractions_settle(&fractions, src->model);
 	cache_release(&cache);

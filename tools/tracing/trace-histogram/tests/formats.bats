@@ -161,3 +161,18 @@ after_much_prose() { yes 'Nothing to see here, move along.' | head -n 20000; ech
 		main;[b+0x1210] 1
 	END
 }
+
+@test "formats: a name that ends with a number is no second count" {
+	printf 'main;worker 3 40\nmain;parse 7\n' >input
+	printf 'main;worker\\x203 40\nmain;parse 7\n' | folds_to input
+	trace-histogram --format folded --top 1 input >one
+	run -0 trace-histogram one
+	has_line "40 hits: worker 3 (100.0%)"
+}
+
+@test "formats: perf trace with a CPU, or a tid without its name" {
+	printf '%s read(fd: 3, buf: "a, count: 9", count: 6) = 6\n ksys_read ([kernel.kallsyms])\n' \
+		'0.000 [003] ( 0.037 ms): cat/412' '0.100 [003] cat/412' '0.200 [003] ( 0.037 ms): 412' >input
+	run -0 trace-histogram --by pid,cpu --weight count input
+	has_line "3 hits: syscalls:sys_enter_read (100.0%) weight=18 pid=412 cpu=3"
+}

@@ -36,8 +36,14 @@ static bool may_be_prose(struct span name, bool only)
 	return span_find(name, "$ ") || span_find(name, "# ");
 }
 
+/* Before the count, the 3 of "worker 3" would read as another count. */
+static bool ends_with_number(struct span name)
+{
+	return is_digit(span_first(span_take_last(&name, is_not_blank))) && !span_empty(name);
+}
+
 /* Escape what would not read back as this one frame. */
-static void write_name(const struct ranking *ranking, const char *name, bool first, bool only,
+static void write_name(const struct ranking *ranking, const char *name, bool first, bool last,
 		       FILE *file)
 {
 	struct span text = span_of(name);
@@ -49,7 +55,8 @@ static void write_name(const struct ranking *ranking, const char *name, bool fir
 			strcat(also, "[");
 		if (!ranking->offsets && frame.name != name)
 			strcat(also, "+> ");
-		else if (is_blank(span_last(text)) || (first && may_be_prose(text, only)))
+		else if (is_blank(span_last(text)) || (first && may_be_prose(text, last)) ||
+			 (last && ends_with_number(text)))
 			strcat(also, " ");
 	}
 	if (*name && (u8)*name < 0x80 && starts_badly(name, first))
@@ -67,7 +74,7 @@ static void folded_write(const struct ranking *ranking, const struct output *out
 		for (u32 j = 0; j < nr; j++) {
 			if (j)
 				putc_unlocked(';', out->file);
-			write_name(ranking, names[j], !j, nr == 1, out->file);
+			write_name(ranking, names[j], !j, j == nr - 1, out->file);
 		}
 		fprintf(out->file, " %llu\n", ranking_value(ranking, ranking->ranks[i]));
 	}

@@ -82,7 +82,8 @@ static bool is_bare_frame(struct span line)
 	    span_starts(line, "0x"))
 		return true;
 	return !is_digit(*line.ptr) && !span_find(line, "  ") &&
-	       (span_all(line, is_symbol) || span_find(line, "::") || span_starts(line, "operator"));
+	       (span_all(line, is_symbol) || span_find(line, "::") ||
+		span_starts(line, "operator"));
 }
 
 /* memleak's "96 bytes in 3 allocations from stack". */
@@ -106,8 +107,8 @@ static u64 bcc_events_probe(struct span window)
 		if (span_empty(line))
 			continue;
 		titles |= is_titles(line) || span_starts(line, "TASK: ") || parse_leak(line, &leak);
-		if (has_offset(line))
-			score += titles || span_last(bcc_unquote(line)) == ']' ? 2 * PROBE_LIKELY : 0;
+		if (has_offset(line) && (titles || span_last(bcc_unquote(line)) == ']'))
+			score += 2 * PROBE_LIKELY;
 		else if (titles && after_frame && is_bare_frame(line))
 			score += PROBE_LIKELY;
 		after_frame = has_offset(line) || is_bare_frame(line);

@@ -209,7 +209,8 @@ static bool looks_like_user_stack(const struct frame **frames, u32 depth)
 	};
 
 	for (u32 i = 0; i < depth; i++) {
-		if ((frames[i]->flags & FRAME_USER) || (!frames[i]->name && !(frames[i]->address >> 63)))
+		if ((frames[i]->flags & FRAME_USER) ||
+		    (!frames[i]->name && !(frames[i]->address >> 63)))
 			return true;
 		for (size_t j = 0; j < ARRAY_SIZE(roots); j++) {
 			if (!strcmp(frames[i]->label, roots[j]))

@@ -17,7 +17,7 @@
 struct klog {
 	struct source *src;
 	bool started;		/* a frame with no head is no longer the remains of a cut */
-	bool after_end;		/* the last line was "---[ end trace", and an oops repeats its RIP */
+	bool after_end;		/* behind "---[ end trace", where an oops repeats its RIP */
 
 	/* From the lines before the trace. */
 	struct task task;

@@ -60,7 +60,9 @@ static bool parse_call_side(struct span text, struct frame *frame)
 	source = span_find(text, " (");
 	frame_parse(span_between(text.ptr, source ?: text.end), frame);
 	frame->address = frame->address ?: address;
-	return frame->name ? span_all(span_of(frame->name), is_symbol) : !span_empty(text) || address;
+	if (frame->name)
+		return span_all(span_of(frame->name), is_symbol);
+	return !span_empty(text) || address;
 }
 
 bool klog_parse_call(struct span line, struct frame *callee, struct frame *caller)

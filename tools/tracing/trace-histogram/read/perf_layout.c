@@ -31,7 +31,8 @@ static void survey_head(struct survey *s, const char *raw, const struct perf_hea
 
 	if (plain && head->has_time && !span_empty(head->event))
 		s->score += PROBE_SURE / 2;
-	else if (perf_find_ip(raw, head->rest, &ip) && (has_object(&ip) || perf_is_padded(raw, &ip)))
+	else if (perf_find_ip(raw, head->rest, &ip) &&
+		 (has_object(&ip) || perf_is_padded(raw, &ip)))
 		s->score += plain && head->certain ? PROBE_SURE / 2 : PROBE_LIKELY;
 	s->head_worth = head->certain ? PROBE_SURE : PROBE_LIKELY;
 	s->heads += head->certain || !span_empty(head->comm) || !s->in_sample;

@@ -402,24 +402,29 @@ bool perf_find_ip(const char *raw, struct span fields, struct perf_place *ip)
 	return found;
 }
 
-/* "file.c:12", "libc.so.6[1c2f0]" or "main+18"; or a line of code, "|12    x++;". */
-bool perf_is_source(struct span line)
+/* "file.c:12", "libc.so.6[1c2f0]" or "main+18" */
+static bool ends_source(struct span word)
 {
-	const char *start = line.ptr;
-	struct span rest = line, word;
 	u64 number;
 
+	if (span_chop(&word, "]"))
+		return !span_empty(span_take_last(&word, is_hex)) && span_chop(&word, "[") &&
+		       !span_empty(word);
+	return span_chop_dec(&word, &number) && (span_chop(&word, ":") || span_chop(&word, "+"));
+}
+
+bool perf_is_source(struct span line)
+{
+	struct span rest = line, word;
+
+	/* A line of code: "|12    x++;". */
 	if (span_eat(&rest, "|"))
 		return is_digit(span_first(rest));
-	/* Without a call chain, the sample's last fields follow on this line. */
-	while (!span_empty(word = span_token(&rest))) {
-		if (span_chop(&word, "]") ?
-		    !span_empty(span_take_last(&word, is_hex)) && span_chop(&word, "[") &&
-		    !span_empty(word) :
-		    span_chop_dec(&word, &number) && (span_chop(&word, ":") || span_chop(&word, "+")))
-			return !span_chr(span_between(start, word.end), '=') &&
-			       (span_empty(rest) || span_is(rest, " (inlined)") ||
-				perf_is_trailer(span_trim(rest)));
+	while (!span_empty(word = span_token(&rest)) && !span_chr(word, '=')) {
+		/* Without a call chain, the sample's last fields follow on this line. */
+		if (ends_source(word))
+			return span_empty(rest) || span_is(rest, " (inlined)") ||
+			       perf_is_trailer(span_trim(rest));
 	}
 	return false;
 }

@@ -265,9 +265,10 @@ static void perf_script_line(struct perf_script *p, const char *raw, struct span
 	}
 	is_head = perf_parse_head(raw, line, &head);
 	if (is_head && !head.certain) {
-		/* "4005 Builtin: x (/bin/node)" is a frame, and "cycles:" may end a wrapped head. */
+		/* "4005 Builtin: x (/bin/node)" is a frame; "cycles:" may end a wrapped head. */
 		is_head = *line.ptr != '#' && !in_head &&
-			  (!numbered || span_empty(head.rest) || perf_find_ip(raw, head.rest, &ip) ||
+			  (!numbered || span_empty(head.rest) ||
+			   perf_find_ip(raw, head.rest, &ip) ||
 			   !perf_script_is_frame(p, line, &place));
 	}
 

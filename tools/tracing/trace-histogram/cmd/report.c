@@ -51,8 +51,8 @@ static const struct command report_command = {
 	.description	=
 		"Rank the call paths in the FILEs, or in standard input. The format is found\n"
 		"from the content: ftrace, trace-cmd report, trace.dat, hist triggers, perf\n"
-		"script, perf trace, bpftrace, bcc, SystemTap, folded stacks, kernel logs, and\n"
-		"our own text and JSON; plain, gzip or zstd. Ctrl-C prints the ranking and\n"
+		"script, perf trace, bpftrace, bcc, SystemTap, folded stacks, kernel logs, pprof,\n"
+		"and our own text and JSON; plain, gzip or zstd. Ctrl-C prints the ranking and\n"
 		"ends; SIGUSR1 prints it and goes on.\n",
 	.examples	=
 		"  trace-histogram trace.dat\n"

@@ -15,13 +15,15 @@ FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-
 	-fno-sanitize-coverage=trace-cmp
 
 # trace.dat is the library's to parse, in a process of its own; tests/tracedat.bats damages some.
-fuzz:
+fuzz: $(BIN)
 	$(Q)$(MAKE) O=$(O)/fuzz CC=$(FUZZ_CC) CFLAGS="$(FUZZ_CFLAGS)" NO_LIBTRACECMD=1 WERROR= \
 		LDFLAGS=-fsanitize=fuzzer MAIN=tests/tools/fuzz LAYERS="base model read write" \
 		BIN=$(O)/fuzz/fuzzer
 	$(Q)rm -rf $(O)/fuzz/found && mkdir $(O)/fuzz/found
 	$(Q)gzip -n <tests/data/paths.txt >$(O)/fuzz/found/gzip
 	$(Q)zstd -q <tests/data/paths.txt >$(O)/fuzz/found/zstd
+	$(Q)$(abspath $(BIN)) --format pprof --by comm tests/data/hist.txt | zcat -f \
+		>$(O)/fuzz/found/pprof
 	$(Q)iconv -t UTF-16 <tests/data/paths.txt >$(O)/fuzz/found/utf-16
 	$(O)/fuzz/fuzzer -max_len=4096 -timeout=120 -close_fd_mask=2 -verbosity=0 -print_funcs=0 \
 		-print_final_stats=1 -artifact_prefix=$(O)/fuzz/ $(FUZZ_FLAGS) $(O)/fuzz/found \

@@ -14,7 +14,7 @@
 #include "write/writer.h"
 
 #ifdef HAVE_PROTOBUF_C
-#include "write/pprof.pb-c.h"
+#include "model/pprof.pb-c.h"
 
 #define MAPPING_ID	1
 #define MAX_LABELS	5
@@ -210,6 +210,9 @@ static void pprof_write(const struct ranking *ranking, const struct output *out)
 		pprof_sample(&p, ranking, ranking->ranks[i], locations, nr_columns);
 	for (size_t i = 0; i < ranking->nr_losses; i++)
 		pprof_comment(&p, ranking->losses[i].name, ranking->losses[i].count);
+	if (ranking->nr_shown < ranking->nr_ranks)
+		pprof_comment(&p, LOSS_UNLISTED,
+			      ranking->kept.measures.hits - ranking->shown.measures.hits);
 	if (model->idle)
 		pprof_comment(&p, "idle", model->idle);
 	if (p.compress)

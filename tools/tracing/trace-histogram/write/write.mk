@@ -1,22 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-PROTOC_C ?= protoc-c
-
-ifneq ($(shell command -v $(PROTOC_C)),)
-$(eval $(call use-library,PROTOBUF_C,libprotobuf-c))
-endif
-
-ifdef HAVE_PROTOBUF_C
-GENERATED += $(O)/write/pprof.pb-c.h
-EXTRA_OBJS += $(O)/write/pprof.pb-c.o
-
-$(O)/write/pprof.pb-c.h: write/pprof.proto
-	$(call say,PROTOC,$<)
-	@mkdir -p $(@D)
-	$(Q)$(PROTOC_C) --c_out=$(O) $<
-
-$(O)/write/pprof.pb-c.o: $(O)/write/pprof.pb-c.h $(O)/flags
-	$(Q)$(COMPILE) -w -c -o $@ $(@:.o=.c)
-endif
 
 # The page's scripts share one scope, and each needs only those before it.
 PAGE_SCRIPTS := report heading tree search view graph captions ranking main

@@ -6,7 +6,7 @@
 #include "model/diff.h"
 
 #define SORT_KEYS	"count|share"
-#define DIFF_FORMATS	"text|json|svg"
+#define DIFF_FORMATS	"text|functions|json|svg"
 
 struct diff_opts {
 	struct report_opts report;
@@ -61,6 +61,11 @@ static int diff_files(struct diff_opts *opts, char **paths)
 
 	if (status)
 		return status;
+	if (!opts->report.writer->write_diff) {
+		diag_error("diff cannot write %s; give --format " DIFF_FORMATS,
+			   opts->report.writer->name);
+		return EXIT_USAGE;
+	}
 	signals_catch();
 	for (int i = 0; i < 2; i++) {
 		struct load load = report_new_load(&opts->report);

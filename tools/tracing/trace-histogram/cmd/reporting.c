@@ -6,7 +6,7 @@
 #include "base/intern.h"
 #include "cmd/reporting.h"
 
-#define FORMATS	"text|tree|table|folded|json|svg|html|pprof"
+#define FORMATS	"text|tree|functions|table|folded|json|svg|html|pprof"
 #define BY_KEYS	"none|comm|pid|cpu"
 
 static int set_top(void *ctx, const char *arg)
@@ -76,6 +76,12 @@ static int set_no_offsets(void *ctx, const char *arg)
 	return choose_offsets(ctx, false);
 }
 
+static int set_from_root(void *ctx, const char *arg)
+{
+	selection_of(ctx)->from_root = true;
+	return 0;
+}
+
 static int set_by(void *ctx, const char *arg)
 {
 	char *list = xstrdup(arg), *rest = list;
@@ -129,7 +135,7 @@ static int set_output(void *ctx, const char *arg)
 }
 
 const struct opt report_options[] = {
-	{ "top", 0, "N", "show the N greatest paths, 0 for all (default: 50 in text, tree and table)",
+	{ "top", 0, "N", "show the N greatest, 0 for all (default: 50 in text, tree, functions, table)",
 	  set_top },
 	{ "min-count", 0, "N", "leave out paths with fewer than N hits", set_min_count },
 	{ "exclude", 'x', "RE,...", "leave out paths with a frame that matches any expression",
@@ -145,6 +151,7 @@ const struct opt report_options[] = {
 	{ "weight", 0, "FIELD", "rank by the sum of FIELD instead of by hits, or by 'none'",
 	  set_weight },
 	{ "format", 0, FORMATS, "what to write (default: text)", set_format },
+	{ "from-root", 0, NULL, "draw the tree from the outermost callers down", set_from_root },
 	{ "output", 'o', "FILE", "write to FILE, which is replaced only by a whole report",
 	  set_output },
 	{}
@@ -160,7 +167,7 @@ void report_release(struct report_opts *opts)
 
 static const struct writer *report_writer(const struct report_opts *opts)
 {
-	return opts->writer ?: writer_find("text");
+	return opts->writer ?: writer_find(opts->selection.from_root ? "tree" : "text");
 }
 
 int report_prepare(struct report_opts *opts)
@@ -169,6 +176,10 @@ int report_prepare(struct report_opts *opts)
 
 	opts->writer = writer;
 	opts->by |= writer->by;
+	if (opts->selection.from_root && writer != writer_find("tree")) {
+		diag_error("--from-root goes with --format tree, not %s", writer->name);
+		return EXIT_USAGE;
+	}
 	if (writer->missing) {
 		diag_error("--format %s needs %s, which this build lacks; install it and rebuild",
 			   writer->name, writer->missing);

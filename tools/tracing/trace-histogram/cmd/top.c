@@ -123,6 +123,7 @@ static void top_save(struct top *top, struct screen *screen)
 	report.output = strcmp(name, "-") ? name : "./-";
 	report.writer = (dot ? writer_find(dot + 1) : NULL) ?: report.writer;
 	report.selection = top->live->selection;
+	report.selection.from_root &= report.writer == writer_find("tree");
 	report.top = report.top_given ? report.top : 0;
 	report.top_given = true;
 	if (!report_prepare(&report) && !report_write(&report, live_model(top->live)))

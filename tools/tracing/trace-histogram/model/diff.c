@@ -153,6 +153,7 @@ struct diff *diff_new(const struct model *before, const struct model *after,
 
 	each.min_count = 0;
 	diff->by_share = by_share;
+	diff->top = top;
 	diff->before = ranking_new(before, &each);
 	diff->after = ranking_new(after, &each);
 	diff->changes = xcalloc(diff->before->nr_ranks + diff->after->nr_ranks,

@@ -24,9 +24,9 @@ struct change {
 	enum change_status status;	/* by value, not by share */
 	/* A side that may have left the path out. Its value is the most that it can be. */
 	const struct ranking *at_most;
+	const char *event;		/* as both sides know it; NULL if each has at most one */
 
 	/* Private. */
-	const char *event;
 	u64 most_hits;
 };
 
@@ -36,6 +36,7 @@ struct diff {
 	struct change *changes;		/* the greatest first, up or down */
 	size_t nr_changes;
 	size_t nr_shown;
+	u64 top;			/* as given to diff_new() */
 	size_t nr_by_status[NR_CHANGE_STATUSES];
 	size_t nr_uncompared;		/* may be the same, for all that a saved report lists */
 	bool by_share;

@@ -346,6 +346,7 @@ struct ranking *ranking_new(const struct model *model, const struct selection *s
 
 	ranking->model = model;
 	ranking->offsets = selection->offsets;
+	ranking->from_root = selection->from_root;
 	ranking->sort = selection->sort;
 	ranking->filters = selection->filters ?: model->saved.filters;
 	if (model->saved.filters && model->saved.filters != ranking->filters)

@@ -20,6 +20,7 @@ struct selection {
 	const char *filters;	/* all that leaves paths out, as options; interned, or NULL */
 	unsigned int merge_by;	/* what of a task not to keep apart, as enum model_by */
 	bool offsets;
+	bool from_root;		/* for writers that can start at either end */
 	enum measure_key sort;
 };
 
@@ -67,6 +68,7 @@ struct ranking {
 	u32 max_depth;
 	bool offsets;
 	enum measure_key sort;
+	bool from_root;
 	bool name_events;		/* frames alone would not tell subjects apart */
 
 	struct arena arena;

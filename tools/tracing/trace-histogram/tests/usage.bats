@@ -41,7 +41,7 @@ completes()
 	[ "$(completes di)" = diff ]
 	[ "$(completes --max-s)" = --max-stack ]
 	[ "$(completes --format h)" = html ]
-	[ "$(completes diff --format = "")" = "text json svg" ]
+	[ "$(completes diff --format = "")" = "text functions json svg" ]
 	[ "$(completes --vers)" = --version ]
 }
 

@@ -43,7 +43,7 @@ void text_write_subject(const struct ranking *ranking, const struct rank *rank,
 	fputs(colour(out, COLOUR_OFF), out->file);
 }
 
-static void write_word(const char *key, const char *value, FILE *file)
+void text_write_word(const char *key, const char *value, FILE *file)
 {
 	if (!value)
 		return;
@@ -51,16 +51,21 @@ static void write_word(const char *key, const char *value, FILE *file)
 	escape_text(file, value, " ");
 }
 
+void text_write_task(const struct task *task, FILE *file)
+{
+	text_write_word("instance", task->instance, file);
+	text_write_word("comm", task->comm, file);
+	if (task->pid >= 0)
+		fprintf(file, " pid=%d", task->pid);
+	if (task->cpu >= 0)
+		fprintf(file, " cpu=%d", task->cpu);
+}
+
 static void write_fields(const struct ranking *ranking, const struct rank *rank, FILE *file)
 {
 	if (rank->measures.sum || ranking->sort == MEASURE_SUM)
 		fprintf(file, " weight=%llu", rank->measures.sum);
-	write_word("instance", rank->task.instance, file);
-	write_word("comm", rank->task.comm, file);
-	if (rank->task.pid >= 0)
-		fprintf(file, " pid=%d", rank->task.pid);
-	if (rank->task.cpu >= 0)
-		fprintf(file, " cpu=%d", rank->task.cpu);
+	text_write_task(&rank->task, file);
 	if (subject_is_event(span_of(ranking_subject(ranking, rank))) != !!rank->event)
 		fprintf(file, " kind=%s", rank->event ? "event" : "function");
 	if (!rank->event && (rank->frames[0]->flags & FRAME_USER))
@@ -135,7 +140,7 @@ static void write_subject_line(const struct ranking *ranking, const struct subje
 	write_tally(ranking, "subject", &subject->tally, file);
 	fputs(": ", file);
 	escape_text(file, subject->name, "");
-	write_word("instance", subject->instance, file);
+	text_write_word("instance", subject->instance, file);
 	fputc('\n', file);
 }
 
@@ -210,20 +215,8 @@ static void write_change(const struct diff *diff, const struct change *change,
 			change_status_names[change->status], colour(out, COLOUR_OFF));
 }
 
-static void text_write_diff(const struct diff *diff, const struct output *out)
+void text_write_diff_totals(const struct diff *diff, size_t shown, const struct output *out)
 {
-	size_t shown = 0;
-
-	for (; shown < diff->nr_shown && !ferror(out->file); shown++) {
-		const struct change *change = &diff->changes[shown];
-		struct rank rank = *change->rank;
-
-		if (!change_size(change) && !change->points)
-			break;
-		rank.measures.sum = diff->after->sort == MEASURE_SUM ? change->after : 0;
-		write_change(diff, change, out);
-		text_write_body(diff->after, &rank, out);
-	}
 	write_tally(diff->before, "before", &diff->before->total, out->file);
 	fprintf(out->file, "; %llu in %llu after filtering\n", diff->before->kept.measures.hits,
 		diff->before->kept.paths);
@@ -238,6 +231,23 @@ static void text_write_diff(const struct diff *diff, const struct output *out)
 			diff->nr_uncompared, plural(diff->nr_uncompared));
 	text_write_losses(diff->before, "before, ", out);
 	text_write_losses(diff->after, "after, ", out);
+}
+
+static void text_write_diff(const struct diff *diff, const struct output *out)
+{
+	size_t shown = 0;
+
+	for (; shown < diff->nr_shown && !ferror(out->file); shown++) {
+		const struct change *change = &diff->changes[shown];
+		struct rank rank = *change->rank;
+
+		if (!change_size(change) && !change->points)
+			break;
+		rank.measures.sum = diff->after->sort == MEASURE_SUM ? change->after : 0;
+		write_change(diff, change, out);
+		text_write_body(diff->after, &rank, out);
+	}
+	text_write_diff_totals(diff, shown, out);
 }
 
 static void text_write(const struct ranking *ranking, const struct output *out)

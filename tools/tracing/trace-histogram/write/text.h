@@ -22,6 +22,10 @@ static inline const char *colour(const struct output *out, const char *code)
 void text_write_frame(const struct ranking *ranking, const struct frame *frame, FILE *file);
 void text_write_subject(const struct ranking *ranking, const struct rank *rank,
 			const struct output *out);
+/* " key=value", or nothing if @value is NULL. */
+void text_write_word(const char *key, const char *value, FILE *file);
+/* The same for each thing that is known of @task. */
+void text_write_task(const struct task *task, FILE *file);
 /* The rest of a head, " key=value...", then the frames and the closing line. */
 void text_write_body(const struct ranking *ranking, const struct rank *rank,
 		     const struct output *out);
@@ -29,5 +33,7 @@ void text_write_body(const struct ranking *ranking, const struct rank *rank,
 void text_write_losses(const struct ranking *ranking, const char *prefix, const struct output *out);
 /* The closing "#" lines: hits and paths, subjects, idle time, losses. */
 void text_write_totals(const struct ranking *ranking, const struct output *out);
+/* The same for both sides of a diff, of which @shown paths are in what was printed. */
+void text_write_diff_totals(const struct diff *diff, size_t shown, const struct output *out);
 
 #endif /* WRITE_TEXT_H */

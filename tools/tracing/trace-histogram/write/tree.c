@@ -1,17 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each subject with its callers below it, indented. */
+/* Each subject with its callers below it, indented; or each root with its callees. */
 #include "base/escape.h"
+#include "base/intern.h"
 #include "model/calltree.h"
 #include "write/text.h"
 
 /* Deeper levels show their number instead of moving further right. */
 #define MAX_INDENT	128
 
+/* Behind the @nr names of the task. A path that was cut has no known root. */
+static u32 tree_path_from_root(const struct ranking *ranking, const struct rank *rank,
+			       const char **names, u32 nr)
+{
+	if (rank->cut)
+		names[nr++] = intern("...");
+	for (u32 i = rank->depth; i--;)
+		names[nr++] = ranking_name(ranking, rank->frames[i]);
+	if (rank->event)
+		names[nr++] = rank->event;
+	return nr;
+}
+
 /* The task, the subject, then the callers outwards. */
 static u32 tree_path(const struct ranking *ranking, const struct rank *rank, const char **names)
 {
 	u32 nr = ranking_task_names(rank, names);
 
+	if (ranking->from_root)
+		return tree_path_from_root(ranking, rank, names, nr);
 	if (rank->event)
 		names[nr++] = rank->event;
 	for (u32 i = 0; i < rank->depth; i++)
@@ -34,7 +50,7 @@ static void write_node(const struct ranking *ranking, const struct calltree_node
 
 static void tree_write(const struct ranking *ranking, const struct output *out)
 {
-	const char **names = xcalloc(ranking->max_depth + RANK_EXTRA_NAMES, sizeof(*names));
+	const char **names = xcalloc(ranking->max_depth + RANK_EXTRA_NAMES + 1, sizeof(*names));
 	struct calltree_node *node;
 	struct calltree tree = {};
 	int width;

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A row for each function: the hits that end in it, and those that go through it. */
+#include <math.h>
+
+#include "base/escape.h"
+#include "model/diff.h"
+#include "write/text.h"
+
+#define MIN_WIDTH	7	/* of the titles */
+
+enum side { BEFORE, AFTER, NR_SIDES };
+enum reach { OWN, THROUGH, NR_REACHES };
+
+struct row {
+	const char *name;
+	const char *event;		/* where frames alone do not tell subjects apart */
+	struct task task;
+	u64 values[NR_REACHES][NR_SIDES];
+	size_t last_path;		/* so that recursion counts once */
+};
+
+/* A report is a diff with nothing before it. */
+struct functions {
+	struct dict rows;
+	size_t nr_paths;
+	const struct ranking *ranking;
+	const struct diff *diff;
+	int width;			/* of a value */
+};
+
+static void functions_add(struct functions *f, const struct rank *rank, const char *event,
+			  u64 before, u64 after)
+{
+	f->nr_paths++;
+	for (u32 i = 0; i < rank->depth; i++) {
+		const struct frame *frame = rank->frames[i];
+		struct row key = { frame->name ?: frame->label, event, rank->task };
+		struct row *row = dict_get(&f->rows, &key, task);
+
+		if (row->last_path == f->nr_paths)
+			continue;
+		row->last_path = f->nr_paths;
+		for (int reach = i ? THROUGH : OWN; reach < NR_REACHES; reach++) {
+			row->values[reach][BEFORE] = add_sat(row->values[reach][BEFORE], before);
+			row->values[reach][AFTER] = add_sat(row->values[reach][AFTER], after);
+		}
+	}
+}
+
+static u64 distance(const u64 *values)
+{
+	return max(values[BEFORE], values[AFTER]) - min(values[BEFORE], values[AFTER]);
+}
+
+/* The share after, less the share before. */
+static double points(const struct functions *f, const u64 *values)
+{
+	return percent(values[AFTER], ranking_whole(f->ranking)) -
+	       (f->diff ? percent(values[BEFORE], ranking_whole(f->diff->before)) : 0);
+}
+
+static int compare_values(const struct functions *f, const u64 *a, const u64 *b)
+{
+	double points_a = fabs(points(f, a)), points_b = fabs(points(f, b));
+
+	if (f->diff && f->diff->by_share)
+		return (points_a < points_b) - (points_a > points_b);
+	return (distance(a) < distance(b)) - (distance(a) > distance(b));
+}
+
+static int compare_rows(const void *left, const void *right, void *data)
+{
+	const struct row *a = *(void *const *)left, *b = *(void *const *)right;
+	const struct functions *f = data;
+
+	return compare_values(f, a->values[OWN], b->values[OWN]) ?:
+	       compare_values(f, a->values[THROUGH], b->values[THROUGH]) ?:
+	       strcmp(a->name, b->name) ?:
+	       ranking_compare_names(f->ranking, &(struct rank){ a->event, a->task },
+				     &(struct rank){ b->event, b->task });
+}
+
+static void write_values(const struct functions *f, const u64 *values, FILE *file)
+{
+	char change[24];
+
+	if (!f->diff) {
+		fprintf(file, "%*llu %5.1f%%  ", f->width, values[AFTER], points(f, values));
+		return;
+	}
+	sprintf(change, "%c%llu", values[AFTER] < values[BEFORE] ? '-' : '+', distance(values));
+	fprintf(file, "%*s %+6.1f %*llu %*llu  ", f->width, change, points(f, values), f->width,
+		values[BEFORE], f->width, values[AFTER]);
+}
+
+static void write_titles(const struct functions *f, const struct output *out)
+{
+	fputs(colour(out, COLOUR_BOLD), out->file);
+	for (int reach = 0; reach < NR_REACHES; reach++) {
+		fprintf(out->file, "%*s %6s ", f->width, reach == OWN ? "Own" : "Through",
+			f->diff ? "Points" : "Share");
+		if (f->diff)
+			fprintf(out->file, "%*s %*s ", f->width, "Before", f->width, "After");
+		fputc(' ', out->file);
+	}
+	fprintf(out->file, "Function%s\n", colour(out, COLOUR_OFF));
+}
+
+static bool row_is_same(const struct functions *f, const struct row *row)
+{
+	return f->diff && !distance(row->values[OWN]) && !points(f, row->values[OWN]) &&
+	       !distance(row->values[THROUGH]) && !points(f, row->values[THROUGH]);
+}
+
+/* Print the first @top rows, or all, and free them. */
+static void write_rows(struct functions *f, u64 top, const struct output *out)
+{
+	u64 greatest = max(ranking_whole(f->ranking), f->diff ? ranking_whole(f->diff->before) : 0);
+	const struct row *row;
+	u64 nr = 0;
+
+	f->width = max(snprintf(NULL, 0, "+%llu", greatest), MIN_WIDTH);
+	if (f->rows.nr)
+		qsort_r(f->rows.items, f->rows.nr, sizeof(void *), compare_rows, f);
+	write_titles(f, out);
+	dict_for_each(&f->rows, row) {
+		if (row_is_same(f, row) || (++nr > top && top) || ferror(out->file))
+			continue;
+		write_values(f, row->values[OWN], out->file);
+		write_values(f, row->values[THROUGH], out->file);
+		escape_text(out->file, row->name, "");
+		text_write_word("event", row->event, out->file);
+		text_write_task(&row->task, out->file);
+		fputc('\n', out->file);
+	}
+	fputc('\n', out->file);
+	if (top && nr > top)
+		fprintf(out->file, "# shown: %llu of %llu functions (--top 0 shows all)\n", top, nr);
+	dict_release(&f->rows);
+}
+
+static void functions_write(const struct ranking *ranking, const struct output *out)
+{
+	struct functions f = { .ranking = ranking };
+	struct ranking whole = *ranking;
+
+	for (size_t i = 0; i < ranking->nr_ranks; i++) {
+		const struct rank *rank = ranking->ranks[i];
+
+		functions_add(&f, rank, ranking->name_events ? rank->event : NULL, 0,
+			      ranking_value(ranking, rank));
+	}
+	write_rows(&f, ranking->top, out);
+	/* --top counts rows here, not paths. */
+	ranking_limit(&whole, 0);
+	text_write_totals(&whole, out);
+}
+
+static void functions_write_diff(const struct diff *diff, const struct output *out)
+{
+	struct functions f = { .ranking = diff->after, .diff = diff };
+
+	for (size_t i = 0; i < diff->nr_changes; i++) {
+		const struct change *change = &diff->changes[i];
+
+		functions_add(&f, change->rank, change->event, change->before, change->after);
+	}
+	write_rows(&f, diff->top, out);
+	text_write_diff_totals(diff, diff->nr_changes, out);
+}
+
+static const struct writer functions_writer = {
+	.name		= "functions",
+	.names_only	= true,
+	.default_top	= 50,
+	.write		= functions_write,
+	.write_diff	= functions_write_diff,
+};
+
+WRITER(functions_writer);

@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "model/diff.h"
+#include "model/spellings.h"
 
 const char *const change_status_names[NR_CHANGE_STATUSES] = {
 	[CHANGE_NEW]		= "new",
@@ -111,8 +112,8 @@ static u64 most_unseen(const struct ranking *side, const struct ranking *other,
 	const struct saved *saved = &side->model->saved;
 	u64 unlisted = model_loss(side->model, LOSS_UNLISTED);
 	u64 most = measures_get(&saved->unlisted, side->sort);
-	bool merges = selection->max_stack || (selection->merge_by & saved->by) ||
-		      (saved->offsets && !selection->offsets);
+	bool merges = selection->max_stack || selection->renames ||
+		      (selection->merge_by & saved->by) || (saved->offsets && !selection->offsets);
 
 	if (!saved->is_report)
 		return 0;
@@ -148,9 +149,13 @@ struct diff *diff_new(const struct model *before, const struct model *after,
 	struct diff *diff = xcalloc(1, sizeof(*diff));
 	struct selection each = *selection;
 	struct hash_table table = {};
+	struct dict renames = {};
 	u64 unseen_before, unseen_after;
 	size_t nr = 0;
 
+	if (!each.offsets)
+		spellings_find(&renames, before, after);
+	each.renames = renames.nr ? &renames : NULL;
 	each.min_count = 0;
 	diff->by_share = by_share;
 	diff->top = top;
@@ -161,8 +166,9 @@ struct diff *diff_new(const struct model *before, const struct model *after,
 	diff_add_side(diff, &table, diff->before);
 	diff_add_side(diff, &table, diff->after);
 	hash_release(&table);
-	unseen_before = most_unseen(diff->before, diff->after, selection);
-	unseen_after = most_unseen(diff->after, diff->before, selection);
+	unseen_before = most_unseen(diff->before, diff->after, &each);
+	unseen_after = most_unseen(diff->after, diff->before, &each);
+	dict_release(&renames);
 
 	for (size_t i = 0; i < diff->nr_changes; i++) {
 		struct change change = diff->changes[i];

@@ -2,6 +2,7 @@
 #include "base/intern.h"
 #include "model/namesakes.h"
 #include "model/ranking.h"
+#include "model/spellings.h"
 
 enum verdict {
 	VERDICT_KNOWN		= BIT(0),
@@ -231,6 +232,8 @@ static void builder_merge(struct builder *b)
 
 		if (!path->measures.hits)
 			continue;
+		if (b->selection->renames)
+			path = spellings_apply(b->selection->renames, path, &ranking->arena);
 		event = path->event ? builder_resolve_event(b, path->event) : &no_event;
 		rank = builder_rank(b, path, event->name);
 		measures_add(&ranking->total.measures, &path->measures);

@@ -18,6 +18,7 @@ struct selection {
 	u64 max_stack;		/* 0 for all; a traced function counts as a frame */
 	u64 min_stack;
 	const char *filters;	/* all that leaves paths out, as options; interned, or NULL */
+	const struct dict *renames;	/* see model/spellings.h; or NULL */
 	unsigned int merge_by;	/* what of a task not to keep apart, as enum model_by */
 	bool offsets;
 	bool from_root;		/* for writers that can start at either end */

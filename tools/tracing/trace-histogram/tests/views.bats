@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# The views by function and from the root.
+# The views by function and from the root, and diffs of two builds.
 # shellcheck disable=SC2154 # "run" sets $stderr
 
 load helpers
@@ -59,4 +59,19 @@ load helpers
 	END
 	run -2 --separate-stderr trace-histogram --from-root --format json input
 	[[ $stderr == *"goes with --format tree"* ]]
+}
+
+@test "diff: two builds' names for one function match, and others stay as they are" {
+	printf '%s 5\n' 'sys;open.isra.0;__kmalloc' 'sys;read;read.part.0;same.isra.0' \
+		'sys;walk;walk' 'sys;gone.constprop.0' 'sys;f(int) [clone .cold]' >a
+	printf '%s 7\n' 'sys;open.constprop.0.isra.0;__kmalloc_noprof' 'sys;read;same.isra.0' \
+		'sys;walk.llvm.123;walk.llvm.123' 'sys;f(int)' >b
+	run -0 trace-histogram diff a b
+	has_line "# paths: 0 new, 1 vanished, 4 grew, 0 shrank, 0 same, 5 shown"
+	[[ $output == *"+2 hits: __kmalloc ("* && $output == *$'\n <= open\n'* ]]
+	[[ $output == *"hits: same.isra.0 ("* && $output == *"hits: gone.constprop.0 ("* ]]
+	run -0 trace-histogram diff -x _noprof a b
+	[[ $output == *"-5 hits: __kmalloc ("* ]]
+	run -0 trace-histogram diff --offsets a b
+	has_line "# paths: 4 new, 5 vanished, 0 grew, 0 shrank, 0 same, 9 shown"
 }

@@ -23,13 +23,17 @@ static int set_sort(void *ctx, const char *arg)
 
 static int set_format(void *ctx, const char *arg)
 {
-	((struct diff_opts *)ctx)->report.writer = writer_find(arg);
+	struct report_opts *report = &((struct diff_opts *)ctx)->report;
+
+	report->writer = writer_find(arg);
+	report->format_given = true;
 	return min(opt_choice("--format", arg, DIFF_FORMATS), 0);
 }
 
 static const struct opt diff_options[] = {
 	{ "sort", 0, SORT_KEYS, "rank by the change in count (default), or in share", set_sort },
-	{ "format", 0, DIFF_FORMATS, "what to write (default: text)", set_format },
+	{ "format", 0, DIFF_FORMATS, "what to write (default: by the suffix of -o, or text)",
+	  set_format },
 	{}
 };
 

@@ -118,6 +118,7 @@ static int set_format(void *ctx, const char *arg)
 	struct report_opts *opts = ctx;
 
 	opts->writer = writer_find(arg);
+	opts->format_given = true;
 	if (opts->writer)
 		return 0;
 	diag_error("--format takes " FORMATS ", not '%s'", arg);
@@ -126,11 +127,15 @@ static int set_format(void *ctx, const char *arg)
 
 static int set_output(void *ctx, const char *arg)
 {
+	struct report_opts *opts = ctx;
+
 	if (!*arg) {
 		diag_error("-o takes the name of a file");
 		return -EINVAL;
 	}
-	((struct report_opts *)ctx)->output = arg;
+	opts->output = arg;
+	if (!opts->format_given)
+		opts->writer = writer_for_file(arg);
 	return 0;
 }
 
@@ -150,7 +155,7 @@ const struct opt report_options[] = {
 	{ "by", 0, BY_KEYS, "keep tasks or CPUs apart; takes a list", set_by },
 	{ "weight", 0, "FIELD", "rank by the sum of FIELD instead of by hits, or by 'none'",
 	  set_weight },
-	{ "format", 0, FORMATS, "what to write (default: text)", set_format },
+	{ "format", 0, FORMATS, "what to write (default: by the suffix of -o, or text)", set_format },
 	{ "from-root", 0, NULL, "draw the tree from the outermost callers down", set_from_root },
 	{ "output", 'o', "FILE", "write to FILE, which is replaced only by a whole report",
 	  set_output },

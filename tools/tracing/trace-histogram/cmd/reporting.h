@@ -23,13 +23,14 @@
 /* Zeroed, these are the defaults. */
 struct report_opts {
 	struct selection selection;
-	const struct writer *writer;	/* --format; NULL is text */
+	const struct writer *writer;	/* by --format, or by the suffix of -o; NULL is text */
 	const char *output;		/* -o */
 	const char *weight;		/* --weight */
 	unsigned int by;		/* --by, as enum model_by */
 	unsigned int by_asked;		/* the same, without what the format adds */
 	u64 top;
 	bool top_given;
+	bool format_given;
 	bool by_given;
 	bool weight_given;
 	bool offsets_given;

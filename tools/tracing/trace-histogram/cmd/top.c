@@ -117,11 +117,11 @@ static const char *save_name(const struct top *top)
 /* All paths that the options select, whatever the screen's filter hides. */
 static void top_save(struct top *top, struct screen *screen)
 {
-	const char *name = intern(screen->input), *dot = strrchr(name, '.');
+	const char *name = intern(screen->input);
 	struct report_opts report = top->report;
 
 	report.output = strcmp(name, "-") ? name : "./-";
-	report.writer = (dot ? writer_find(dot + 1) : NULL) ?: report.writer;
+	report.writer = writer_for_file(name) ?: report.writer;
 	report.selection = top->live->selection;
 	report.selection.from_root &= report.writer == writer_find("tree");
 	report.top = report.top_given ? report.top : 0;

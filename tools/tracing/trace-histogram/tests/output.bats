@@ -126,3 +126,20 @@ reports_so_far()
 	grep -qx "# total: 300000 hits in 6000 paths" out
 	[ "$(cat kb)" -lt 65536 ]
 }
+
+@test "the suffix of -o chooses the format, unless --format does" {
+	echo 'main;f 1' >input
+	for name in html:a.html html:A.HTM json:a.b.JSON svg:.svg pprof:a.pb.gz folded:a.folded \
+		text:a.txt text:html text:a.gz; do
+		trace-histogram -o "${name#*:}" input
+		trace-histogram --format "${name%:*}" input | cmp - "${name#*:}"
+	done
+	trace-histogram --format folded -o a.json input
+	trace-histogram -o b.json --format folded input
+	cat a.json b.json | diff - <(cat input input)
+
+	trace-histogram diff -o diff.json input input
+	[ "$(jq .not_compared diff.json)" = 0 ]
+	run -2 --separate-stderr trace-histogram diff -o diff.html input input
+	[[ $stderr == *"diff cannot write html"* && ! -e diff.html ]]
+}

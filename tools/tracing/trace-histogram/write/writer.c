@@ -9,3 +9,23 @@ const struct writer *writer_find(const char *name)
 	}
 	return NULL;
 }
+
+const struct writer *writer_for_file(const char *path)
+{
+	static const char *const aliases[][2] = {
+		{ ".htm", "html" }, { ".pb", "pprof" }, { ".pb.gz", "pprof" },
+		{ ".pprof.gz", "pprof" },
+	};
+	const char *dot = strrchr(path, '.');
+	size_t len = strlen(path);
+
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
+		if (!strcasecmp(path + len - min(len, strlen(aliases[i][0])), aliases[i][0]))
+			return writer_find(aliases[i][1]);
+	}
+	for (const struct writer *const *row = __start_writers; row < __stop_writers; row++) {
+		if (dot && !strcasecmp((*row)->name, dot + 1))
+			return *row;
+	}
+	return NULL;
+}

@@ -28,5 +28,7 @@ extern const struct writer *const __start_writers[], *const __stop_writers[];
 
 /* NULL if there is none of that name. */
 const struct writer *writer_find(const char *name);
+/* The format that the suffix of @path stands for, or NULL. */
+const struct writer *writer_for_file(const char *path);
 
 #endif /* WRITE_WRITER_H */

@@ -36,6 +36,7 @@ load trace
 	[ "$(count 'filename: /changed/before,')" = 1 ]
 	[ "$(count 'filename: /changed/after,')" = 1 ]
 	has ' link\(oldname: /changed/after, newname: /changed/after\)'
+	[[ $stderr != *warning* ]]
 	has 'filename: "", flags: RDONLY\) = -1 ENOENT'
 	has 'filename: 0x8, flags: RDONLY\) = -1 EFAULT'
 	has 'filename: /\\x1b\[2J\\x0a"quoted"\\xff,'
@@ -43,6 +44,24 @@ load trace
 	has ' syscall\(number: 5000, arg1: 0x1, arg2: 0x2, .* = -1 ENOSYS'
 	has ' exit_group\(error_code: 0\) = \?$'
 	run -1 env LC_ALL=C grep '[^ -~]' events
+}
+
+@test "a path probe that misses calls is not trusted" {
+	grep -qx do_getname "$tracing/available_filter_functions" ||
+		skip 'getname_flags() reads all paths in this kernel'
+	echo getname_flags >functions
+	trace_with functions "$tracing/available_filter_functions_addrs" -e openat syscall_cases paths
+	[[ $stderr = *'path names are shown as addresses'*'getname_flags() does not give'* ]]
+	lacks 'filename: [^0]'
+}
+
+@test "a descriptor probe that reads the wrong member is not trusted" {
+	needs_btf
+	perl -0777 -pe 's/\0s_\K(magic|flags)(?=\0)/$1 eq "magic" ? "flags" : "magic"/ge' \
+		/sys/kernel/btf/vmlinux >btf
+	trace_with btf /sys/kernel/btf/vmlinux -e write syscall_cases handoff
+	[[ $stderr = *'descriptors are looked up in /proc'*'fd_install() does not give'* ]]
+	has ' write\(fd: '
 }
 
 @test "a task's name cannot send escapes" {

@@ -25,6 +25,14 @@ trace() {
 	output=$(<events)
 }
 
+# trace_with FILE PLACE ARGUMENT...: the same, and the tool finds FILE at PLACE.
+# shellcheck disable=SC2016
+trace_with() {
+	run -0 --separate-stderr unshare -m sh -c \
+		'mount --bind "$1" "$2" && shift 2 && exec trace-histogram trace -o events "$@"' - "$@"
+	output=$(<events)
+}
+
 # beside COMMAND...: keep it running until the test ends. Its pid is in $helper.
 beside() {
 	"$@" >/dev/null 2>&1 3>&- &

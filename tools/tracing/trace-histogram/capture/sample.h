@@ -91,6 +91,8 @@ struct consumer {
 	bool maps;		/* tell of executable mappings */
 	bool data_maps;		/* and of all others */
 
+	/* Every source exists, and none fires yet. */
+	void (*ready)(struct consumer *consumer);
 	/* Not called for our own hits, filtered pids, or a call's second entry point. */
 	void (*sample)(struct consumer *consumer, const struct sample *sample);
 	/* Called if names or maps is set. */

@@ -321,6 +321,8 @@ int session_start(struct session *session, struct consumer *consumer)
 
 	session->consumer = consumer;
 	err = session_prepare(session) ?: choose_backend(session, &why) ?: session_open(session);
+	if (!err && consumer->ready)
+		consumer->ready(consumer);
 	if (!err && signals_stop_requested())
 		err = -EINTR;
 	if (!err && session->perf)

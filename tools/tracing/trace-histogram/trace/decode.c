@@ -8,6 +8,7 @@
 #include "capture/tracing.h"
 #include "trace/decode.h"
 #include "trace/fields.h"
+#include "trace/probes.h"
 
 #ifndef PID_FS_MAGIC
 #define PID_FS_MAGIC	0x50494446
@@ -243,7 +244,8 @@ void decoder_take(struct decoder *decoder, const struct sample *sample)
 		take_path(decoder, sample);
 		return;
 	case TAP_NEW_FD:
-		take_new_fd(decoder, sample);
+		if (decoder->calls.descriptors.sees_all)
+			take_new_fd(decoder, sample);
 		return;
 	case TAP_FAULT:
 		describe_fault(decoder, sample, &event);

@@ -29,10 +29,6 @@ struct tap {
 	u64 hex_fields;			/* of a function: see struct entry_event */
 };
 
-/* The fields of the probes, in order. */
-enum { PATH_RESULT, PATH_ADDRESS, PATH_TEXT };
-enum { NEW_FD_NUMBER, NEW_FD_MAGIC, NEW_FD_INODE, NEW_FD_NAME };
-
 /* Any number from MAX_SYSCALLS on has the last slot. */
 #define SYSCALL_SLOTS	(MAX_SYSCALLS + 1)
 

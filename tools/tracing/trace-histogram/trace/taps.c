@@ -1,18 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The sources behind system calls. The two raw_syscalls tracepoints give the
- * registers. A path name cannot be read at that point, as its page may not be
- * mapped yet, nor later, as the program may have changed it or gone. So a probe
- * takes the kernel's own copy, and another tells what each new descriptor is.
- */
+/* The sources behind system calls: two tracepoints for the registers, and probes for names. */
 #include "base/intern.h"
-#include "capture/names.h"
 #include "capture/tracing.h"
-#include "params/params.h"
 #include "trace/plan.h"
-
-/* Tasks that can sleep in getname_flags() at once. */
-#define PATH_PROBE_TYPE	"r1024"
+#include "trace/probes.h"
 
 static const struct stack_view no_stack;
 
@@ -94,67 +85,14 @@ static int add_entries(struct plan *plan, const struct stack_view *views[SYSCALL
 	return err;
 }
 
-static struct event_source *add_probe(struct plan *plan, enum tap_kind kind, const char *type,
-				      const char *spec)
+static struct event_source *add_probe(struct plan *plan, enum tap_kind kind,
+				      struct event_source *(*add)(struct session *session))
 {
-	struct event_source *source = source_new(plan->session, SOURCE_KPROBE);
+	size_t first = plan->session->nr_sources;
+	struct event_source *source = add(plan->session);
 
-	source->probe_type = type;
-	source->probe_spec = spec;
-	source->optional = true;
-	source->all_cpus = true;
-	plan_tap(plan, plan->session->nr_sources - 1, kind, no_stack);
+	plan_tap(plan, first, kind, no_stack);
 	return source;
-}
-
-/* Where the compiler has split the function, its callers go straight to the second part. */
-static const char *path_reader(void)
-{
-	const char *symbol = NULL;
-	struct function_list list = {};
-
-	functions_match("getname_flags", &list);
-	for (size_t i = 0; i < list.nr; i++) {
-		if (!symbol || symbol_is_part(span_of(list.items[i]->symbol)))
-			symbol = list.items[i]->symbol;
-	}
-	free(list.items);
-	return symbol;
-}
-
-/* struct filename begins with the kernel's pointer to the name, and then the user's. */
-static void add_path_probe(struct plan *plan)
-{
-	const char *symbol = path_reader();
-
-	if (symbol)
-		plan->paths = add_probe(plan, TAP_PATH, PATH_PROBE_TYPE,
-					intern_printf("%s result=$retval:s%zu address=+%zu($retval) text=+0(+0($retval)):string",
-						      symbol, 8 * sizeof(long), sizeof(long)));
-}
-
-static void add_descriptor_probe(struct plan *plan)
-{
-	enum { INODE, SUPER, MAGIC, NUMBER, PATH, DENTRY, NAME, TEXT };
-	static const char *const members[][2] = {
-		[INODE]  = { "file", "f_inode" },	   [SUPER]  = { "inode", "i_sb" },
-		[MAGIC]  = { "super_block", "s_magic" },   [NUMBER] = { "inode", "i_ino" },
-		[PATH]   = { "file", "f_path" },	   [DENTRY] = { "path", "dentry" },
-		[NAME]   = { "dentry", "d_name" },	   [TEXT]   = { "qstr", "name" },
-	};
-	struct kernel_btf *btf = params_btf();
-	long at[ARRAY_SIZE(members)];
-
-	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
-		at[i] = btf ? kernel_btf_offset(btf, members[i][0], members[i][1]) : -1;
-		if (at[i] < 0)
-			return;
-	}
-	plan->new_fds = add_probe(plan, TAP_NEW_FD, "p",
-				  intern_printf("fd_install fd=$arg1:u32 magic=+%ld(+%ld(+%ld($arg2))) inode=+%ld(+%ld($arg2)) name=+0(+%ld(+%ld($arg2))):string",
-						at[MAGIC], at[SUPER], at[INODE], at[NUMBER],
-						at[INODE], at[NAME] + at[TEXT],
-						at[PATH] + at[DENTRY]));
 }
 
 static bool changes_descriptors(const struct syscall *call)
@@ -190,8 +128,8 @@ int plan_syscall_sources(struct plan *plan)
 	err = tracing_open() ?: add_entries(plan, views) ?:
 	      add_raw_source(plan, TAP_SYS_EXIT, filter_for(returns, sigreturn), no_stack);
 	if (!err && (plan->wants_paths || plan->follows_descriptors))
-		add_path_probe(plan);
+		plan->paths = add_probe(plan, TAP_PATH, path_probe_add);
 	if (!err && plan->follows_descriptors)
-		add_descriptor_probe(plan);
+		plan->new_fds = add_probe(plan, TAP_NEW_FD, fd_probe_add);
 	return err;
 }

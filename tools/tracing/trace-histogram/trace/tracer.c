@@ -7,6 +7,7 @@
 #include "trace/decode.h"
 #include "trace/feedback.h"
 #include "trace/outlet.h"
+#include "trace/probes.h"
 #include "trace/tracer.h"
 
 struct tracer {
@@ -94,6 +95,28 @@ static void on_flush(struct consumer *consumer)
 	tracer_write_out(tracer);
 }
 
+static void on_ready(struct consumer *consumer)
+{
+	struct tracer *tracer = container_of(consumer, struct tracer, consumer);
+	const struct plan *plan = &tracer->decoder.plan;
+	struct calls *calls = &tracer->decoder.calls;
+	const char *why;
+
+	if (plan->wants_paths || plan->paths) {
+		why = path_probe_check(plan->paths);
+		calls->gets_paths = !why;
+		if (why && plan->wants_paths)
+			diag_warning("path names are shown as addresses: %s", why);
+	}
+	if (plan->new_fds && plan->new_fds->format) {
+		why = fd_probe_check(plan->new_fds);
+		calls->descriptors.sees_all = !why;
+		if (why)
+			diag_warning("new descriptors are looked up in /proc, which may be too late: %s",
+				     why);
+	}
+}
+
 static int tracer_prepare(struct tracer *tracer)
 {
 	struct session *session = tracer->session;
@@ -117,16 +140,9 @@ static int tracer_prepare(struct tracer *tracer)
 /* Events fire by now, so no change to a descriptor falls between the scan and them. */
 static void tracer_started(struct tracer *tracer)
 {
-	const struct plan *plan = &tracer->decoder.plan;
-	struct calls *calls = &tracer->decoder.calls;
-	struct descriptors *fds = &calls->descriptors;
+	struct descriptors *fds = &tracer->decoder.calls.descriptors;
 	struct session *session = tracer->session;
 	const struct int_list *pids = &session->opts->pids;
-
-	calls->gets_paths = plan->paths && plan->paths->format;
-	if (plan->wants_paths && !calls->gets_paths)
-		diag_warning("path names are shown as addresses: this kernel allows no kprobe on getname_flags(); it may lack CONFIG_KPROBE_EVENTS, or be locked down");
-	fds->sees_all = plan->new_fds && plan->new_fds->format;
 
 	for (size_t i = 0; i < pids->nr; i++)
 		descriptors_scan(fds, pids->items[i]);
@@ -176,6 +192,7 @@ int tracer_run(struct session *session, const struct trace_opts *opts)
 
 	tracer->consumer = (struct consumer){
 		.names		= true,
+		.ready		= on_ready,
 		.sample		= on_sample,
 		.sideband	= on_sideband,
 		.loss		= on_loss,

@@ -64,6 +64,20 @@ load trace
 	has ' write\(fd: '
 }
 
+@test "recent calls have names and paths" {
+	[ -d "$tracing/events/syscalls/sys_enter_listxattrat" ] || skip 'this kernel has no listxattrat()'
+	trace -e '*xattrat' syscall_cases call 465
+	has ' listxattrat\(dfd: CWD, pathname: /some/where, at_flags: 0, list: NULL, size: 0\) = -1 ENOENT'
+}
+
+@test "a call that our tables lack is named by the kernel" {
+	[ -d "$tracing/events/syscalls/sys_enter_uprobe" ] || skip 'this kernel has no uprobe()'
+	trace -e uprobe syscall_cases call 336
+	[[ $(events) = 1 && $output = *' uprobe() = -1 E'* ]]
+	trace syscall_cases call 336
+	has ' uprobe\(\) = -1 E'
+}
+
 @test "a task's name cannot send escapes" {
 	cp /bin/true $'a\033[31m b'
 	trace -e exit_group,sched:sched_process_exec ./$'a\033[31m b'

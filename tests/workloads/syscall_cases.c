@@ -5,6 +5,7 @@
  *
  *   variety    many kinds of call, from one thread, the same on every run
  *   paths      path names that are hard to get right
+ *   call N     system call number N, with the arguments AT_FDCWD, "/some/where", 0, 0, 0
  *   handoff    a poll() that a child's write() comes in the middle of
  *   major      one major page fault, on the second page of the file "cold"
  *   touch      no end of minor page faults, in touch_pages()
@@ -223,6 +224,8 @@ int main(int argc, char **argv)
 		variety();
 	else if (!strcmp(mode, "paths"))
 		paths();
+	else if (!strcmp(mode, "call"))
+		must_fail(syscall(times, AT_FDCWD, "/some/where", 0L, 0L, 0L));
 	else if (!strcmp(mode, "handoff"))
 		handoff();
 	else if (!strcmp(mode, "major"))
@@ -235,6 +238,6 @@ int main(int argc, char **argv)
 		while (times--)
 			getppid();
 	else
-		errx(2, "usage: syscall_cases variety|paths|handoff|major|touch|big N|spin [N]");
+		errx(2, "usage: syscall_cases variety|paths|call N|handoff|major|touch|big N|spin [N]");
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include "capture/tracing.h"
 #include "trace/decode.h"
 #include "trace/fields.h"
+#include "trace/newcalls.h"
 #include "trace/probes.h"
 
 #ifndef PID_FS_MAGIC
@@ -102,11 +103,20 @@ static inline long syscall_word(const struct sample *sample, int index)
 	return word;
 }
 
-static inline const struct syscall *syscall_of(const struct sample *sample)
+static inline const struct syscall *syscall_of(struct decoder *decoder,
+					       const struct sample *sample)
 {
+	const struct syscall *call;
+
 	if (unlikely(sample->user_regs_abi == PERF_SAMPLE_REGS_ABI_32) && sizeof(long) == 8)
 		return syscall_compat();
-	return syscall_get(syscall_word(sample, 0));
+	call = syscall_get(syscall_word(sample, 0));
+	/* Only now, as it takes the kernel's symbols, and few runs meet such a call. */
+	if (unlikely(call->nameless) && !decoder->asked_for_names) {
+		decoder->asked_for_names = true;
+		newcalls_learn("*");
+	}
+	return call;
 }
 
 static inline bool is_asked_for(const struct plan *plan, const struct syscall *call, int cpu)
@@ -118,7 +128,7 @@ static inline bool is_asked_for(const struct plan *plan, const struct syscall *c
 
 static void take_entry(struct decoder *decoder, const struct sample *sample, struct event *event)
 {
-	const struct syscall *call = syscall_of(sample);
+	const struct syscall *call = syscall_of(decoder, sample);
 
 	event->kind = EVENT_SYSCALL;
 	event->call = (struct call_event){ .syscall = call };
@@ -132,7 +142,7 @@ static void take_entry(struct decoder *decoder, const struct sample *sample, str
 
 static void take_return(struct decoder *decoder, const struct sample *sample, struct event *event)
 {
-	const struct syscall *call = syscall_of(sample);
+	const struct syscall *call = syscall_of(decoder, sample);
 
 	event->kind = EVENT_SYSCALL;
 	event->call = (struct call_event){ .syscall = call, .result = syscall_word(sample, 1) };

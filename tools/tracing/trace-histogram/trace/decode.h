@@ -9,6 +9,7 @@
 struct decoder {
 	struct plan plan;
 	struct calls calls;
+	bool asked_for_names;		/* of the calls that our tables lack */
 	const struct frame *frames[SAMPLE_MAX_FRAMES];
 };
 

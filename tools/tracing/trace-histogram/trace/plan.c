@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "capture/names.h"
 #include "params/params.h"
+#include "trace/newcalls.h"
 #include "trace/plan.h"
 
 #define ALL_SYSCALLS	"syscalls"
@@ -114,6 +115,8 @@ static bool select_syscalls(struct plan *plan, const char *pattern, struct stack
 	bool any = false;
 
 	*kept = view;
+	if (!strpbrk(pattern, ":/") && strcmp(pattern, ALL_SYSCALLS) && !syscall_is_known(pattern))
+		newcalls_learn(pattern);
 	for (long number = 0; number < SYSCALL_SLOTS; number++) {
 		if (!names_syscall(pattern, number))
 			continue;

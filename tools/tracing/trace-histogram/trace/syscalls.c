@@ -17,7 +17,8 @@ static const char *const names[] = {
 static const char *const recent_names[] = {
 	"cachestat", "fchmodat2", "map_shadow_stack", "futex_wake", "futex_wait", "futex_requeue",
 	"statmount", "listmount", "lsm_get_self_attr", "lsm_set_self_attr", "lsm_list_modules",
-	"mseal",
+	"mseal", "setxattrat", "getxattrat", "listxattrat", "removexattrat", "open_tree_attr",
+	"file_getattr", "file_setattr", "listns", "rseq_slice_yield", "fchroot",
 };
 
 static const struct {
@@ -35,13 +36,24 @@ static const struct {
 	{ "shmat", ROLE_NONE, true }, { "map_shadow_stack", ROLE_NONE, true },
 };
 
+static struct syscall calls[MAX_SYSCALLS];
+
 const char *syscall_name(long number)
 {
 	if ((size_t)number < ARRAY_SIZE(names) && names[number])
 		return names[number];
 	if ((size_t)number - FIRST_RECENT < ARRAY_SIZE(recent_names))
 		return recent_names[number - FIRST_RECENT];
-	return NULL;
+	return (size_t)number < MAX_SYSCALLS && !calls[number].nameless ? calls[number].name : NULL;
+}
+
+bool syscall_is_known(const char *name)
+{
+	for (long number = 0; number < MAX_SYSCALLS; number++) {
+		if (!strcmp(name, syscall_name(number) ?: ""))
+			return true;
+	}
+	return false;
 }
 
 bool syscall_parse_args(struct syscall *call, const char *args)
@@ -70,20 +82,27 @@ static int compare_signature(const void *name, const void *row)
 	return strcmp(name, ((const struct signature *)row)->name);
 }
 
-static void describe(struct syscall *call, long number)
+/* @args serve if there is no signature. */
+static void describe(long number, const char *name, const char *args)
 {
-	const char *name = syscall_name(number) ?: intern_printf("syscall_%ld", number);
 	const struct signature *row = bsearch(name, signatures, nr_signatures, sizeof(*row),
 					      compare_signature);
+	struct syscall *call = &calls[number];
 
 	*call = (struct syscall){ .name = name, .number = number };
-	syscall_parse_args(call, row ? row->args : UNKNOWN_ARGS);
+	syscall_parse_args(call, row ? row->args : args ?: UNKNOWN_ARGS);
 	for (size_t i = 0; i < ARRAY_SIZE(traits); i++) {
 		if (strcmp(name, traits[i].name))
 			continue;
 		call->role = traits[i].role;
 		call->returns_address = traits[i].returns_address;
 	}
+}
+
+void syscall_define(long number, const char *name, const char *args)
+{
+	if ((unsigned long)number < MAX_SYSCALLS && !syscall_name(number))
+		describe(number, intern(name), args);
 }
 
 /* A program may pass any number, so these share one row and show it as an argument. */
@@ -98,12 +117,16 @@ static const struct syscall *unnumbered(struct syscall *call, const char *name)
 
 const struct syscall *syscall_get(long number)
 {
-	static struct syscall calls[MAX_SYSCALLS], invalid;
+	static struct syscall invalid;
 
 	if (unlikely((unsigned long)number >= MAX_SYSCALLS))
 		return unnumbered(&invalid, "syscall");
-	if (unlikely(!calls[number].name))
-		describe(&calls[number], number);
+	if (unlikely(!calls[number].name)) {
+		const char *name = syscall_name(number);
+
+		describe(number, name ?: intern_printf("syscall_%ld", number), NULL);
+		calls[number].nameless = !name;
+	}
 	return &calls[number];
 }
 

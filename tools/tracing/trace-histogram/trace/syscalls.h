@@ -41,6 +41,7 @@ struct syscall {
 	long number;
 	enum syscall_role role;
 	bool returns_address;
+	bool nameless;
 	unsigned int nr_args;
 	/* A bit for each argument of that form. */
 	u8 paths;
@@ -52,6 +53,9 @@ struct syscall {
 const struct syscall *syscall_get(long number);
 /* Its name, or NULL. */
 const char *syscall_name(long number);
+bool syscall_is_known(const char *name);
+/* Name a number that has no name yet. @args are as in a signature, or NULL. */
+void syscall_define(long number, const char *name, const char *args);
 /* What stands for any call of a 32-bit program, whose numbers are others. */
 const struct syscall *syscall_compat(void);
 

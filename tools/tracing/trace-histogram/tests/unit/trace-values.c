@@ -3,7 +3,7 @@
 #include <linux/fcntl.h>
 
 #include "tests/unit/unit.h"
-#include "trace/syscalls.h"
+#include "trace/newcalls.h"
 
 static void every_signature_parses_and_can_be_found(void **state)
 {
@@ -26,6 +26,34 @@ static void numbers_without_a_name(void **state)
 	assert_int_equal(syscall_get(1000)->nr_args, 6);
 	assert_string_equal(syscall_get(-7)->name, "syscall");
 	assert_ptr_equal(syscall_get(1L << 30), syscall_get(-7));
+}
+
+static void a_new_call_is_described_by_its_tracepoint(void **state)
+{
+	static const char format[] =
+		"name: sys_enter_polishat\nID: 7\nformat:\n"
+		"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+		"\tfield:int __syscall_nr;\toffset:8;\tsize:4;\tsigned:1;\n"
+		"\tfield:int dfd;\toffset:16;\tsize:8;\tsigned:0;\n"
+		"\tfield:const char * pathname;\toffset:24;\tsize:8;\tsigned:0;\n"
+		"\tfield:const char * cloth;\toffset:32;\tsize:8;\tsigned:0;\n"
+		"\tfield:unsigned int flags;\toffset:40;\tsize:8;\tsigned:0;\n"
+		"\tfield:int strokes;\toffset:48;\tsize:8;\tsigned:0;\n"
+		"\tfield:__data_loc char[] __pathname_val;\toffset:56;\tsize:4;\tsigned:0;\n\n"
+		"print fmt: \"%d\", REC->dfd\n";
+	const char *args = newcalls_parse_args(format);
+	const struct syscall *call = syscall_get(900);
+
+	assert_string_equal(args, "dfd:dir pathname:path cloth:ptr flags:bits strokes:int ");
+	assert_false(syscall_is_known("polishat"));
+	syscall_define(900, "polishat", args);
+	assert_true(syscall_is_known("polishat"));
+	assert_string_equal(call->name, "polishat");
+	assert_int_equal(call->nr_args, 5);
+	assert_int_equal(call->paths, BIT(1));
+
+	syscall_define(462, "another", args);
+	assert_string_equal(syscall_get(462)->name, "mseal");
 }
 
 static void values_read_as_people_write_them(void **state)
@@ -92,6 +120,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_signature_parses_and_can_be_found),
 		cmocka_unit_test(numbers_without_a_name),
+		cmocka_unit_test(a_new_call_is_described_by_its_tracepoint),
 		cmocka_unit_test(values_read_as_people_write_them),
 		cmocka_unit_test(errors_have_names),
 		cmocka_unit_test(times_and_strings),

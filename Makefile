@@ -12,7 +12,8 @@ override CORPUS := $(if $(CORPUS),$(abspath $(CORPUS)))
 tool:
 	$(MAKE) -C $(TOOL)
 
-workloads: $(addprefix $(WORKLOAD_DIR)/,$(WORKLOAD_NAMES))
+workloads: $(addprefix $(WORKLOAD_DIR)/,$(WORKLOAD_NAMES)) tool
+	$(MAKE) -C $(TOOL) print-events
 
 # A workload names any flags of its own on a line "// build: FLAGS".
 $(WORKLOAD_DIR)/%: tests/workloads/%.c $(wildcard tests/workloads/*.h)

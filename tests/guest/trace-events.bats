@@ -78,6 +78,43 @@ load trace
 	has ' uprobe\(\) = -1 E'
 }
 
+@test "every event of the kernel prints" {
+	local formats
+
+	mapfile -t formats < <(sed "s|:|/|; s|.*|$tracing/events/&/format|" "$tracing/available_events")
+	[ ${#formats[@]} -gt 500 ]
+	"$print_events" 0 "${formats[@]}" >events
+	[ "$(grep -acE '^[a-zA-Z0-9_-]+:[a-zA-Z0-9_]+\(' events)" = ${#formats[@]} ]
+	run -1 grep -aE 'FAILED TO PARSE|UNKNOWN FORMAT|NOT FIELD|INVALID(MAC|IP|UUID)|>[a-z]<' events
+
+	# The library would put 0 for jiffies, and give an age of billions of years.
+	run -0 "$print_events" 7 "$tracing/events/writeback/writeback_single_inode/format"
+	[[ $output = *' ino=7 '* && $output != *' age='* ]]
+}
+
+@test "an event that needs a plugin reads as the kernel prints it" {
+	local instance=$tracing/instances/theirs
+
+	mkdir "$instance"
+	echo 1 >"$instance/events/jbd2/jbd2_run_stats/enable"
+	trace -a -e jbd2:jbd2_run_stats sh -c 'sync; echo text >file; sleep 0.2; sync'
+	sed -n 's/.* jbd2_run_stats: //p' "$instance/trace" >theirs
+	rmdir "$instance"
+	has ' running [0-9]{3,} '
+	sed 's/.*jbd2_run_stats(\(.*\))$/\1/' events >ours
+	run -1 grep -vxFf theirs ours
+}
+
+@test "a call's tracepoint is filtered and printed, and no plugin changes a layout" {
+	trace -e syscalls:sys_enter_write --filter 'fd == 2' --format json \
+		perl -e 'open STDERR, ">/dev/null"; syswrite STDOUT, "out"; syswrite STDERR, "a\0b"'
+	jq -es 'length == 1 and (.[0] | .args.count == 3 and
+		(.text | test("^(__syscall_nr=1 fd=2 |fd: 0x0*2, )")) and
+		(.args.__buf_val // [97, 0, 98]) == [97, 0, 98])' events
+	run -0 "$print_events" 1 "$tracing/events/sched/sched_switch/format"
+	[[ $output = *'(prev_comm=text prev_pid=1 prev_prio=1 prev_state=S ==> '* ]]
+}
+
 @test "a task's name cannot send escapes" {
 	cp /bin/true $'a\033[31m b'
 	trace -e exit_group,sched:sched_process_exec ./$'a\033[31m b'

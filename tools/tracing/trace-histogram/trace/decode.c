@@ -8,6 +8,7 @@
 #include "capture/tracing.h"
 #include "trace/decode.h"
 #include "trace/fields.h"
+#include "trace/formats.h"
 #include "trace/newcalls.h"
 #include "trace/probes.h"
 
@@ -26,24 +27,34 @@ static char *name_address(void *data, unsigned long long *address, char **module
 	return (char *)frame->name;
 }
 
+static void load_constant_strings(struct tep_handle *tep)
+{
+	char *strings = tracing_read(NULL, "printk_formats");
+
+	if (strings)
+		tep_parse_printk_formats(tep, strings);
+	free(strings);
+}
+
 void decoder_teach_formats(struct decoder *decoder)
 {
 	struct session *session = decoder->plan.session;
 	bool tracepoints = false;
-	char *strings;
 
 	for (size_t i = 0; i < session->nr_sources; i++) {
-		const struct tap *tap = session->sources[i]->priv;
+		const struct event_source *source = session->sources[i];
+		const struct tap *tap = source->priv;
 
-		tracepoints |= tap->kind == TAP_ENTRY &&
-			session->sources[i]->kind == SOURCE_TRACEPOINT;
+		if (tap->kind != TAP_ENTRY || source->kind != SOURCE_TRACEPOINT)
+			continue;
+		/* The library overruns its table if strings are added after it has printed. */
+		if (!tracepoints)
+			load_constant_strings(session->tep);
+		tracepoints = true;
+		format_prepare(source->format);
 	}
 	if ((tracepoints || session->opts->faults) && !kallsyms_load_names())
 		tep_set_function_resolver(session->tep, name_address, NULL);
-	strings = tracepoints ? tracing_read(NULL, "printk_formats") : NULL;
-	if (strings)
-		tep_parse_printk_formats(session->tep, strings);
-	free(strings);
 }
 
 /* Returns false if the stack is too short for --min-stack. */

@@ -42,7 +42,7 @@ u64 field_number(const struct tep_format_field *field, const void *raw, u32 size
 	return 0;
 }
 
-struct span field_bytes(const struct tep_format_field *field, const void *raw, u32 size)
+static struct span field_extent(const struct tep_format_field *field, const void *raw, u32 size)
 {
 	u32 offset = field->offset, len = field->size;
 	const char *data = raw;
@@ -59,9 +59,31 @@ struct span field_bytes(const struct tep_format_field *field, const void *raw, u
 	/* An array of no size takes the rest. */
 	if (len > size - offset || !field->size)
 		len = size - offset;
-	if (field->flags & TEP_FIELD_IS_STRING)
-		len = strnlen(data + offset, len);
 	return span_between(data + offset, data + offset + len);
+}
+
+bool field_is_text(const struct tep_format_field *field, const void *raw, u32 size)
+{
+	struct span all;
+
+	/* The library takes any array of bytes for a string, such as an IPv6 address. */
+	if (!(field->flags & TEP_FIELD_IS_STRING) || !strstr(field->type, "char") ||
+	    strstr(field->type, "unsigned"))
+		return false;
+	if (strcmp(field->event->system, "syscalls"))
+		return true;
+	/* Newer kernels copy what write() was given, and declare that a string too. */
+	all = field_extent(field, raw, size);
+	return strnlen(all.ptr, span_len(all)) + 1 >= span_len(all);
+}
+
+struct span field_bytes(const struct tep_format_field *field, const void *raw, u32 size)
+{
+	struct span bytes = field_extent(field, raw, size);
+
+	if (field_is_text(field, raw, size))
+		bytes.end = bytes.ptr + strnlen(bytes.ptr, span_len(bytes));
+	return bytes;
 }
 
 struct tep_format_field *field_first_argument(const struct tep_event *format)
@@ -71,21 +93,4 @@ struct tep_format_field *field_first_argument(const struct tep_event *format)
 	while (field && span_starts(span_of(field->name), "__probe_"))
 		field = field->next;
 	return field;
-}
-
-const char *entry_text(const struct entry_event *entry)
-{
-	struct tep_record record = { .data = (void *)entry->raw, .size = entry->raw_size };
-	static struct trace_seq seq;
-
-	if (!seq.buffer)
-		trace_seq_init(&seq);
-	trace_seq_reset(&seq);
-	tep_print_event(entry->format->tep, &seq, &record, "%s", TEP_PRINT_INFO);
-	if (!seq.buffer)
-		return "";
-	while (seq.len && seq.buffer[seq.len - 1] == '\n')
-		seq.len--;
-	trace_seq_terminate(&seq);
-	return seq.buffer;
 }

@@ -10,12 +10,10 @@
 /* With its sign extended; 0 if the entry is too short. */
 u64 field_number(const struct tep_format_field *field, const void *raw, u32 size);
 bool field_is_number(const struct tep_format_field *field);
-/* The bytes of an array; of a string, those before its NUL. */
+bool field_is_text(const struct tep_format_field *field, const void *raw, u32 size);
+/* The bytes of an array; of text, those before its NUL. */
 struct span field_bytes(const struct tep_format_field *field, const void *raw, u32 size);
 /* The first of a kprobe's own arguments. */
 struct tep_format_field *field_first_argument(const struct tep_event *format);
-
-/* A tracepoint's fields as its format prints them, not escaped. Valid until the next call. */
-const char *entry_text(const struct entry_event *entry);
 
 #endif /* TRACE_FIELDS_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events as JSON, an object on each line. Addresses are strings: a double would round them. */
 #include "trace/fields.h"
+#include "trace/formats.h"
 
 /* Start a member or an element, with a comma unless it is the first. */
 static void next(struct buffer *buf)
@@ -171,7 +172,7 @@ static void put_field(struct buffer *buf, const struct entry_event *entry,
 	}
 
 	bytes = field_bytes(field, entry->raw, entry->raw_size);
-	if (field->flags & TEP_FIELD_IS_STRING) {
+	if (field_is_text(field, entry->raw, entry->raw_size)) {
 		struct name *text = name_new(bytes.ptr, span_len(bytes));
 
 		put_string(buf, field->name, text->text);

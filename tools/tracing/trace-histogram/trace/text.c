@@ -2,6 +2,7 @@
 /* Events in the layout of perf trace. */
 #include "model/model.h"
 #include "trace/fields.h"
+#include "trace/formats.h"
 
 #define TIME_WIDTH	10
 #define DURATION_WIDTH	6

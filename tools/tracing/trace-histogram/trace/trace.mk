@@ -17,3 +17,11 @@ $(O)/trace/error-numbers.h: trace/trace.mk
 	@mkdir -p $(@D)
 	$(Q)$(call list-macros,asm/errno.h)
 	$(Q)sed -n -E 's/^#define (E[A-Z0-9]+) [0-9]+$$/[\1] = "\1",/p' $@.macros | sort > $@
+
+# For the guest tests.
+$(O)/print-events: $(O)/tests/tools/print-events.o $(BIN)
+	$(call say,LINK,$@)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< $(OBJS) $(TOOL_LIBS) $(LDLIBS)
+
+.PHONY: print-events
+print-events: $(O)/print-events

@@ -6,6 +6,7 @@
 #include "symbols/clock.h"
 #include "trace/decode.h"
 #include "trace/feedback.h"
+#include "trace/formats.h"
 #include "trace/outlet.h"
 #include "trace/probes.h"
 #include "trace/tracer.h"
@@ -188,6 +189,7 @@ static int tracer_follow(struct tracer *tracer)
 int tracer_run(struct session *session, const struct trace_opts *opts)
 {
 	struct tracer *tracer = xcalloc(1, sizeof(*tracer));
+	struct tep_plugin_list *plugins = NULL;
 	int err;
 
 	tracer->consumer = (struct consumer){
@@ -207,6 +209,8 @@ int tracer_run(struct session *session, const struct trace_opts *opts)
 	tracer->queue.print = tracer_print;
 	tracer->write = opts->json ? event_write_json : event_write_text;
 	tracer->losses = model_new(0);
+	if (session->opts->events.nr)
+		plugins = formats_load_helpers(session->tep);
 
 	err = outlet_open(&tracer->outlet, opts->output) ?: tracer_follow(tracer);
 	err = outlet_close(&tracer->outlet) ?: err;
@@ -215,6 +219,7 @@ int tracer_run(struct session *session, const struct trace_opts *opts)
 	session->consumer = NULL;
 	calls_release(&tracer->decoder.calls);
 	queue_release(&tracer->queue);
+	tep_unload_plugins(plugins, session->tep);
 	plan_release(&tracer->decoder.plan);
 	model_free(tracer->losses);
 	free(tracer->carriers.items);

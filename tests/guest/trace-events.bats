@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# guests: 6.12:2 debian:2
+# guests: 6.12:2 debian:2 debian-6.12:2 debian-7.3:2
 # shellcheck disable=SC2016,SC2154
 # What the trace command prints for each kind of event.
 
@@ -207,7 +207,7 @@ load trace
 	unwanted=$helper
 	repeatedly 1 'syscall_cases big 50'
 	trace -l 'kmalloc* $params' --no-inlines -e syscalls --filter-pids "$unwanted" --max-events 3000
-	has "${head}probe:__kmalloc[a-z_]*\\(size=5000 (b=0x0 )?flags=0x[0-9a-f]+ node=-1\\)$"
+	has "${head}probe:__kv?malloc[a-z_]*\\(size=5000 (b=0x[0-9a-f]+ )?(align=1 )?flags=0x[0-9a-f]+ node=-1\\)$"
 	has ' setxattr\(pathname: /proc, .*size: 5000, flags: 0\) \.\.\.$'
 	lacks "/$unwanted "
 	[ "$(events)" = 3000 ]
@@ -218,7 +218,7 @@ load trace
 	needs_btf
 	record -l 'kmalloc $params' --filter 'size > 4096' --weight size --include setxattr \
 		-- syscall_cases big 40
-	[[ $output = '40 hits: __kmalloc'*' weight=200000'* ]]
+	has '^40 hits: __kv?malloc[a-z_]* .* weight=200000$'
 	[[ $stderr = *'only real functions were matched'* ]]
 	run -2 trace-histogram record -l 'kmalloc $params' --weight bytes true
 	[[ $output = *"has a parameter 'bytes'"* ]]
@@ -227,7 +227,8 @@ load trace
 @test "the parameters of a function in a module or in the kernel" {
 	needs_btf
 	trace -l 'ext4_mkdir $params' syscall_cases variety
-	has 'probe:ext4_mkdir\([a-z_]+=0x[0-9a-f]+ dir=0x[0-9a-f]+ dentry=0x[0-9a-f]+ mode=0x1e8\)$'
+	# Newer kernels have added S_IFDIR by then.
+	has 'probe:ext4_mkdir\([a-z_]+=0x[0-9a-f]+ dir=0x[0-9a-f]+ dentry=0x[0-9a-f]+ mode=0x4?1e8\)$'
 }
 
 @test "DWARF gives parameters and inlined copies" {

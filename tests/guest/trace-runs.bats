@@ -47,13 +47,11 @@ none_spins() {
 }
 
 @test "text and JSON give the ranking that record does" {
-	local subject format backend=()
+	local subject format
 
-	# Without ORC, only the callpath backend sees a function's direct caller.
-	has_orc || backend=(--backend perf)
 	for subject in '-e ext4:ext4_unlink_enter' '-l vfs_unlink'; do
 		# shellcheck disable=SC2086
-		record "${backend[@]}" $subject --format folded -- syscall_cases variety
+		record $subject --format folded -- syscall_cases variety
 		[ "$(awk '{ sum += $NF } END { print sum }' <<<"$output")" = 3 ]
 		echo "$output" >expected
 		for format in text json; do

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/capturing.h"
-#include "trace/tracer.h"
+#include "events/tracer.h"
 
 #define FORMATS	"text|json"
 

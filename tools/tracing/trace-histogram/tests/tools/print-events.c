@@ -8,8 +8,8 @@
 #include <stdio.h>
 
 #include "capture/tracing.h"
-#include "trace/fields.h"
-#include "trace/formats.h"
+#include "events/fields.h"
+#include "events/formats.h"
 
 #define DATA_OFFSET	4096
 #define DATA_SIZE	32

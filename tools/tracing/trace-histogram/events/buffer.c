@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/escape.h"
+#include "events/buffer.h"
+
+#define MAX_DIGITS	32
+
+void buffer_release(struct buffer *buf)
+{
+	free(buf->data);
+	*buf = (struct buffer){};
+}
+
+/* Write @value backwards from @end, and return its start. */
+static inline char *digits(char *end, u64 value, unsigned int base)
+{
+	do {
+		*--end = "0123456789abcdef"[value % base];
+		value /= base;
+	} while (value);
+	return end;
+}
+
+/* A copy of fixed size needs no call, so the scratch space goes on behind @end. */
+static inline void add_digits(struct buffer *buf, const char *start, const char *end)
+{
+	memcpy(buffer_room(buf, MAX_DIGITS), start, MAX_DIGITS);
+	buf->len += end - start;
+}
+
+void buffer_unsigned(struct buffer *buf, u64 value)
+{
+	char scratch[2 * MAX_DIGITS], *end = scratch + MAX_DIGITS;
+
+	add_digits(buf, digits(end, value, 10), end);
+}
+
+void buffer_signed(struct buffer *buf, s64 value)
+{
+	if (value < 0)
+		buffer_char(buf, '-');
+	buffer_unsigned(buf, value < 0 ? -(u64)value : (u64)value);
+}
+
+void buffer_hex(struct buffer *buf, u64 value)
+{
+	char scratch[2 * MAX_DIGITS], *end = scratch + MAX_DIGITS;
+	char *start = digits(end, value, 16);
+
+	*--start = 'x';
+	*--start = '0';
+	add_digits(buf, start, end);
+}
+
+void buffer_octal(struct buffer *buf, u64 value)
+{
+	char scratch[2 * MAX_DIGITS], *end = scratch + MAX_DIGITS;
+	char *start = digits(end, value, 8);
+
+	if (value)
+		*--start = '0';
+	add_digits(buf, start, end);
+}
+
+void buffer_ms(struct buffer *buf, u64 ns, size_t width)
+{
+	char scratch[2 * MAX_DIGITS], *end = scratch + MAX_DIGITS;
+	u64 us = ns / 1000;
+	char *start = digits(end, 1000 + us % 1000, 10);
+
+	*start = '.';
+	start = digits(start, us / 1000, 10);
+	while (start > end - width)
+		*--start = ' ';
+	add_digits(buf, start, end);
+}
+
+static inline bool is_plain(char c)
+{
+	return c >= ' ' && c < 0x7f && c != '\\';
+}
+
+void buffer_escaped(struct buffer *buf, const char *str)
+{
+	const char *end = str;
+	size_t size;
+
+	while (is_plain(*end))
+		end++;
+	buffer_add(buf, str, end - str);
+	if (!*end)
+		return;
+	size = 4 * strlen(end) + 1;
+	buf->len += strlen(escape_copy(buffer_room(buf, size), size, end));
+}
+
+void buffer_json(struct buffer *buf, const char *str)
+{
+	size_t start, quoted = 0;
+	char *from, *to;
+
+	buffer_char(buf, '"');
+	start = buf->len;
+	buffer_escaped(buf, str);
+	for (size_t i = start; i < buf->len; i++)
+		quoted += buf->data[i] == '"' || buf->data[i] == '\\';
+
+	from = buffer_room(buf, quoted);
+	for (to = from + quoted; to > from; ) {
+		*--to = *--from;
+		if (*to == '"' || *to == '\\')
+			*--to = '\\';
+	}
+	buf->len += quoted;
+	buffer_char(buf, '"');
+}

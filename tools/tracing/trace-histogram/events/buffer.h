@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Text that grows at its end. printf() would cost more than all the rest of an event. */
+#ifndef EVENTS_BUFFER_H
+#define EVENTS_BUFFER_H
+
+#include "base/util.h"
+
+/* A zeroed one is empty. The text is not terminated. */
+struct buffer {
+	char *data;
+	size_t len;
+	size_t max;
+};
+
+void buffer_release(struct buffer *buf);
+
+/* Where @len more bytes can be written. */
+static inline char *buffer_room(struct buffer *buf, size_t len)
+{
+	if (unlikely(buf->len + len >= buf->max))
+		array_reserve(buf->data, buf->max, buf->len + len + 1);
+	return buf->data + buf->len;
+}
+
+static inline void buffer_add(struct buffer *buf, const char *text, size_t len)
+{
+	memcpy(buffer_room(buf, len), text, len);
+	buf->len += len;
+}
+
+static inline void buffer_str(struct buffer *buf, const char *str)
+{
+	buffer_add(buf, str, strlen(str));
+}
+
+static inline void buffer_char(struct buffer *buf, char c)
+{
+	*buffer_room(buf, 1) = c;
+	buf->len++;
+}
+
+/* The text as a string, until the next change. */
+static inline const char *buffer_string(struct buffer *buf)
+{
+	*buffer_room(buf, 1) = '\0';
+	return buf->data;
+}
+
+void buffer_unsigned(struct buffer *buf, u64 value);
+void buffer_signed(struct buffer *buf, s64 value);
+/* "0x1f" */
+void buffer_hex(struct buffer *buf, u64 value);
+/* "0644" */
+void buffer_octal(struct buffer *buf, u64 value);
+/* Nanoseconds as milliseconds with three decimals, padded on the left to @width. */
+void buffer_ms(struct buffer *buf, u64 ns, size_t width);
+
+/* Somebody else's text, as escape_text() and escape_json() write it. */
+void buffer_escaped(struct buffer *buf, const char *str);
+void buffer_json(struct buffer *buf, const char *str);
+
+#endif /* EVENTS_BUFFER_H */

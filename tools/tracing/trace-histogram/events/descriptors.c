@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/signals.h"
+#include "base/span.h"
+#include "events/descriptors.h"
+
+/* Higher ones stay unnamed. */
+#define MAX_DESCRIPTORS	(1 << 20)
+/* A scan ends after this long. What it has not reached is looked up when it is used. */
+#define SCAN_MS		1000
+
+struct slot {
+	struct name *name;
+	bool known;		/* even if it has no name: /proc is not asked again */
+};
+
+struct table {
+	struct idmap_node node;
+	struct slot *slots;
+	size_t nr;
+	bool whole;		/* it began with all that the process had */
+};
+
+static struct table *table_get(struct descriptors *fds, int pid)
+{
+	struct idmap_node *node = *idmap_link(&fds->processes, pid);
+	struct table *table;
+
+	if (likely(node))
+		return container_of(node, struct table, node);
+	table = xcalloc(1, sizeof(*table));
+	idmap_add(&fds->processes, &table->node, pid);
+	return table;
+}
+
+static void table_free(struct idmap_node *node)
+{
+	struct table *table = container_of(node, struct table, node);
+
+	for (size_t i = 0; i < table->nr; i++)
+		name_put(table->slots[i].name);
+	free(table->slots);
+	free(table);
+}
+
+static void table_set(struct table *table, u32 fd, struct name *name)
+{
+	if (fd >= MAX_DESCRIPTORS) {
+		name_put(name);
+		return;
+	}
+	if (fd >= table->nr)
+		array_reserve(table->slots, table->nr, fd + 1);
+	name_put(table->slots[fd].name);
+	table->slots[fd] = (struct slot){ name, true };
+}
+
+void descriptors_clear(struct descriptors *fds)
+{
+	idmap_clear(&fds->processes, table_free);
+}
+
+static struct name *read_link(int pid, u32 fd)
+{
+	char path[48], target[PATH_MAX];
+	ssize_t len;
+
+	snprintf(path, sizeof(path), "/proc/%d/fd/%u", pid, fd);
+	len = readlink(path, target, sizeof(target));
+	return len > 0 ? name_new(target, len) : NULL;
+}
+
+/* The next entry of @dir whose name is a number; false at the end, or once time is up. */
+static bool next_number(DIR *dir, u64 deadline, u64 *number)
+{
+	struct dirent *entry;
+
+	while (now_ms() < deadline && !signals_stop_requested() && (entry = readdir(dir))) {
+		if (span_to_dec(span_of(entry->d_name), number))
+			return true;
+	}
+	return false;
+}
+
+static void scan_process(struct descriptors *fds, int pid, u64 deadline)
+{
+	struct table *table;
+	char path[32];
+	DIR *dir;
+	u64 fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
+	dir = opendir(path);
+	if (!dir)
+		return;
+	table = table_get(fds, pid);
+	while (next_number(dir, deadline, &fd))
+		table_set(table, fd, read_link(pid, fd));
+	table->whole = now_ms() < deadline;
+	closedir(dir);
+}
+
+void descriptors_scan(struct descriptors *fds, int pid)
+{
+	u64 deadline = now_ms() + SCAN_MS, found;
+	DIR *dir;
+
+	if (!fds->use_proc)
+		return;
+	if (pid >= 0) {
+		scan_process(fds, pid, deadline);
+		return;
+	}
+	dir = opendir("/proc");
+	if (!dir)
+		return;
+	while (next_number(dir, deadline, &found))
+		scan_process(fds, found, deadline);
+	closedir(dir);
+}
+
+struct name *descriptors_find(struct descriptors *fds, int pid, int fd)
+{
+	struct table *table;
+	struct name *name;
+
+	if (fd < 0 || fd >= MAX_DESCRIPTORS)
+		return NULL;
+	table = table_get(fds, pid);
+	if (likely((size_t)fd < table->nr && table->slots[fd].known))
+		return table->slots[fd].name;
+	if (!fds->use_proc || (table->whole && fds->sees_all))
+		return NULL;
+	name = read_link(pid, fd);
+	if (name)
+		table_set(table, fd, name);
+	return name;
+}
+
+void descriptors_set(struct descriptors *fds, int pid, int fd, struct name *name)
+{
+	table_set(table_get(fds, pid), fd, name);
+}
+
+void descriptors_close(struct descriptors *fds, int pid, u32 first, u32 last)
+{
+	struct table *table = table_get(fds, pid);
+
+	for (size_t fd = first; fd <= last && fd < table->nr; fd++) {
+		name_put(table->slots[fd].name);
+		table->slots[fd] = (struct slot){ .known = fds->sees_all };
+	}
+}
+
+void descriptors_fork(struct descriptors *fds, int parent, int child)
+{
+	struct idmap_node *node = *idmap_link(&fds->processes, parent);
+	struct table *from, *to;
+
+	if (parent == child)
+		return;
+	descriptors_exit(fds, child);
+	if (!node)
+		return;
+	from = container_of(node, struct table, node);
+	to = table_get(fds, child);
+	to->whole = from->whole;
+	for (size_t fd = 0; fd < from->nr; fd++) {
+		if (from->slots[fd].known)
+			table_set(to, fd, name_get(from->slots[fd].name));
+	}
+}
+
+void descriptors_exit(struct descriptors *fds, int pid)
+{
+	struct idmap_node *node = idmap_remove(&fds->processes, pid);
+
+	if (node)
+		table_free(node);
+}

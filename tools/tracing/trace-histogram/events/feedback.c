@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/major.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/signals.h"
+#include "base/span.h"
+#include "capture/tasks.h"
+#include "capture/tracing.h"
+#include "events/buffer.h"
+#include "events/feedback.h"
+
+#define PTMX_MINOR	2
+#define MAX_ANCESTORS	64
+
+enum channel {
+	CHANNEL_NONE,
+	CHANNEL_PIPE,
+	CHANNEL_PTY,
+	CHANNEL_SOCKET,
+};
+
+/* One process's descriptor for a channel. */
+struct end {
+	int pid;
+	int fd;
+	enum channel channel;
+	u64 id;		/* the inode, or the number of the pty */
+	bool receives;
+	bool followed;
+};
+
+struct plumbing {
+	struct end *ends;
+	size_t nr_ends;
+	size_t max_ends;
+	struct int_list ancestors;
+	struct int_list carriers;
+};
+
+/* The number after @key in one of a process's files, or -1. */
+static long proc_number(int pid, const char *file, const char *key)
+{
+	char *path = xasprintf("/proc/%d/%s", pid, file), *text = read_text_file(path);
+	const char *found = text ? strstr(text, key) : NULL;
+	long number = found ? strtol(found + strlen(key), NULL, 0) : -1;
+
+	free(text);
+	free(path);
+	return number;
+}
+
+static const char *proc_name(int pid, char name[32])
+{
+	char *path = xasprintf("/proc/%d/comm", pid), *text = read_text_file(path);
+
+	snprintf(name, 32, "%.*s", text ? (int)strcspn(text, "\n") : 1, text ?: "?");
+	free(text);
+	free(path);
+	return name;
+}
+
+static bool is_ssh_server(int pid)
+{
+	char buf[32];
+	struct span name = span_of(proc_name(pid, buf));
+
+	return span_starts(name, "sshd") || span_starts(name, "dropbear");
+}
+
+static struct end describe_end(int pid, int fd)
+{
+	struct end end = { pid, fd };
+	char path[64], info[32];
+	struct statx st;
+
+	snprintf(path, sizeof(path), "/proc/%d/fd/%d", pid, fd);
+	snprintf(info, sizeof(info), "fdinfo/%d", fd);
+	/* Do not ask a file server, which may be down. */
+	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, &st))
+		return end;
+	end.id = st.stx_ino;
+	if (S_ISFIFO(st.stx_mode)) {
+		end.channel = CHANNEL_PIPE;
+		end.id ^= (u64)st.stx_dev_minor << 40;
+		end.receives = (proc_number(pid, info, "flags:") & O_ACCMODE) != O_WRONLY;
+	} else if (S_ISSOCK(st.stx_mode)) {
+		end.channel = CHANNEL_SOCKET;
+	} else if (S_ISCHR(st.stx_mode) && st.stx_rdev_major == UNIX98_PTY_SLAVE_MAJOR) {
+		end.channel = CHANNEL_PTY;
+		end.id = st.stx_rdev_minor;
+	} else if (S_ISCHR(st.stx_mode) && st.stx_rdev_major == TTYAUX_MAJOR &&
+		   st.stx_rdev_minor == PTMX_MINOR) {
+		end.channel = CHANNEL_PTY;
+		end.id = proc_number(pid, info, "tty-index:");
+		end.receives = true;
+	}
+	return end;
+}
+
+static void walk_numbers(struct plumbing *plumbing, int pid, const char *path,
+			 void (*visit)(struct plumbing *plumbing, int pid, int number))
+{
+	DIR *dir = opendir(path);
+	struct dirent *entry;
+	u64 number;
+
+	if (!dir)
+		return;
+	while (!signals_stop_requested() && (entry = readdir(dir))) {
+		if (span_to_dec(span_of(entry->d_name), &number))
+			visit(plumbing, pid, number);
+	}
+	closedir(dir);
+}
+
+static void add_end(struct plumbing *plumbing, int pid, int fd)
+{
+	struct end end = describe_end(pid, fd);
+
+	if (end.channel != CHANNEL_PIPE && end.channel != CHANNEL_PTY)
+		return;
+	array_reserve(plumbing->ends, plumbing->max_ends, plumbing->nr_ends + 1);
+	plumbing->ends[plumbing->nr_ends++] = end;
+}
+
+static void add_process(struct plumbing *plumbing, int unused, int pid)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
+	if (pid != getpid())
+		walk_numbers(plumbing, pid, path, add_end);
+}
+
+static void follow(struct plumbing *plumbing, const struct end *from);
+
+/* Go on by its standard output, and by any terminal: tmux writes to those of its clients. */
+static void add_carrier(struct plumbing *plumbing, int pid)
+{
+	int_list_add(&plumbing->carriers, pid);
+	for (size_t i = 0; i < plumbing->nr_ends; i++) {
+		struct end *end = &plumbing->ends[i];
+
+		if (end->pid != pid || end->receives || end->followed ||
+		    (end->fd != STDOUT_FILENO && end->channel != CHANNEL_PTY))
+			continue;
+		end->followed = true;
+		follow(plumbing, end);
+	}
+}
+
+static void follow(struct plumbing *plumbing, const struct end *from)
+{
+	for (size_t i = 0; i < plumbing->nr_ends; i++) {
+		const struct end *end = &plumbing->ends[i];
+
+		if (end->receives && end->channel == from->channel && end->id == from->id)
+			add_carrier(plumbing, end->pid);
+	}
+}
+
+static bool holds_pty_master(const struct plumbing *plumbing, int pid)
+{
+	for (size_t i = 0; i < plumbing->nr_ends; i++) {
+		const struct end *end = &plumbing->ends[i];
+
+		if (end->pid == pid && end->channel == CHANNEL_PTY && end->receives)
+			return true;
+	}
+	return false;
+}
+
+static void find_carriers(struct plumbing *plumbing, const struct end *output)
+{
+	for (int pid = getppid(); pid > 1 && plumbing->ancestors.nr < MAX_ANCESTORS &&
+	     !int_list_has(&plumbing->ancestors, pid); pid = proc_number(pid, "status", "\nPPid:"))
+		int_list_add(&plumbing->ancestors, pid);
+	walk_numbers(plumbing, 0, "/proc", add_process);
+	follow(plumbing, output);
+
+	/* /proc does not tell who has the other end of a socket. */
+	for (size_t i = 0; output->channel == CHANNEL_SOCKET && i < plumbing->ancestors.nr; i++) {
+		if (is_ssh_server(plumbing->ancestors.items[i])) {
+			add_carrier(plumbing, plumbing->ancestors.items[i]);
+			break;
+		}
+	}
+}
+
+/* A script that collects our output through a pipe may well do the work that is traced. */
+static bool may_be_under_test(const struct plumbing *plumbing, int pid)
+{
+	return int_list_has(&plumbing->ancestors, pid) && !is_ssh_server(pid) &&
+	       !holds_pty_master(plumbing, pid);
+}
+
+void feedback_avoid(int fd, const struct int_list *wanted, struct int_list *left_out)
+{
+	struct plumbing plumbing = {};
+	struct buffer names = {};
+	struct end output;
+	char name[32];
+
+	if (!proc_is_ours())
+		return;
+	output = describe_end(getpid(), fd);
+	if (output.channel == CHANNEL_NONE)
+		return;
+	find_carriers(&plumbing, &output);
+
+	for (size_t i = 0; i < plumbing.carriers.nr; i++) {
+		int pid = plumbing.carriers.items[i];
+
+		if (int_list_has(wanted, pid) ||
+		    (!wanted->nr && may_be_under_test(&plumbing, pid))) {
+			diag_warning("%s/%d carries this output and is traced, which may be a feedback loop; use -o FILE",
+				     proc_name(pid, name), pid);
+		} else if (!wanted->nr) {
+			int_list_add(left_out, pid);
+			buffer_str(&names, names.len ? ", " : "");
+			buffer_str(&names, proc_name(pid, name));
+			buffer_char(&names, '/');
+			buffer_unsigned(&names, pid);
+		}
+	}
+	if (names.len)
+		diag_note("to avoid a feedback loop, leaving out what carries this output: %s; -o FILE leaves out nothing",
+			  buffer_string(&names));
+	else if (!plumbing.carriers.nr && !wanted->nr)
+		diag_warning("whatever reads this output is traced too, which may be a feedback loop; use -o FILE or --filter-pids");
+
+	buffer_release(&names);
+	free(plumbing.ends);
+	free(plumbing.ancestors.items);
+	free(plumbing.carriers.items);
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "events/fields.h"
+
+static bool lies_within(const struct tep_format_field *field, u32 size)
+{
+	return (u64)field->offset + field->size <= size;
+}
+
+bool field_is_number(const struct tep_format_field *field)
+{
+	return !(field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC)) &&
+	       (field->size == 1 || field->size == 2 || field->size == 4 || field->size == 8);
+}
+
+u64 field_number(const struct tep_format_field *field, const void *raw, u32 size)
+{
+	bool is_signed = field->flags & TEP_FIELD_IS_SIGNED;
+	union {
+		u8 byte;
+		u16 half;
+		u32 word;
+		u64 wide;
+	} value;
+
+	if (!lies_within(field, size))
+		return 0;
+	raw += field->offset;
+	switch (field->size) {
+	case 1:
+		memcpy(&value, raw, 1);
+		return is_signed ? (u64)(signed char)value.byte : value.byte;
+	case 2:
+		memcpy(&value, raw, 2);
+		return is_signed ? (u64)(short)value.half : value.half;
+	case 4:
+		memcpy(&value, raw, 4);
+		return is_signed ? (u64)(s32)value.word : value.word;
+	case 8:
+		memcpy(&value, raw, 8);
+		return value.wide;
+	}
+	return 0;
+}
+
+static struct span field_extent(const struct tep_format_field *field, const void *raw, u32 size)
+{
+	u32 offset = field->offset, len = field->size;
+	const char *data = raw;
+
+	if (field->flags & TEP_FIELD_IS_DYNAMIC) {
+		u32 location = field_number(field, raw, size);
+
+		len = location >> 16;
+		offset = location & 0xffff;
+		if (field->flags & TEP_FIELD_IS_RELATIVE)
+			offset += field->offset + field->size;
+	}
+	offset = min(offset, size);
+	/* An array of no size takes the rest. */
+	if (len > size - offset || !field->size)
+		len = size - offset;
+	return span_between(data + offset, data + offset + len);
+}
+
+bool field_is_text(const struct tep_format_field *field, const void *raw, u32 size)
+{
+	struct span all;
+
+	/* The library takes any array of bytes for a string, such as an IPv6 address. */
+	if (!(field->flags & TEP_FIELD_IS_STRING) || !strstr(field->type, "char") ||
+	    strstr(field->type, "unsigned"))
+		return false;
+	if (strcmp(field->event->system, "syscalls"))
+		return true;
+	/* Newer kernels copy what write() was given, and declare that a string too. */
+	all = field_extent(field, raw, size);
+	return strnlen(all.ptr, span_len(all)) + 1 >= span_len(all);
+}
+
+struct span field_bytes(const struct tep_format_field *field, const void *raw, u32 size)
+{
+	struct span bytes = field_extent(field, raw, size);
+
+	if (field_is_text(field, raw, size))
+		bytes.end = bytes.ptr + strnlen(bytes.ptr, span_len(bytes));
+	return bytes;
+}
+
+struct tep_format_field *field_first_argument(const struct tep_event *format)
+{
+	struct tep_format_field *field = format->format.fields;
+
+	while (field && span_starts(span_of(field->name), "__probe_"))
+		field = field->next;
+	return field;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Where the lines go, as they come. A slow terminal or a stuck pipe must not
+ * keep Ctrl-C waiting, so what they have not taken soon after it is given up.
+ */
+#ifndef EVENTS_OUTLET_H
+#define EVENTS_OUTLET_H
+
+#include "events/buffer.h"
+
+#define OUTLET_BATCH	(64 << 10)
+
+struct outlet {
+	struct buffer buf;	/* append whole lines, and flush at OUTLET_BATCH */
+	int fd;
+	bool closed;		/* nothing more is written: see the next two, or the reader left */
+	bool gave_up;
+	int error;		/* -errno; it has been printed */
+	u64 dropped_lines;
+
+	/* Private. */
+	const char *name;
+	bool is_file;
+	bool replaces;		/* it was opened by name */
+	u64 deadline;
+};
+
+/* @path may be NULL or "-" for stdout. A file keeps its content until outlet_begin(). */
+int outlet_open(struct outlet *out, const char *path);
+void outlet_begin(struct outlet *out);
+void outlet_flush(struct outlet *out);
+/* Returns the first error. */
+int outlet_close(struct outlet *out);
+
+#endif /* EVENTS_OUTLET_H */

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+
+#include "base/diag.h"
+#include "base/intern.h"
+#include "capture/names.h"
+#include "events/newcalls.h"
+#include "events/plan.h"
+#include "params/params.h"
+
+#define ALL_SYSCALLS	"syscalls"
+
+#ifdef HAVE_LIBDW
+#define IMPLIED_CALL_GRAPH	CALL_GRAPH_DWARF
+#else
+#define IMPLIED_CALL_GRAPH	CALL_GRAPH_FP
+#endif
+
+/* The kernel frames of a system call or a user's page fault are always the same, or none. */
+static struct stack_view default_view(const struct plan *plan, bool starts_in_user)
+{
+	struct stack_view view = { .call_graph = plan->session->opts->call_graph };
+
+	view.max = plan->max_stack;
+	view.shown = view.call_graph || plan->max_stack || plan->min_stack;
+	if (view.shown && !view.call_graph && starts_in_user)
+		view.call_graph = IMPLIED_CALL_GRAPH;
+	return view;
+}
+
+static bool apply_term(struct stack_view *view, struct span term)
+{
+	u64 max;
+
+	view->shown = !span_is(term, "call-graph=no");
+	if (!view->shown)
+		view->call_graph = CALL_GRAPH_NONE;
+	else if (span_is(term, "call-graph=fp"))
+		view->call_graph = CALL_GRAPH_FP;
+	else if (span_is(term, "call-graph=dwarf"))
+		view->call_graph = CALL_GRAPH_DWARF;
+	else if (span_eat(&term, "max-stack=") && span_to_dec(term, &max) && max &&
+		 max <= MAX_STACK_DEPTH)
+		view->max = max;
+	else
+		return false;
+	return true;
+}
+
+static int apply_terms(struct stack_view *view, struct span terms, const char *spec)
+{
+	while (!span_empty(terms)) {
+		struct span term = span_between(terms.ptr, span_chr(terms, ',') ?: terms.end);
+
+		if (!apply_term(view, term)) {
+			diag_error("-e '%s': between the slashes go call-graph=fp|dwarf|no and max-stack=N",
+				   spec);
+			return -EUSAGE;
+		}
+		terms.ptr = term.end;
+		span_eat(&terms, ",");
+	}
+	return 0;
+}
+
+/* Take perf's "/TERM,.../" off the end of @name. */
+static struct span chop_terms(struct span *name)
+{
+	struct span rest = *name, terms = span_between(name->end, name->end);
+	const char *open = span_chop(&rest, "/") ? span_rchr(rest, '/') : NULL;
+
+	if (open) {
+		terms = span_between(open + 1, rest.end);
+		name->end = open;
+	}
+	return terms;
+}
+
+/* A function's "size=$arg1:u64 flags=$arg2:x32" gives 0b10. */
+static u64 hex_fields_of(const struct event_source *source)
+{
+	struct span args = span_of(source->nr_probes ? source->probes[0].args ?: "" : ""), arg;
+	u64 fields = 0;
+
+	for (u64 bit = 1; !span_empty(arg = span_token(&args)); bit <<= 1)
+		fields |= span_find(arg, ":x") ? bit : 0;
+	return fields;
+}
+
+void plan_tap(struct plan *plan, size_t first, enum tap_kind kind, struct stack_view stack)
+{
+	for (size_t i = first; i < plan->session->nr_sources; i++) {
+		struct event_source *source = plan->session->sources[i];
+		struct tap *tap = arena_alloc(&plan->arena, sizeof(*tap));
+
+		*tap = (struct tap){ kind, stack, hex_fields_of(source) };
+		source->priv = tap;
+		source->raw = kind != TAP_FAULT;
+		source->stack = stack.shown;
+		source->call_graph = stack.call_graph;
+	}
+}
+
+static bool names_syscall(const char *pattern, long number)
+{
+	const char *name = syscall_name(number);
+
+	return !strcmp(pattern, ALL_SYSCALLS) || (name && !fnmatch(pattern, name, 0));
+}
+
+/* Returns whether @pattern matched any. */
+static bool select_syscalls(struct plan *plan, const char *pattern, struct stack_view view)
+{
+	struct stack_view *kept = arena_alloc(&plan->arena, sizeof(*kept));
+	bool any = false;
+
+	*kept = view;
+	if (!strpbrk(pattern, ":/") && strcmp(pattern, ALL_SYSCALLS) && !syscall_is_known(pattern))
+		newcalls_learn(pattern);
+	for (long number = 0; number < SYSCALL_SLOTS; number++) {
+		if (!names_syscall(pattern, number))
+			continue;
+		/* A plain mention does not take away the stack of an earlier one. */
+		if (view.shown || !plan->syscalls[number] || default_view(plan, true).shown)
+			plan->syscalls[number] = kept;
+		any = true;
+	}
+	return any;
+}
+
+static int explain_no_event(const char *pattern)
+{
+	struct near_names near = { pattern };
+
+	near_names_offer(&near, span_of(ALL_SYSCALLS));
+	for (long number = 0; number < MAX_SYSCALLS; number++) {
+		if (syscall_name(number))
+			near_names_offer(&near, span_of(syscall_name(number)));
+	}
+	diag_error("no system call or tracepoint matches '%s'; a kernel function is given with -l%s",
+		   pattern, near_names_text(&near));
+	return -ENOENT;
+}
+
+static int check_bare_tracepoint(const char *pattern)
+{
+	struct str_list names = {};
+	int err = tracepoints_match(pattern, &names);
+
+	free(names.items);
+	return err ?: names.nr ? 0 : explain_no_event(pattern);
+}
+
+static int plan_event(struct plan *plan, const char *spec)
+{
+	struct span name = span_of(spec), terms = chop_terms(&name);
+	struct stack_view view = default_view(plan, true);
+	size_t first = plan->session->nr_sources;
+	const char *pattern = intern_span(name);
+	int err = apply_terms(&view, terms, spec);
+
+	if (err || select_syscalls(plan, pattern, view))
+		return err;
+	if (!strpbrk(pattern, ":/"))
+		err = check_bare_tracepoint(pattern);
+	view = default_view(plan, false);
+	err = err ?: apply_terms(&view, terms, spec) ?:
+	      sources_add_tracepoints(plan->session, pattern);
+	plan_tap(plan, first, TAP_ENTRY, view);
+	return err;
+}
+
+int plan_make(struct plan *plan)
+{
+	struct session *session = plan->session;
+	const struct capture_opts *opts = session->opts;
+	size_t first;
+	int err = 0;
+
+	if (!opts->events.nr && !opts->functions.nr && !opts->faults)
+		err = plan_event(plan, ALL_SYSCALLS);
+	for (size_t i = 0; i < opts->events.nr && !err; i++)
+		err = plan_event(plan, opts->events.items[i]);
+
+	first = session->nr_sources;
+	for (size_t i = 0; i < opts->functions.nr && !err; i++)
+		err = params_add_functions(session, opts->functions.items[i]);
+	plan_tap(plan, first, TAP_ENTRY, default_view(plan, false));
+	if (!err && opts->filter && !session->nr_sources) {
+		diag_error("--filter applies to tracepoints and functions; for a call's arguments, use -e syscalls:sys_enter_NAME");
+		return -EUSAGE;
+	}
+
+	first = session->nr_sources;
+	sources_add_faults(session, opts->faults);
+	plan_tap(plan, first, TAP_FAULT, default_view(plan, true));
+	return err ?: plan_syscall_sources(plan);
+}
+
+void plan_release(struct plan *plan)
+{
+	arena_release(&plan->arena);
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From the options to the session's sources, and what to do with the samples of each. */
+#ifndef EVENTS_PLAN_H
+#define EVENTS_PLAN_H
+
+#include "capture/session.h"
+#include "events/syscalls.h"
+
+/* Which stack goes under an event. */
+struct stack_view {
+	bool shown;
+	enum call_graph call_graph;
+	u32 max;			/* 0 for no limit */
+};
+
+enum tap_kind {
+	TAP_ENTRY,			/* a tracepoint or a function */
+	TAP_FAULT,
+	TAP_SYS_ENTER,
+	TAP_SYS_EXIT,
+	TAP_PATH,
+	TAP_NEW_FD,
+};
+
+/* The priv of each source. */
+struct tap {
+	enum tap_kind kind;
+	struct stack_view stack;
+	u64 hex_fields;			/* of a function: see struct entry_event */
+};
+
+/* Any number from MAX_SYSCALLS on has the last slot. */
+#define SYSCALL_SLOTS	(MAX_SYSCALLS + 1)
+
+/* Set the first three, and zero the rest. */
+struct plan {
+	struct session *session;
+	u32 max_stack;
+	u32 min_stack;
+
+	/* How each call is shown; NULL if it is not. */
+	const struct stack_view *syscalls[SYSCALL_SLOTS];
+	bool follows_descriptors;
+	struct event_source *paths;	/* the probes; NULL if not wanted or not possible */
+	struct event_source *new_fds;
+	bool wants_paths;
+	struct arena arena;
+};
+
+/* Returns 0, or prints why not and returns -errno. */
+int plan_make(struct plan *plan);
+void plan_release(struct plan *plan);
+
+static inline size_t syscall_slot(const struct syscall *call)
+{
+	return call->number < 0 ? MAX_SYSCALLS : call->number;
+}
+
+/* Within the plan: give the sources from @first on a tap. */
+void plan_tap(struct plan *plan, size_t first, enum tap_kind kind, struct stack_view stack);
+/* Add what it takes to see the calls in plan->syscalls. */
+int plan_syscall_sources(struct plan *plan);
+
+#endif /* EVENTS_PLAN_H */

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "events/queue.h"
+
+static bool has_raw(const struct event *event)
+{
+	return event->kind == EVENT_TRACEPOINT || event->kind == EVENT_FUNCTION;
+}
+
+static void *duplicate(const void *data, size_t size)
+{
+	return size ? memcpy(xmalloc(size), data, size) : NULL;
+}
+
+static void print_first(struct queue *queue)
+{
+	struct event *event = queue->first;
+
+	queue->print(queue, event);
+	if (event->holder)
+		*event->holder = NULL;
+	if (event->depth)
+		free(event->frames);
+	if (has_raw(event))
+		free((void *)event->entry.raw);
+	if (event->kind == EVENT_SYSCALL) {
+		for (unsigned int i = 0; i < event->call.syscall->nr_args; i++)
+			name_put(event->call.names[i]);
+	}
+
+	queue->first = event->next;
+	if (!queue->first)
+		queue->last = NULL;
+	queue->nr--;
+	event->next = queue->spare;
+	queue->spare = event;
+}
+
+static bool must_wait(const struct queue *queue, const struct event *event, u64 now)
+{
+	if (!event->holder)
+		return false;
+	if (!event->next)
+		return true;
+	return event->call.awaits_paths && now < event->time + QUEUE_PATIENCE_NS &&
+	       queue->nr < QUEUE_MAX_EVENTS;
+}
+
+void queue_advance(struct queue *queue, u64 now)
+{
+	while (queue->first && !must_wait(queue, queue->first, now))
+		print_first(queue);
+}
+
+void queue_add(struct queue *queue, struct event *event, struct event **holder)
+{
+	struct event *copy = queue->spare;
+
+	if (!queue->first && event->kind != EVENT_SYSCALL) {
+		queue->print(queue, event);
+		return;
+	}
+
+	if (copy)
+		queue->spare = copy->next;
+	else
+		copy = xmalloc(sizeof(*copy));
+	*copy = *event;
+	copy->next = NULL;
+	copy->holder = holder;
+	if (holder)
+		*holder = copy;
+	copy->frames = duplicate(event->frames, event->depth * sizeof(*event->frames));
+	if (has_raw(event))
+		copy->entry.raw = duplicate(event->entry.raw, event->entry.raw_size);
+
+	if (queue->last)
+		queue->last->next = copy;
+	else
+		queue->first = copy;
+	queue->last = copy;
+	queue->nr++;
+	queue_advance(queue, event->time);
+}
+
+void queue_drain(struct queue *queue)
+{
+	while (queue->first)
+		print_first(queue);
+}
+
+void queue_release(struct queue *queue)
+{
+	queue_drain(queue);
+	for (struct event *next; queue->spare; queue->spare = next) {
+		next = queue->spare->next;
+		free(queue->spare);
+	}
+}

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sources behind system calls: two tracepoints for the registers, and probes for names. */
+#include "base/intern.h"
+#include "capture/tracing.h"
+#include "events/plan.h"
+#include "events/probes.h"
+
+static const struct stack_view no_stack;
+
+static bool same_view(const struct stack_view *a, const struct stack_view *b)
+{
+	return a && b && a->shown == b->shown && a->call_graph == b->call_graph && a->max == b->max;
+}
+
+static void add_term(struct buffer *text, const char *comparison, s64 number)
+{
+	buffer_str(text, comparison);
+	buffer_signed(text, number);
+}
+
+/* A kernel filter for the numbers in @set, as ranges; NULL if that is all of them. */
+static const char *filter_for(const bool set[SYSCALL_SLOTS], bool also_negative)
+{
+	struct buffer text = {};
+	const char *filter;
+
+	if (!memchr(set, false, SYSCALL_SLOTS))
+		return NULL;
+	for (int first = 0, last; first < SYSCALL_SLOTS; first = last + 1) {
+		for (last = first; set[last] && last < MAX_SYSCALLS && set[last + 1];)
+			last++;
+		if (!set[first])
+			continue;
+		if (last == MAX_SYSCALLS) {
+			add_term(&text, "||id>=", first);
+		} else if (first == last) {
+			add_term(&text, "||id==", first);
+		} else {
+			add_term(&text, "||(id>=", first);
+			add_term(&text, "&&id<=", last);
+			buffer_char(&text, ')');
+		}
+	}
+	if (also_negative || set[MAX_SYSCALLS])
+		add_term(&text, "||id<", 0);
+	filter = intern(buffer_string(&text) + strlen("||"));
+	buffer_release(&text);
+	return filter;
+}
+
+static int add_raw_source(struct plan *plan, enum tap_kind kind, const char *filter,
+			  struct stack_view stack)
+{
+	struct session *session = plan->session;
+	struct event_source *source = source_new(session, SOURCE_TRACEPOINT);
+
+	source->system = intern("raw_syscalls");
+	source->event = intern(kind == TAP_SYS_ENTER ? "sys_enter" : "sys_exit");
+	source->name = intern_printf("%s:%s", source->system, source->event);
+	source->filter = filter;
+	/* A call may return on another CPU than it began on. */
+	source->all_cpus = true;
+	source->user_abi = true;
+	plan_tap(plan, session->nr_sources - 1, kind, stack);
+	return source_load_format(session, source);
+}
+
+/* One source for each kind of stack, since perf takes the same for all samples of one. */
+static int add_entries(struct plan *plan, const struct stack_view *views[SYSCALL_SLOTS])
+{
+	int err = 0;
+
+	for (int first = 0; first < SYSCALL_SLOTS && !err; first++) {
+		const struct stack_view *view = views[first];
+		bool set[SYSCALL_SLOTS] = {};
+
+		if (!view)
+			continue;
+		for (int i = first; i < SYSCALL_SLOTS; i++) {
+			set[i] = same_view(views[i], view);
+			views[i] = set[i] ? NULL : views[i];
+		}
+		err = add_raw_source(plan, TAP_SYS_ENTER, filter_for(set, false), *view);
+	}
+	return err;
+}
+
+static struct event_source *add_probe(struct plan *plan, enum tap_kind kind,
+				      struct event_source *(*add)(struct session *session))
+{
+	size_t first = plan->session->nr_sources;
+	struct event_source *source = add(plan->session);
+
+	plan_tap(plan, first, kind, no_stack);
+	return source;
+}
+
+static bool changes_descriptors(const struct syscall *call)
+{
+	return call->role >= ROLE_OPEN && call->role <= ROLE_CLOSE_RANGE;
+}
+
+int plan_syscall_sources(struct plan *plan)
+{
+	const struct stack_view *views[SYSCALL_SLOTS];
+	bool returns[SYSCALL_SLOTS] = {}, sigreturn = false, any = false;
+	int err;
+
+	for (long i = 0; i < SYSCALL_SLOTS; i++) {
+		views[i] = plan->syscalls[i];
+		any |= !!views[i];
+		if (views[i] && syscall_name(i)) {
+			plan->wants_paths |= syscall_get(i)->paths;
+			plan->follows_descriptors |= syscall_get(i)->fds;
+			sigreturn |= syscall_get(i)->role == ROLE_SIGRETURN;
+		}
+	}
+	if (!any)
+		return 0;
+	for (long i = 0; i < SYSCALL_SLOTS; i++) {
+		const struct syscall *call = syscall_name(i) ? syscall_get(i) : NULL;
+
+		if (!views[i] && call && plan->follows_descriptors && changes_descriptors(call))
+			views[i] = &no_stack;
+		returns[i] = views[i] || (call && call->role == ROLE_EXEC && plan->wants_paths);
+	}
+
+	err = tracing_open() ?: add_entries(plan, views) ?:
+	      add_raw_source(plan, TAP_SYS_EXIT, filter_for(returns, sigreturn), no_stack);
+	if (!err && (plan->wants_paths || plan->follows_descriptors))
+		plan->paths = add_probe(plan, TAP_PATH, path_probe_add);
+	if (!err && plan->follows_descriptors)
+		plan->new_fds = add_probe(plan, TAP_NEW_FD, fd_probe_add);
+	return err;
+}

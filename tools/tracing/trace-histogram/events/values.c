@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+
+#include "events/values.h"
+
+static void write_number(struct buffer *buf, enum value_form form, u64 value)
+{
+	if (form == FORM_SIGNED || form == FORM_FD)
+		buffer_signed(buf, value);
+	else if (form == FORM_OCTAL)
+		buffer_octal(buf, value);
+	else if (form == FORM_UNSIGNED || (form == FORM_HEX && !value))
+		buffer_unsigned(buf, value);
+	else if (value)
+		buffer_hex(buf, value);
+	else
+		buffer_str(buf, "NULL");
+}
+
+void arg_write(struct buffer *buf, const struct arg_type *type, u64 value)
+{
+	size_t start = buf->len;
+	u64 explained = 0;
+
+	value = arg_value(type, value);
+	for (const struct constant *row = type->constants; row && row->name; row++) {
+		if ((value & row->mask) != row->bits || (explained & row->mask))
+			continue;
+		if (buf->len > start)
+			buffer_char(buf, '|');
+		buffer_str(buf, row->name);
+		explained |= row->mask;
+		if (!(value & ~explained))
+			return;
+	}
+	if (buf->len > start)
+		buffer_char(buf, '|');
+	write_number(buf, type->form, value & ~explained);
+}
+
+/* These never reach the program, which is restarted or gets EINTR. */
+#define FIRST_RESTART	512
+
+static const char *const restart_names[] = {
+	"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD", "ERESTART_RESTARTBLOCK",
+};
+
+static const char *const error_names[] = {
+#include "events/error-numbers.h"
+};
+
+static bool is_restart(int error)
+{
+	return (size_t)(error - FIRST_RESTART) < ARRAY_SIZE(restart_names);
+}
+
+const char *error_name(int error)
+{
+	static char numbered[16];
+
+	if ((size_t)error < ARRAY_SIZE(error_names) && error_names[error])
+		return error_names[error];
+	if (is_restart(error))
+		return restart_names[error - FIRST_RESTART];
+	snprintf(numbered, sizeof(numbered), "E%d", error);
+	return numbered;
+}
+
+const char *error_text(int error)
+{
+	/* strerror() looks for a translation each time. */
+	static const char *texts[ARRAY_SIZE(error_names)];
+
+	if (is_restart(error))
+		return "Interrupted, and may be restarted";
+	if ((size_t)error >= ARRAY_SIZE(texts) || !error_names[error])
+		return "Unknown error";
+	if (!texts[error])
+		texts[error] = strerror(error);
+	return texts[error];
+}

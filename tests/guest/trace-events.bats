@@ -188,7 +188,8 @@ load trace
 }
 
 @test "a suffix gives a stack to its own event alone" {
-	trace -e 'mkdir/call-graph=dwarf/,rmdir,signal:signal_generate' syscall_cases variety
+	trace -e 'mkdir/call-graph=dwarf/,rmdir,signal:signal_generate' --filter 'sig == 10' \
+		syscall_cases variety
 	[ "$(events)" = 3 ]
 	has '^ +main \(.*/syscall_cases\)$'
 	[[ $(tail -n 2 events) = *' rmdir(pathname: box) = -1 ENOTEMPTY'*' signal:signal_generate(sig=10 '* ]]

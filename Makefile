@@ -25,11 +25,12 @@ demo:
 	@scripts/vm -- scripts/guest/demo
 
 lint:
-	@scripts/deps check
+	@scripts/deps lint sparse
 	scripts/lint
 
 check:
-	@scripts/deps kernel source-6.12 source-6.1 series vm tool check
+	@scripts/deps tool lint tool-tests browser kernelshark series source-6.12 source-6.1 \
+		kernel sparse vm guest-tests
 	scripts/kernel 6.12 >/dev/null
 	scripts/lint
 	$(MAKE) -C $(TOOL) check CORPUS=$(CORPUS)

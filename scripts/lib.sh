@@ -24,6 +24,19 @@ identity() {
 		{ [ -e "$top/.git" ] && git -C "$top" log -1 --format="%a${1:0:1}"; }
 } 2>/dev/null
 
+# packages_of TOPIC...: prints their Debian packages, one on a line.
+packages_of() {
+	local topic
+
+	for topic; do
+		grep -qxF "[$topic]" "$top/scripts/packages" ||
+			die "scripts/packages has no topic named '$topic'"
+	done
+	awk -v topics="$(printf '[%s]' "$@")" '
+		/^\[/ { wanted = index(topics, $1); next }
+		wanted && !/^#/ { for (i = 1; i <= NF; i++) print $i }' "$top/scripts/packages" | sort -u
+}
+
 # Runs a command while no other holds the lock of that name.
 locked() {
 	local lock=$1

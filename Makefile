@@ -7,7 +7,7 @@ WORKLOAD_NAMES := $(patsubst tests/workloads/%.c,%,$(wildcard tests/workloads/*.
 # The samples are read from another folder than this one.
 override CORPUS := $(if $(CORPUS),$(abspath $(CORPUS)))
 
-.PHONY: tool workloads demo lint check check-all bench series deb install clean
+.PHONY: tool workloads demo lint check-tool check check-all bench series deb install clean
 
 tool:
 	$(MAKE) -C $(TOOL)
@@ -25,16 +25,24 @@ demo:
 	@scripts/vm -- scripts/guest/demo
 
 lint:
-	@scripts/deps lint sparse
 	scripts/lint
+	scripts/lint --sparse
 
+# What needs no QEMU, browser or kernel build.
+check-tool:
+	@scripts/deps tool lint source-6.12 tool-tests
+	scripts/lint
+	$(MAKE) -C $(TOOL) -j$$(nproc)
+	$(MAKE) -C $(TOOL) check CORPUS=$(CORPUS)
+
+# The quick checks come first. All packages are asked for at once, for those without sudo.
 check:
 	@scripts/deps tool lint tool-tests browser kernelshark series source-6.12 source-6.1 \
 		kernel sparse vm guest-tests
-	scripts/kernel 6.12 >/dev/null
-	scripts/lint
-	$(MAKE) -C $(TOOL) check CORPUS=$(CORPUS)
+	$(MAKE) check-tool
 	bats tests/apply.bats
+	scripts/kernel 6.12 >/dev/null
+	scripts/lint --sparse
 	scripts/guest-tests
 
 check-all: check

@@ -1,22 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 NEEDS_CAPTURE += cmd/trace.c $(wildcard events/*.c tests/unit/events-*.c)
 
-# The numbers of system calls and errors are those of the target's headers.
-GENERATED += $(O)/events/syscall-numbers.h $(O)/events/error-numbers.h
-list-macros = $(CC) $(CPPFLAGS) -E -dM -include $(1) -xc /dev/null > $@.macros
+# The numbers of system calls are those of the target's headers.
+GENERATED += $(O)/events/syscall-numbers.h
 
 $(O)/events/syscall-numbers.h: events/events.mk
 	$(call say,GEN,$@)
 	@mkdir -p $(@D)
-	$(Q)$(call list-macros,asm/unistd.h)
+	$(Q)$(CC) $(CPPFLAGS) -E -dM -include asm/unistd.h -xc /dev/null > $@.macros
 	$(Q)sed -n -E -e '/__NR_(syscalls|arch_specific_syscall) /d' \
 		-e 's/^#define __NR_([a-z0-9_]+) .*/[__NR_\1] = "\1",/p' $@.macros | sort > $@
-
-$(O)/events/error-numbers.h: events/events.mk
-	$(call say,GEN,$@)
-	@mkdir -p $(@D)
-	$(Q)$(call list-macros,asm/errno.h)
-	$(Q)sed -n -E 's/^#define (E[A-Z0-9]+) [0-9]+$$/[\1] = "\1",/p' $@.macros | sort > $@
 
 # For the guest tests.
 $(O)/print-events: $(O)/tests/tools/print-events.o $(BIN)

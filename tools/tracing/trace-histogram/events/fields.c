@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "events/fields.h"
 
-static bool lies_within(const struct tep_format_field *field, u32 size)
-{
-	return (u64)field->offset + field->size <= size;
-}
-
 bool field_is_number(const struct tep_format_field *field)
 {
 	return !(field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC)) &&
@@ -14,32 +9,13 @@ bool field_is_number(const struct tep_format_field *field)
 
 u64 field_number(const struct tep_format_field *field, const void *raw, u32 size)
 {
-	bool is_signed = field->flags & TEP_FIELD_IS_SIGNED;
-	union {
-		u8 byte;
-		u16 half;
-		u32 word;
-		u64 wide;
-	} value;
+	int unused = 64 - 8 * field->size;
+	unsigned long long value;
 
-	if (!lies_within(field, size))
+	if ((u64)field->offset + field->size > size ||
+	    tep_read_number_field((struct tep_format_field *)field, raw, &value))
 		return 0;
-	raw += field->offset;
-	switch (field->size) {
-	case 1:
-		memcpy(&value, raw, 1);
-		return is_signed ? (u64)(signed char)value.byte : value.byte;
-	case 2:
-		memcpy(&value, raw, 2);
-		return is_signed ? (u64)(short)value.half : value.half;
-	case 4:
-		memcpy(&value, raw, 4);
-		return is_signed ? (u64)(s32)value.word : value.word;
-	case 8:
-		memcpy(&value, raw, 8);
-		return value.wide;
-	}
-	return 0;
+	return field->flags & TEP_FIELD_IS_SIGNED ? (u64)((s64)(value << unused) >> unused) : value;
 }
 
 static struct span field_extent(const struct tep_format_field *field, const void *raw, u32 size)

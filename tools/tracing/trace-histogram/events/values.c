@@ -46,10 +46,6 @@ static const char *const restart_names[] = {
 	"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD", "ERESTART_RESTARTBLOCK",
 };
 
-static const char *const error_names[] = {
-#include "events/error-numbers.h"
-};
-
 static bool is_restart(int error)
 {
 	return (size_t)(error - FIRST_RESTART) < ARRAY_SIZE(restart_names);
@@ -59,8 +55,8 @@ const char *error_name(int error)
 {
 	static char numbered[16];
 
-	if ((size_t)error < ARRAY_SIZE(error_names) && error_names[error])
-		return error_names[error];
+	if (strerrorname_np(error))
+		return strerrorname_np(error);
 	if (is_restart(error))
 		return restart_names[error - FIRST_RESTART];
 	snprintf(numbered, sizeof(numbered), "E%d", error);
@@ -69,14 +65,7 @@ const char *error_name(int error)
 
 const char *error_text(int error)
 {
-	/* strerror() looks for a translation each time. */
-	static const char *texts[ARRAY_SIZE(error_names)];
-
 	if (is_restart(error))
 		return "Interrupted, and may be restarted";
-	if ((size_t)error >= ARRAY_SIZE(texts) || !error_names[error])
-		return "Unknown error";
-	if (!texts[error])
-		texts[error] = strerror(error);
-	return texts[error];
+	return strerrordesc_np(error) ?: "Unknown error";
 }

@@ -24,13 +24,6 @@ struct thread {
 	struct name *opened;		/* the path of an open() */
 };
 
-static struct thread *thread_find(struct calls *calls, int tid)
-{
-	struct idmap_node *node = *idmap_link(&calls->threads, tid);
-
-	return node ? container_of(node, struct thread, node) : NULL;
-}
-
 static void thread_leave_call(struct thread *thread)
 {
 	queue_let_go(&thread->waiting);
@@ -39,10 +32,8 @@ static void thread_leave_call(struct thread *thread)
 	thread->syscall = NULL;
 }
 
-static void thread_free(struct idmap_node *node)
+static void thread_free(void *thread)
 {
-	struct thread *thread = container_of(node, struct thread, node);
-
 	thread_leave_call(thread);
 	free(thread);
 }
@@ -69,14 +60,10 @@ static void follow_close(struct calls *calls, int pid, const struct call_event *
 
 void calls_enter(struct calls *calls, struct event *event, bool shown)
 {
-	struct thread *thread = thread_find(calls, event->tid);
+	struct thread *thread = idmap_get(&calls->threads, event->tid, sizeof(*thread));
 	struct call_event *call = &event->call;
 	const struct syscall *syscall = call->syscall;
 
-	if (unlikely(!thread)) {
-		thread = xcalloc(1, sizeof(*thread));
-		idmap_add(&calls->threads, &thread->node, event->tid);
-	}
 	if (unlikely(thread->syscall))
 		thread_leave_call(thread);
 	thread->syscall = syscall;
@@ -128,7 +115,7 @@ static void name_empty_paths(struct thread *thread)
 
 void calls_path(struct calls *calls, int tid, u64 address, struct span path)
 {
-	struct thread *thread = thread_find(calls, tid);
+	struct thread *thread = idmap_find(&calls->threads, tid);
 	u8 paths = 0;
 
 	if (!thread_in_call(calls, thread))
@@ -144,7 +131,7 @@ void calls_path(struct calls *calls, int tid, u64 address, struct span path)
 
 void calls_empty_path(struct calls *calls, int tid)
 {
-	struct thread *thread = thread_find(calls, tid);
+	struct thread *thread = idmap_find(&calls->threads, tid);
 
 	if (!thread_in_call(calls, thread))
 		return;
@@ -207,7 +194,7 @@ static void complete_args(struct thread *thread, s64 result)
 
 void calls_return(struct calls *calls, struct event *event, bool shown)
 {
-	struct thread *thread = thread_find(calls, event->tid);
+	struct thread *thread = idmap_find(&calls->threads, event->tid);
 	struct call_event *call = &event->call;
 	u64 now = event->time;
 
@@ -241,15 +228,13 @@ void calls_return(struct calls *calls, struct event *event, bool shown)
 
 void calls_task_exit(struct calls *calls, int pid, int tid)
 {
-	struct thread *thread = thread_find(calls, tid);
+	struct thread *thread = idmap_find(&calls->threads, tid);
 
 	if (pid == tid)
 		descriptors_exit(&calls->descriptors, pid);
-	if (!thread)
-		return;
-	if (thread->waiting && !thread->waiting->next)
+	if (thread && thread->waiting && !thread->waiting->next)
 		thread->waiting->call.state = CALL_ENDED;
-	thread_free(idmap_remove(&calls->threads, tid));
+	idmap_remove(&calls->threads, tid, thread_free);
 }
 
 void calls_forget(struct calls *calls)

@@ -27,19 +27,12 @@ struct table {
 
 static struct table *table_get(struct descriptors *fds, int pid)
 {
-	struct idmap_node *node = *idmap_link(&fds->processes, pid);
-	struct table *table;
-
-	if (likely(node))
-		return container_of(node, struct table, node);
-	table = xcalloc(1, sizeof(*table));
-	idmap_add(&fds->processes, &table->node, pid);
-	return table;
+	return idmap_get(&fds->processes, pid, sizeof(struct table));
 }
 
-static void table_free(struct idmap_node *node)
+static void table_free(void *item)
 {
-	struct table *table = container_of(node, struct table, node);
+	struct table *table = item;
 
 	for (size_t i = 0; i < table->nr; i++)
 		name_put(table->slots[i].name);
@@ -158,15 +151,13 @@ void descriptors_close(struct descriptors *fds, int pid, u32 first, u32 last)
 
 void descriptors_fork(struct descriptors *fds, int parent, int child)
 {
-	struct idmap_node *node = *idmap_link(&fds->processes, parent);
-	struct table *from, *to;
+	struct table *from = idmap_find(&fds->processes, parent), *to;
 
 	if (parent == child)
 		return;
 	descriptors_exit(fds, child);
-	if (!node)
+	if (!from)
 		return;
-	from = container_of(node, struct table, node);
 	to = table_get(fds, child);
 	to->whole = from->whole;
 	for (size_t fd = 0; fd < from->nr; fd++) {
@@ -177,8 +168,5 @@ void descriptors_fork(struct descriptors *fds, int parent, int child)
 
 void descriptors_exit(struct descriptors *fds, int pid)
 {
-	struct idmap_node *node = idmap_remove(&fds->processes, pid);
-
-	if (node)
-		table_free(node);
+	idmap_remove(&fds->processes, pid, table_free);
 }

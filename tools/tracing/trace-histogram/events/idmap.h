@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Things by their pid or tid. Unlike a hash_table it can forget them, as tasks exit. */
+/* A map from a pid or tid to an item. Unlike a hash_table, it can remove entries. */
 #ifndef EVENTS_IDMAP_H
 #define EVENTS_IDMAP_H
 
@@ -8,7 +8,7 @@
 /* Ids are given out in order, so their low bits make a good hash. */
 #define IDMAP_BUCKETS	4096U
 
-/* Embed this. */
+/* The first member of each item. */
 struct idmap_node {
 	struct idmap_node *next;
 	int id;
@@ -29,27 +29,39 @@ static inline struct idmap_node **idmap_link(struct idmap *map, int id)
 	return link;
 }
 
-static inline void idmap_add(struct idmap *map, struct idmap_node *node, int id)
+static inline void *idmap_find(struct idmap *map, int id)
 {
-	*node = (struct idmap_node){ map->buckets[id % IDMAP_BUCKETS], id };
-	map->buckets[id % IDMAP_BUCKETS] = node;
+	return *idmap_link(map, id);
 }
 
-/* Returns the node that was taken out, or NULL. */
-static inline struct idmap_node *idmap_remove(struct idmap *map, int id)
+/* The item for @id. If there is none, add a zeroed one of @size bytes. */
+static inline void *idmap_get(struct idmap *map, int id, size_t size)
+{
+	struct idmap_node **link = idmap_link(map, id);
+
+	if (unlikely(!*link)) {
+		*link = xcalloc(1, size);
+		(*link)->id = id;
+	}
+	return *link;
+}
+
+/* Pass the item for @id, if any, to @release, which has to free it. */
+static inline void idmap_remove(struct idmap *map, int id, void (*release)(void *item))
 {
 	struct idmap_node **link = idmap_link(map, id), *node = *link;
 
-	if (node)
+	if (node) {
 		*link = node->next;
-	return node;
+		release(node);
+	}
 }
 
-static inline void idmap_clear(struct idmap *map, void (*release)(struct idmap_node *node))
+static inline void idmap_clear(struct idmap *map, void (*release)(void *item))
 {
 	for (size_t i = 0; i < IDMAP_BUCKETS; i++) {
 		while (map->buckets[i])
-			release(idmap_remove(map, map->buckets[i]->id));
+			idmap_remove(map, map->buckets[i]->id, release);
 	}
 }
 

@@ -87,10 +87,10 @@ static u64 hex_fields_of(const struct event_source *source)
 	return fields;
 }
 
-void plan_tap(struct plan *plan, size_t first, enum tap_kind kind, struct stack_view stack)
+void plan_tap(struct plan *plan, enum tap_kind kind, struct stack_view stack)
 {
-	for (size_t i = first; i < plan->session->nr_sources; i++) {
-		struct event_source *source = plan->session->sources[i];
+	while (plan->nr_tapped < plan->session->nr_sources) {
+		struct event_source *source = plan->session->sources[plan->nr_tapped++];
 		struct tap *tap = arena_alloc(&plan->arena, sizeof(*tap));
 
 		*tap = (struct tap){ kind, stack, hex_fields_of(source) };
@@ -128,10 +128,16 @@ static bool select_syscalls(struct plan *plan, const char *pattern, struct stack
 	return any;
 }
 
-static int explain_no_event(const char *pattern)
+/* A name without a system may have been meant as a system call, so offer those. */
+static int check_bare_tracepoint(const char *pattern)
 {
 	struct near_names near = { pattern };
+	struct str_list names = {};
+	int err = tracepoints_match(pattern, &names);
 
+	free(names.items);
+	if (err || names.nr)
+		return err;
 	near_names_offer(&near, span_of(ALL_SYSCALLS));
 	for (long number = 0; number < MAX_SYSCALLS; number++) {
 		if (syscall_name(number))
@@ -142,20 +148,10 @@ static int explain_no_event(const char *pattern)
 	return -ENOENT;
 }
 
-static int check_bare_tracepoint(const char *pattern)
-{
-	struct str_list names = {};
-	int err = tracepoints_match(pattern, &names);
-
-	free(names.items);
-	return err ?: names.nr ? 0 : explain_no_event(pattern);
-}
-
 static int plan_event(struct plan *plan, const char *spec)
 {
 	struct span name = span_of(spec), terms = chop_terms(&name);
 	struct stack_view view = default_view(plan, true);
-	size_t first = plan->session->nr_sources;
 	const char *pattern = intern_span(name);
 	int err = apply_terms(&view, terms, spec);
 
@@ -166,7 +162,7 @@ static int plan_event(struct plan *plan, const char *spec)
 	view = default_view(plan, false);
 	err = err ?: apply_terms(&view, terms, spec) ?:
 	      sources_add_tracepoints(plan->session, pattern);
-	plan_tap(plan, first, TAP_ENTRY, view);
+	plan_tap(plan, TAP_ENTRY, view);
 	return err;
 }
 
@@ -174,7 +170,6 @@ int plan_make(struct plan *plan)
 {
 	struct session *session = plan->session;
 	const struct capture_opts *opts = session->opts;
-	size_t first;
 	int err = 0;
 
 	if (!opts->events.nr && !opts->functions.nr && !opts->faults)
@@ -182,18 +177,16 @@ int plan_make(struct plan *plan)
 	for (size_t i = 0; i < opts->events.nr && !err; i++)
 		err = plan_event(plan, opts->events.items[i]);
 
-	first = session->nr_sources;
 	for (size_t i = 0; i < opts->functions.nr && !err; i++)
 		err = params_add_functions(session, opts->functions.items[i]);
-	plan_tap(plan, first, TAP_ENTRY, default_view(plan, false));
+	plan_tap(plan, TAP_ENTRY, default_view(plan, false));
 	if (!err && opts->filter && !session->nr_sources) {
 		diag_error("--filter applies to tracepoints and functions; for a call's arguments, use -e syscalls:sys_enter_NAME");
 		return -EUSAGE;
 	}
 
-	first = session->nr_sources;
 	sources_add_faults(session, opts->faults);
-	plan_tap(plan, first, TAP_FAULT, default_view(plan, true));
+	plan_tap(plan, TAP_FAULT, default_view(plan, true));
 	return err ?: plan_syscall_sources(plan);
 }
 

@@ -44,6 +44,7 @@ struct plan {
 	struct event_source *paths;	/* the probes; NULL if not wanted or not possible */
 	struct event_source *new_fds;
 	bool wants_paths;
+	size_t nr_tapped;
 	struct arena arena;
 };
 
@@ -56,8 +57,8 @@ static inline size_t syscall_slot(const struct syscall *call)
 	return call->number < 0 ? MAX_SYSCALLS : call->number;
 }
 
-/* Within the plan: give the sources from @first on a tap. */
-void plan_tap(struct plan *plan, size_t first, enum tap_kind kind, struct stack_view stack);
+/* Give a tap to each source that was added since the last call. */
+void plan_tap(struct plan *plan, enum tap_kind kind, struct stack_view stack);
 /* Add what it takes to see the calls in plan->syscalls. */
 int plan_syscall_sources(struct plan *plan);
 

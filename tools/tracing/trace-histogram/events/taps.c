@@ -12,17 +12,10 @@ static bool same_view(const struct stack_view *a, const struct stack_view *b)
 	return a && b && a->shown == b->shown && a->call_graph == b->call_graph && a->max == b->max;
 }
 
-static void add_term(struct buffer *text, const char *comparison, s64 number)
-{
-	buffer_str(text, comparison);
-	buffer_signed(text, number);
-}
-
 /* A kernel filter for the numbers in @set, as ranges; NULL if that is all of them. */
 static const char *filter_for(const bool set[SYSCALL_SLOTS], bool also_negative)
 {
-	struct buffer text = {};
-	const char *filter;
+	const char *terms = "";
 
 	if (!memchr(set, false, SYSCALL_SLOTS))
 		return NULL;
@@ -31,21 +24,16 @@ static const char *filter_for(const bool set[SYSCALL_SLOTS], bool also_negative)
 			last++;
 		if (!set[first])
 			continue;
-		if (last == MAX_SYSCALLS) {
-			add_term(&text, "||id>=", first);
-		} else if (first == last) {
-			add_term(&text, "||id==", first);
-		} else {
-			add_term(&text, "||(id>=", first);
-			add_term(&text, "&&id<=", last);
-			buffer_char(&text, ')');
-		}
+		if (last == MAX_SYSCALLS)
+			terms = intern_printf("%s||id>=%d", terms, first);
+		else if (first == last)
+			terms = intern_printf("%s||id==%d", terms, first);
+		else
+			terms = intern_printf("%s||(id>=%d&&id<=%d)", terms, first, last);
 	}
 	if (also_negative || set[MAX_SYSCALLS])
-		add_term(&text, "||id<", 0);
-	filter = intern(buffer_string(&text) + strlen("||"));
-	buffer_release(&text);
-	return filter;
+		terms = intern_printf("%s||id<0", terms);
+	return intern(terms + strlen("||"));
 }
 
 static int add_raw_source(struct plan *plan, enum tap_kind kind, const char *filter,
@@ -61,7 +49,7 @@ static int add_raw_source(struct plan *plan, enum tap_kind kind, const char *fil
 	/* A call may return on another CPU than it began on. */
 	source->all_cpus = true;
 	source->user_abi = true;
-	plan_tap(plan, session->nr_sources - 1, kind, stack);
+	plan_tap(plan, kind, stack);
 	return source_load_format(session, source);
 }
 
@@ -83,16 +71,6 @@ static int add_entries(struct plan *plan, const struct stack_view *views[SYSCALL
 		err = add_raw_source(plan, TAP_SYS_ENTER, filter_for(set, false), *view);
 	}
 	return err;
-}
-
-static struct event_source *add_probe(struct plan *plan, enum tap_kind kind,
-				      struct event_source *(*add)(struct session *session))
-{
-	size_t first = plan->session->nr_sources;
-	struct event_source *source = add(plan->session);
-
-	plan_tap(plan, first, kind, no_stack);
-	return source;
 }
 
 static bool changes_descriptors(const struct syscall *call)
@@ -128,8 +106,10 @@ int plan_syscall_sources(struct plan *plan)
 	err = tracing_open() ?: add_entries(plan, views) ?:
 	      add_raw_source(plan, TAP_SYS_EXIT, filter_for(returns, sigreturn), no_stack);
 	if (!err && (plan->wants_paths || plan->follows_descriptors))
-		plan->paths = add_probe(plan, TAP_PATH, path_probe_add);
+		plan->paths = path_probe_add(plan->session);
+	plan_tap(plan, TAP_PATH, no_stack);
 	if (!err && plan->follows_descriptors)
-		plan->new_fds = add_probe(plan, TAP_NEW_FD, fd_probe_add);
+		plan->new_fds = fd_probe_add(plan->session);
+	plan_tap(plan, TAP_NEW_FD, no_stack);
 	return err;
 }

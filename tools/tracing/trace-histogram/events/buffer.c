@@ -20,7 +20,7 @@ static inline char *digits(char *end, u64 value, unsigned int base)
 	return end;
 }
 
-/* A copy of fixed size needs no call, so the scratch space goes on behind @end. */
+/* Always copy MAX_DIGITS bytes, which the compiler inlines. Callers leave room after @end. */
 static inline void add_digits(struct buffer *buf, const char *start, const char *end)
 {
 	memcpy(buffer_room(buf, MAX_DIGITS), start, MAX_DIGITS);

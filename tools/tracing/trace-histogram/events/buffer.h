@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Text that grows at its end. printf() would cost more than all the rest of an event. */
+/* A growing text buffer. It formats numbers itself, as printf() is too slow for each event. */
 #ifndef EVENTS_BUFFER_H
 #define EVENTS_BUFFER_H
 
@@ -14,7 +14,7 @@ struct buffer {
 
 void buffer_release(struct buffer *buf);
 
-/* Where @len more bytes can be written. */
+/* Make room for @len more bytes, and return where they go. */
 static inline char *buffer_room(struct buffer *buf, size_t len)
 {
 	if (unlikely(buf->len + len >= buf->max))
@@ -55,7 +55,7 @@ void buffer_octal(struct buffer *buf, u64 value);
 /* Nanoseconds as milliseconds with three decimals, padded on the left to @width. */
 void buffer_ms(struct buffer *buf, u64 ns, size_t width);
 
-/* Somebody else's text, as escape_text() and escape_json() write it. */
+/* Append untrusted text, escaped as by escape_text() and escape_json(). */
 void buffer_escaped(struct buffer *buf, const char *str);
 void buffer_json(struct buffer *buf, const char *str);
 

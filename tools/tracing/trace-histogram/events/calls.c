@@ -12,13 +12,13 @@
 struct thread {
 	struct idmap_node node;
 
-	/* The call that it is in. */
+	/* The system call in progress. */
 	const struct syscall *syscall;	/* or NULL */
 	u64 args[MAX_SYSCALL_ARGS];
 	u64 time;
 	u64 losses;
 	bool shown;
-	struct event *waiting;		/* its first line, until that is printed */
+	struct event *waiting;		/* the call's event, while it is still in the queue */
 	u8 unread;			/* a bit for each path that has not come yet */
 	int nr_empty;
 	struct name *opened;		/* the path of an open() */
@@ -49,7 +49,7 @@ void calls_release(struct calls *calls)
 	descriptors_clear(&calls->descriptors);
 }
 
-/* The number is free at once, and another thread may have it before the call returns. */
+/* Done on entry, since another thread may reuse the descriptor before close() returns. */
 static void follow_close(struct calls *calls, int pid, const struct call_event *call)
 {
 	if (call->syscall->role == ROLE_CLOSE)
@@ -106,7 +106,7 @@ static void name_paths(struct thread *thread, u8 paths, struct span text)
 	name_put(name);
 }
 
-/* An empty path is known only by being one of those that are left. */
+/* Empty paths come with no address, so wait until they account for all unread paths. */
 static void name_empty_paths(struct thread *thread)
 {
 	if (thread->unread && thread->nr_empty >= __builtin_popcount(thread->unread))
@@ -139,7 +139,7 @@ void calls_empty_path(struct calls *calls, int tid)
 	name_empty_paths(thread);
 }
 
-/* The path that was opened, after that of the directory which it is relative to. */
+/* The opened path. For openat() with a relative path, put the directory's name in front. */
 static struct name *opened_name(struct calls *calls, int pid, const struct thread *thread)
 {
 	const char *path = thread->opened->text;
@@ -174,7 +174,7 @@ static bool returns_from(const struct syscall *entered, const struct syscall *re
 	       entered->role == ROLE_EXEC || entered == syscall_compat();
 }
 
-/* What the result tells of the arguments. */
+/* Correct the names of the arguments, now that the result is known. */
 static void complete_args(struct thread *thread, s64 result)
 {
 	struct call_event *call = &thread->waiting->call;
@@ -183,7 +183,7 @@ static void complete_args(struct thread *thread, s64 result)
 	if (unlikely(thread->unread) && result >= 0 &&
 	    syscall_takes_empty_path(thread->syscall, thread->args))
 		name_paths(thread, thread->unread, span_of(""));
-	/* exec() closes descriptors unseen. */
+	/* Our name is stale: exec() closes descriptors without an event. */
 	if (unlikely(result == -EBADF)) {
 		for_each_bit(i, thread->syscall->fds) {
 			name_put(call->names[i]);

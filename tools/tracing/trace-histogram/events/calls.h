@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* System calls, put together from their entries, their path names and their returns. */
+/* Joins each system call's entry, path names and return into one event. */
 #ifndef EVENTS_CALLS_H
 #define EVENTS_CALLS_H
 
@@ -12,14 +12,14 @@ struct calls {
 	bool gets_paths;	/* calls_path() will be called */
 	struct descriptors descriptors;
 	struct idmap threads;
-	u64 losses;		/* so far; a call is not paired across one */
+	u64 losses;		/* a count; an entry and a return pair up only if it is the same */
 };
 
 void calls_release(struct calls *calls);
 
 /*
- * @event has the time, the task, the stack, and in its call the syscall and the
- * arguments. One that is not @shown is followed for its descriptors alone.
+ * The caller fills in the time, task, stack, syscall and arguments of @event.
+ * A call that is not @shown is not printed, but still updates the descriptors.
  */
 void calls_enter(struct calls *calls, struct event *event, bool shown);
 /* Here @event has the syscall and the result. @shown applies if the entry was not seen. */
@@ -27,11 +27,11 @@ void calls_return(struct calls *calls, struct event *event, bool shown);
 
 /* The kernel has read @path from @address for thread @tid. */
 void calls_path(struct calls *calls, int tid, u64 address, struct span path);
-/* It has refused a path for being empty, and does not say which. */
+/* The kernel has refused one of the call's paths as empty. Its address is not known. */
 void calls_empty_path(struct calls *calls, int tid);
 
 void calls_task_exit(struct calls *calls, int pid, int tid);
-/* Records were lost: nothing that is known can be trusted any more. */
+/* After lost records: drop the descriptors' names and the calls in progress. */
 void calls_forget(struct calls *calls);
 
 #endif /* EVENTS_CALLS_H */

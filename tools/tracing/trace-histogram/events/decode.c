@@ -77,7 +77,7 @@ static bool take_stack(struct decoder *decoder, const struct sample *sample, str
 	event->frames = hit.frames;
 	event->depth = hit.depth;
 	event->cut = hit.cut;
-	/* What was not asked for is not missing. */
+	/* A stack that --max-stack shortens is not marked as cut. */
 	if (tap->stack.max && hit.depth >= tap->stack.max) {
 		event->depth = tap->stack.max;
 		event->cut = false;
@@ -122,7 +122,7 @@ static inline const struct syscall *syscall_of(struct decoder *decoder,
 	if (unlikely(sample->user_regs_abi == PERF_SAMPLE_REGS_ABI_32) && sizeof(long) == 8)
 		return syscall_compat();
 	call = syscall_get(syscall_word(sample, 0));
-	/* Only now, as it takes the kernel's symbols, and few runs meet such a call. */
+	/* Ask the kernel only on demand: it means loading kallsyms, which is slow. */
 	if (unlikely(call->nameless) && !decoder->asked_for_names) {
 		decoder->asked_for_names = true;
 		newcalls_learn("*");
@@ -143,7 +143,7 @@ static void take_entry(struct decoder *decoder, const struct sample *sample, str
 
 	event->kind = EVENT_SYSCALL;
 	event->call = (struct call_event){ .syscall = call };
-	/* A call that has no row of its own shows its number first. */
+	/* Invalid and 32-bit calls show their number as the first argument. */
 	for (int i = 0; i < MAX_SYSCALL_ARGS; i++)
 		event->call.args[i] = (unsigned long)syscall_word(sample, i + (call->number >= 0));
 	calls_enter(&decoder->calls, event,
@@ -172,7 +172,7 @@ static void take_path(struct decoder *decoder, const struct sample *sample)
 			   text_at(sample, PATH_TEXT));
 }
 
-/* As /proc/PID/fd names it. Of a file only the last part is known, until open() returns. */
+/* Name it as /proc/PID/fd would. A file has only its base name until open() returns. */
 static void take_new_fd(struct decoder *decoder, const struct sample *sample)
 {
 	struct span text = text_at(sample, NEW_FD_NAME);

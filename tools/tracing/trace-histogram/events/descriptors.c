@@ -15,14 +15,14 @@
 
 struct slot {
 	struct name *name;
-	bool known;		/* even if it has no name: /proc is not asked again */
+	bool known;		/* do not ask /proc again, even if @name is NULL */
 };
 
 struct table {
 	struct idmap_node node;
 	struct slot *slots;
 	size_t nr;
-	bool whole;		/* it began with all that the process had */
+	bool whole;		/* a scan found all of the process's descriptors */
 };
 
 static struct table *table_get(struct descriptors *fds, int pid)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What each process's descriptors stand for. Events are read a while after
- * they happen, when /proc may tell of another file or of none. So it is read
- * at the start, and the tables then follow the calls.
+ * The names of each process's file descriptors. By the time we read an event, its
+ * descriptor may be closed or reused. So /proc is read once at the start, and
+ * the tables are then updated from the traced calls.
  */
 #ifndef EVENTS_DESCRIPTORS_H
 #define EVENTS_DESCRIPTORS_H
@@ -10,7 +10,7 @@
 #include "events/idmap.h"
 #include "events/name.h"
 
-/* Zeroed, it knows none, and never looks in /proc. */
+/* A zeroed one is empty, and never looks in /proc. */
 struct descriptors {
 	struct idmap processes;
 	bool use_proc;

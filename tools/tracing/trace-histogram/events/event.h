@@ -18,7 +18,7 @@ enum event_kind {
 };
 
 enum call_state {
-	CALL_ENTERED,		/* printed like this, it was interrupted */
+	CALL_ENTERED,		/* another event came before its return */
 	CALL_RETURNED,
 	CALL_ENDED,		/* its task is gone, and it never returned */
 	CALL_CONTINUED,		/* the return alone */
@@ -50,7 +50,7 @@ struct fault_event {
 struct entry_event {
 	const char *name;			/* interned */
 	struct tep_event *format;
-	u64 hex_fields;				/* a bit for each of a function's parameters */
+	u64 hex_fields;				/* a bit for each parameter to print in hex */
 	const struct frame *inlined_in;		/* or NULL */
 	const void *raw;
 	u32 raw_size;
@@ -80,7 +80,7 @@ struct event {
 		struct loss_event loss;
 	};
 
-	/* The queue's. */
+	/* Private to the queue. */
 	struct event *next;
 	struct event **holder;
 };

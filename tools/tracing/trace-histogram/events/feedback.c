@@ -140,7 +140,7 @@ static void add_process(struct plumbing *plumbing, int unused, int pid)
 
 static void follow(struct plumbing *plumbing, const struct end *from);
 
-/* Go on by its standard output, and by any terminal: tmux writes to those of its clients. */
+/* Also follow its stdout, and any terminal it has open: tmux writes to its clients' ones. */
 static void add_carrier(struct plumbing *plumbing, int pid)
 {
 	int_list_add(&plumbing->carriers, pid);

@@ -9,9 +9,8 @@
 #include "capture/options.h"
 
 /*
- * Add to @left_out those that carry what is written to @fd, and say so. One
- * that the user asked for in @wanted, or that may be the program under test,
- * gets a warning instead.
+ * Add the pids that carry the output of @fd to @left_out, and print a note. A pid
+ * in @wanted, or one that may be the program under test, stays in with a warning.
  */
 void feedback_avoid(int fd, const struct int_list *wanted, struct int_list *left_out);
 

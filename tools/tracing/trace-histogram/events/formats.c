@@ -53,7 +53,7 @@ static bool can_evaluate(const struct tep_print_arg *arg, enum need need)
 	case TEP_PRINT_ATOM:
 		return need == NEED_ANYTHING || isdigit((u8)arg->atom.atom[*arg->atom.atom == '-']);
 	case TEP_PRINT_TYPE:
-		/* It comes out as the page's number, which tells pages apart just as well. */
+		/* The library takes vmemmap for 0, so it prints a page frame number. */
 		return !strcmp(arg->typecast.type, "struct page *") ||
 		       can_evaluate(arg->typecast.item, inner);
 	case TEP_PRINT_FLAGS:
@@ -91,13 +91,13 @@ static bool knows_pointer_kinds(const char *format)
 	return true;
 }
 
-/* Other troubles show only in what it prints. A blank entry has no text to be mistaken for them. */
+/* Some failures show only in the output. Use a zeroed entry, which has no text of its own. */
 static bool prints_blank_entry(struct tep_event *format)
 {
 	static const char *const complaints[] = {
 		">c<", "NOT FIELD", "INVALIDMAC", "INVALIDIPv", "INVALIDUUID", "BAD SIZE",
 	};
-	/* No entry is larger than perf's limit. The type comes first in each. */
+	/* As large as perf lets an entry be. It starts with the event's id. */
 	u16 blank[8192 / sizeof(u16)] = { format->id };
 	const char *text = entry_text(&(struct entry_event){
 		.format = format, .raw = blank, .raw_size = sizeof(blank) });

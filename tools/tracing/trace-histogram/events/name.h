@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A shared, counted string. A long run sees too many path names to intern them. */
+/* A reference-counted string. A long run sees too many path names to intern them. */
 #ifndef EVENTS_NAME_H
 #define EVENTS_NAME_H
 

@@ -54,7 +54,7 @@ static int number_of(int kcore, const char *name)
 	return -1;
 }
 
-/* One of types.c, from the C type and the kernel's habits in naming. */
+/* Guess a type of types.c from the argument's C type and name. */
 static const char *type_of(const struct tep_format_field *field)
 {
 	struct span name = span_of(field->name), type = span_of(field->type);

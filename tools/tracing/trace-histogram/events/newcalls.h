@@ -5,7 +5,7 @@
 
 #include "events/syscalls.h"
 
-/* Give those that match the glob @pattern to syscall_define(), if the kernel tells. */
+/* Call syscall_define() for each such call that matches the glob @pattern. */
 void newcalls_learn(const char *pattern);
 /* The arguments in the format of a sys_enter_ event, as a signature has them. Interned. */
 const char *newcalls_parse_args(const char *format);

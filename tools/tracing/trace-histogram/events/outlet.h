@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Where the lines go, as they come. A slow terminal or a stuck pipe must not
- * keep Ctrl-C waiting, so what they have not taken soon after it is given up.
+ * The trace command's output. A slow terminal or a stuck pipe must not hold up
+ * Ctrl-C, so lines that are still unwritten shortly after it are dropped.
  */
 #ifndef EVENTS_OUTLET_H
 #define EVENTS_OUTLET_H

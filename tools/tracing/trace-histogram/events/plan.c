@@ -16,7 +16,7 @@
 #define IMPLIED_CALL_GRAPH	CALL_GRAPH_FP
 #endif
 
-/* The kernel frames of a system call or a user's page fault are always the same, or none. */
+/* System calls and page faults get user frames too, as their kernel frames tell little. */
 static struct stack_view default_view(const struct plan *plan, bool starts_in_user)
 {
 	struct stack_view view = { .call_graph = plan->session->opts->call_graph };
@@ -76,7 +76,7 @@ static struct span chop_terms(struct span *name)
 	return terms;
 }
 
-/* A function's "size=$arg1:u64 flags=$arg2:x32" gives 0b10. */
+/* A bit for each probe argument in hex: "size=$arg1:u64 flags=$arg2:x32" gives 0b10. */
 static u64 hex_fields_of(const struct event_source *source)
 {
 	struct span args = span_of(source->nr_probes ? source->probes[0].args ?: "" : ""), arg;
@@ -120,7 +120,7 @@ static bool select_syscalls(struct plan *plan, const char *pattern, struct stack
 	for (long number = 0; number < SYSCALL_SLOTS; number++) {
 		if (!names_syscall(pattern, number))
 			continue;
-		/* A plain mention does not take away the stack of an earlier one. */
+		/* In "-e read/call-graph=fp/ -e syscalls", read keeps its stack. */
 		if (view.shown || !plan->syscalls[number] || default_view(plan, true).shown)
 			plan->syscalls[number] = kept;
 		any = true;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From the options to the session's sources, and what to do with the samples of each. */
+/* Turns the options into event sources, each with a tap that says how to decode it. */
 #ifndef EVENTS_PLAN_H
 #define EVENTS_PLAN_H
 
@@ -22,7 +22,7 @@ enum tap_kind {
 	TAP_NEW_FD,
 };
 
-/* The priv of each source. */
+/* How to decode a source's samples. It is in source->priv. */
 struct tap {
 	enum tap_kind kind;
 	struct stack_view stack;

@@ -20,7 +20,7 @@
 #include "events/probes.h"
 #include "params/params.h"
 
-/* Tasks that can sleep in the reading of a path at once. */
+/* A return probe with room for 1024 tasks inside the function at once. */
 #define PATH_PROBE_TYPE	"r1024"
 /* A file of tracefs that is always there. */
 #define KNOWN_FILE	"README"
@@ -74,7 +74,7 @@ static const char *user_address(void)
 
 	if (offset < 0 && return_probes_have_arguments())
 		return "$arg1";
-	/* With no BTF: all kernels that old have it as the second member. */
+	/* Without BTF, rely on uptr being the second member, as in all such old kernels. */
 	return intern_printf("+%ld($retval)", offset < 0 ? (long)sizeof(long) : offset);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kprobes that tell path names and new descriptors. */
+/* The kprobes that report path names and new descriptors. */
 #ifndef EVENTS_PROBES_H
 #define EVENTS_PROBES_H
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Events on their way to the printer, in time order. A system call waits here
- * while it is the last, since its return may be next; and it holds back those
- * behind it until the kernel has read its path names.
+ * while it is the newest event, so that its return can go on the same line. It
+ * also waits, and holds back later events, until its path names have arrived.
  */
 #ifndef EVENTS_QUEUE_H
 #define EVENTS_QUEUE_H
@@ -36,7 +36,7 @@ void queue_advance(struct queue *queue, u64 now);
 /* Print all, ready or not. */
 void queue_drain(struct queue *queue);
 
-/* Cut the link between a waiting event and its holder, who has no more to add. */
+/* The holder has nothing more to add, so its event may be printed. */
 static inline void queue_let_go(struct event **holder)
 {
 	if (*holder) {

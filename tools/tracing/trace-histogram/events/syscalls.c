@@ -82,7 +82,7 @@ static int compare_signature(const void *name, const void *row)
 	return strcmp(name, ((const struct signature *)row)->name);
 }
 
-/* @args serve if there is no signature. */
+/* Fill in calls[@number]. @args is used if the table of signatures lacks @name. */
 static void describe(long number, const char *name, const char *args)
 {
 	const struct signature *row = bsearch(name, signatures, nr_signatures, sizeof(*row),
@@ -105,7 +105,7 @@ void syscall_define(long number, const char *name, const char *args)
 		describe(number, intern(name), args);
 }
 
-/* A program may pass any number, so these share one row and show it as an argument. */
+/* Invalid and 32-bit numbers each share one description, with the number as an argument. */
 static const struct syscall *unnumbered(struct syscall *call, const char *name)
 {
 	if (!call->name) {

@@ -17,7 +17,7 @@ struct signature {
 extern const struct signature signatures[];
 extern const size_t nr_signatures;
 
-/* What a call does that the tracer has to follow. */
+/* The calls that need special handling. */
 enum syscall_role {
 	ROLE_NONE,
 	ROLE_OPEN,		/* returns a descriptor for its path */
@@ -43,7 +43,7 @@ struct syscall {
 	bool returns_address;
 	bool nameless;
 	unsigned int nr_args;
-	/* A bit for each argument of that form. */
+	/* A bit for each argument that is a path, and for each that is a descriptor. */
 	u8 paths;
 	u8 fds;
 	struct syscall_arg args[MAX_SYSCALL_ARGS];
@@ -56,7 +56,7 @@ const char *syscall_name(long number);
 bool syscall_is_known(const char *name);
 /* Name a number that has no name yet. @args are as in a signature, or NULL. */
 void syscall_define(long number, const char *name, const char *args);
-/* What stands for any call of a 32-bit program, whose numbers are others. */
+/* The placeholder for all calls of 32-bit programs, which are numbered differently. */
 const struct syscall *syscall_compat(void);
 
 /* How many of @args mean something: open() takes a mode only to create a file. */

@@ -53,7 +53,7 @@ static int add_raw_source(struct plan *plan, enum tap_kind kind, const char *fil
 	return source_load_format(session, source);
 }
 
-/* One source for each kind of stack, since perf takes the same for all samples of one. */
+/* A perf event has one stack setting, so add a sys_enter source for each setting in use. */
 static int add_entries(struct plan *plan, const struct stack_view *views[SYSCALL_SLOTS])
 {
 	int err = 0;

@@ -18,7 +18,7 @@ struct tracer {
 	struct queue queue;
 	struct outlet outlet;
 	void (*write)(struct buffer *buf, const struct event *event);
-	struct int_list carriers;	/* of our output */
+	struct int_list carriers;	/* pids that carry our output: see feedback.h */
 	u64 first_time;
 	u64 stop_time;
 	struct model *losses;
@@ -138,7 +138,7 @@ static int tracer_prepare(struct tracer *tracer)
 	return 0;
 }
 
-/* Events fire by now, so no change to a descriptor falls between the scan and them. */
+/* Scan descriptors only once events are on, so that no change to one is missed. */
 static void tracer_started(struct tracer *tracer)
 {
 	struct descriptors *fds = &tracer->decoder.calls.descriptors;

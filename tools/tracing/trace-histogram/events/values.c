@@ -39,7 +39,7 @@ void arg_write(struct buffer *buf, const struct arg_type *type, u64 value)
 	write_number(buf, type->form, value & ~explained);
 }
 
-/* These never reach the program, which is restarted or gets EINTR. */
+/* The kernel's internal errors. The program sees a restarted call or EINTR instead. */
 #define FIRST_RESTART	512
 
 static const char *const restart_names[] = {

@@ -6,7 +6,7 @@
 #include "base/span.h"
 #include "events/buffer.h"
 
-/* It applies where (value & mask) == bits. Tables end with an empty row. */
+/* A named flag or value, which matches if (value & mask) == bits. Tables end with an empty row. */
 struct constant {
 	const char *name;
 	u64 bits;
@@ -25,8 +25,8 @@ enum value_form {
 
 struct arg_type {
 	const char *name;		/* as the signatures give it */
-	enum value_form form;		/* of what no constant explains */
-	bool wide;			/* else the upper half of the register is noise */
+	enum value_form form;		/* for the bits that no constant matches */
+	bool wide;			/* 64 bits; otherwise only the lower 32 count */
 	const struct constant *constants;
 };
 

@@ -113,7 +113,7 @@ check-cli: $(BIN)
 
 check: check-unit check-cli $(CHECKS)
 
-PAGES := $(filter-out $(DOCS)/common% $(DOCS)/index.rst,$(wildcard $(DOCS)/*.rst))
+PAGES := $(wildcard $(DOCS)/trace-histogram*.rst $(DOCS)/kmalloc-top.rst)
 MANS := $(PAGES:$(DOCS)/%.rst=$(O)/man/%.1)
 
 $(O)/man/%.1: $(DOCS)/%.rst $(wildcard $(DOCS)/common*)

@@ -5,11 +5,6 @@
 
 load tracer
 
-# on CPU COMMAND...
-on() {
-	taskset -c "$1" sh -c "echo ${*:2} >$KP/run"
-}
-
 @test "instances have their own filters, settings and counts" {
 	mkdir instances/a instances/b
 	(cd instances/a && start kp_target id)

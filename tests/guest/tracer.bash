@@ -72,6 +72,11 @@ kp() {
 	echo "$*" >$KP/run
 }
 
+# on CPU COMMAND...: the same, on that CPU.
+on() {
+	taskset -c "$1" sh -c "echo ${*:2} >$KP/run"
+}
+
 # The module can raise an NMI on x86 only; elsewhere the calls come from an interrupt.
 kp_urgent() {
 	if has_option X86; then

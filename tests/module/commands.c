@@ -22,6 +22,7 @@ static const struct {
 #endif
 	{ "deep",	kp_deep },
 	{ "fan",	kp_fan },
+	{ "deep_fan",	kp_deep_fan },
 	{ "constant",	kp_constant },
 	{ "variable",	kp_variable },
 	{ "dup",	kp_dup },

@@ -22,6 +22,7 @@ int kp_nmi_storm(unsigned int calls, unsigned int paths);
 
 int kp_deep(unsigned int calls, unsigned int depth);
 int kp_fan(unsigned int calls, unsigned int paths);
+int kp_deep_fan(unsigned int calls, unsigned int paths);
 
 int kp_constant(unsigned int calls, unsigned int size);
 int kp_variable(unsigned int calls, unsigned int size);

@@ -11,6 +11,7 @@
 #define DEPTH_MAX	300
 #define FAN_LEVELS	4
 #define FAN_PATHS_MAX	10000
+#define DEEP_FAN_DEPTH	120
 
 static noinline void kp_recurse(unsigned int depth)
 {
@@ -35,15 +36,18 @@ int kp_deep(unsigned int calls, unsigned int depth)
 /* The asm differs each time, so that the call sites stay apart. */
 #define CALL_SITE(digit)					\
 	case digit:						\
-		kp_branch(path / 10, levels - 1);		\
+		kp_branch(path / 10, levels - 1, depth);	\
 		asm volatile("/* " #digit " */" ::: "memory");	\
 		break
 
 /* Each decimal digit of @path picks a call site. */
-static noinline void kp_branch(unsigned int path, unsigned int levels)
+static noinline void kp_branch(unsigned int path, unsigned int levels, unsigned int depth)
 {
 	if (!levels) {
-		kp_target();
+		if (depth)
+			kp_recurse(depth);
+		else
+			kp_target();
 		return;
 	}
 
@@ -62,7 +66,7 @@ static noinline void kp_branch(unsigned int path, unsigned int levels)
 }
 
 /* Go round @paths paths of one depth, in an order that defeats prediction. */
-noinline int kp_fan(unsigned int calls, unsigned int paths)
+static __always_inline int fan(unsigned int calls, unsigned int paths, unsigned int depth)
 {
 	unsigned int path = 0;
 
@@ -70,8 +74,19 @@ noinline int kp_fan(unsigned int calls, unsigned int paths)
 		return -EINVAL;
 
 	while (calls--) {
-		kp_branch(path, FAN_LEVELS);
+		kp_branch(path, FAN_LEVELS, depth);
 		path = (path + 7919) % paths;
 	}
 	return 0;
+}
+
+noinline int kp_fan(unsigned int calls, unsigned int paths)
+{
+	return fan(calls, paths, 0);
+}
+
+/* These paths share their inner frames: they are small in a table, and large as text. */
+int kp_deep_fan(unsigned int calls, unsigned int paths)
+{
+	return fan(calls, paths, DEEP_FAN_DEPTH);
 }

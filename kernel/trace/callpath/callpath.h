@@ -118,7 +118,7 @@ void callpath_unuse(struct trace_array *tr);
 int callpath_resize(struct callpath *cp, unsigned int size_kb, unsigned int max_depth);
 void callpath_set_option(struct callpath *cp, enum callpath_option option, bool on);
 void callpath_clear(struct callpath *cp);
-void callpath_drain(struct callpath *cp);
+unsigned int callpath_drain(struct callpath *cp, unsigned int cpu);
 void callpath_retire_matching(callpath_node_fn match, void *data);
 void callpath_read_totals(struct callpath *cp, struct callpath_totals *totals);
 int callpath_read_paths(struct callpath *cp, struct callpath_report *report);

@@ -310,17 +310,19 @@ void callpath_clear(struct callpath *cp)
 	}
 }
 
-/* Move the counts to the retired paths. If those grow large, the rest can wait. */
-void callpath_drain(struct callpath *cp)
+/*
+ * Move the counts to the retired paths, from @cpu on, until those grow large.
+ * Return the CPU to go on with, or nr_cpu_ids if none is left.
+ */
+unsigned int callpath_drain(struct callpath *cp, unsigned int cpu)
 {
-	int cpu;
-
 	lockdep_assert_held(&callpath_mutex);
-	for_each_possible_cpu(cpu) {
+	for_each_set_bit_from(cpu, cpumask_bits(cpu_possible_mask), nr_cpu_ids) {
 		if (cp->retired.bytes > cp->retired.limit / 2)
-			break;
+			return cpu;
 		empty_table(cp, cpu, true);
 	}
+	return nr_cpu_ids;
 }
 
 /* Retire every table, in any instance, that has a node for which @match is true. */

@@ -6,6 +6,9 @@
  * read then takes as many whole paths from the top as fit. The text of those
  * belongs to the instance until it has been copied out, so that a reader with
  * a small or a bad buffer leaves the rest to the next.
+ *
+ * If the paths of all CPUs are too many to hold by name at once, a reading has
+ * several such rounds, each with a heading of its own.
  */
 #include <linux/uaccess.h>
 #include <linux/sizes.h>
@@ -19,6 +22,8 @@
 struct pipe_reader {
 	/* Guards the instance's pipe text, against threads that share the file. */
 	struct mutex	lock;
+	/* The first CPU that this reading has yet to drain. */
+	unsigned int	next_cpu;
 	bool		started;
 };
 
@@ -49,10 +54,12 @@ static int pipe_fill(struct callpath *cp, struct pipe_reader *reader, size_t wan
 {
 	struct callpath_path *path = top_path(cp);
 	struct callpath_pipe *pipe = &cp->pipe;
+	bool new_round;
 	size_t len;
 
+	new_round = !reader->started || (!path && reader->next_cpu < nr_cpu_ids);
 	want = min_t(size_t, want, BATCH_SIZE);
-	if (reader->started) {
+	if (!new_round) {
 		if (!path)
 			return 0;
 		want = max(want, callpath_path_format(path, NULL, 0));
@@ -62,8 +69,8 @@ static int pipe_fill(struct callpath *cp, struct pipe_reader *reader, size_t wan
 	if (!pipe->text)
 		return -ENOMEM;
 
-	if (!reader->started) {
-		callpath_drain(cp);
+	if (new_round) {
+		reader->next_cpu = callpath_drain(cp, reader->next_cpu);
 		callpath_report_rank(&cp->retired);
 		pipe->len = take_heading(cp, pipe->text);
 		reader->started = true;

@@ -1,0 +1,23 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# guests: 6.12:2
+# append: mem=256M
+# What takes a kernel command line, or a machine with little memory.
+
+load tracer
+
+# fill CPU PATHS: count that many paths, each of which takes 2 KiB by name.
+fill() {
+	echo 256 >callpath/max_depth
+	echo 4096 >callpath/size_kb
+	start kp_target
+	on "$1" deep_fan "$2" "$2"
+}
+
+@test "one reading of paths_pipe takes all, however much that is" {
+	fill 0 8000
+	on 1 task 7
+	cat callpath/paths_pipe >/dev/null
+	stop_and_read_stats
+	check "${STATS[hits]} ${STATS[taken]}" = "8007 8007"
+}

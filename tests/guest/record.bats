@@ -118,6 +118,33 @@ load capture
 	done
 }
 
+@test "the backends agree on whose scheduler, IPI, signal and task events are" {
+	needs_tracer
+	mkfifo go back never
+	# Both watch the same work. It ends no task, as perf lets go of one before its end.
+	bash -c 'exec 4<>never 5<>go 6<>back; trap : USR1; echo >&6; read -ru5
+		for i in {1..20}; do read -rt 0.01 -u4; kill -USR1 $$; echo "task$i" >/proc/$$/comm; done
+		echo >&6; read -ru5' 3>&- &
+	worker=$!
+	read -r <back
+	eventually grep -q '^State:.S' /proc/$worker/status
+	for each in $backends; do
+		start "$each" trace-histogram record --backend "$each" -p $worker --top 0 \
+			-e 'sched:*,ipi:*,signal:*,task:*'
+	done
+	echo >go
+	read -r <back
+	eventually grep -q '^State:.S' /proc/$worker/status
+	for each in $backends; do
+		finish "$each" INT
+		sed -n 's/^# subject: \([0-9]*\) hits\? in .*: /\1 /p' <<<"$output" | sort -k2 >"$each"
+	done
+	echo >go
+	grep -x '20 signal:signal_generate' callpath
+	grep 'sched:sched_switch' callpath
+	diff callpath perf
+}
+
 @test "--cpu" {
 	for each in $backends; do
 		record --backend "$each" -l "$function" -e "$event" --cpu 1 -- \

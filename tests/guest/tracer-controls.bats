@@ -45,6 +45,26 @@ load tracer
 	check "${STATS[hits]}" -eq 7
 }
 
+@test "a trigger on a scheduler event counts the listed task, not the other one" {
+	mkdir instances/{only,except}
+	mkfifo /tmp/never
+	exec 4<>/tmp/never
+	echo $BASHPID >instances/only/set_event_pid
+	echo $BASHPID >instances/except/set_event_notrace_pid
+	for command in callpath 'callpath if common_pid >= 0'; do
+		for trigger in instances/*/events/sched/sched_{switch,waking,wakeup}/trigger; do
+			echo '!callpath' >>"$trigger"
+			echo "$command" >>"$trigger"
+		done
+		for _ in {1..10}; do
+			read -rt 0.02 -u4 || true
+		done
+		(cd instances/only && check "$(counted 'select.*;sched:sched_switch')" -ge 10)
+		(cd instances/only && check "$(counted 'do_idle;.*')" -eq 0)
+		(cd instances/except && check "$(counted 'select.*;sched:sched_switch')" -eq 0)
+	done
+}
+
 @test "no memory is taken before the first use, and a size too large changes nothing" {
 	mkdir instances/new
 	cd instances/new

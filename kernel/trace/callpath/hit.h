@@ -40,6 +40,16 @@ struct callpath_node *callpath_hit_rewalk(struct callpath_table *table, struct c
 void callpath_hit_lost(struct callpath_table *table, struct callpath_node *leaf);
 void callpath_hit_time(struct callpath *cp, u64 start);
 
+/*
+ * set_event_pid passes a scheduler event if either of its tasks is listed. But
+ * a path is the running task's, so only that one decides here.
+ */
+static inline bool callpath_event_pid_ignored(struct trace_array *tr)
+{
+	return this_cpu_read(tr->array_buffer.data->ignore_current) &&
+	       (rcu_access_pointer(tr->filtered_pids) || rcu_access_pointer(tr->filtered_no_pids));
+}
+
 static __always_inline void callpath_hit_leave(struct callpath_hit *hit)
 {
 	if (!raw_irqs_disabled_flags(hit->irqflags))

@@ -113,13 +113,8 @@ static struct callpath_node *walk_user(struct callpath_table *table, struct call
 
 static bool pid_filtered_out(struct trace_array *tr)
 {
-	struct trace_array_cpu *data = this_cpu_ptr(tr->array_buffer.data);
-
-	if (data->ftrace_ignore_pid == FTRACE_PID_IGNORE)
-		return true;
-
-	return data->ignore_pid &&
-	       (rcu_access_pointer(tr->filtered_pids) || rcu_access_pointer(tr->filtered_no_pids));
+	return this_cpu_read(tr->array_buffer.data->ftrace_ignore_pid) == FTRACE_PID_IGNORE ||
+	       callpath_event_pid_ignored(tr);
 }
 
 static struct callpath_node *walk_sample(struct callpath_hit *hit, struct pt_regs *regs)

@@ -73,18 +73,6 @@ static noinline struct callpath_node *add_subject(struct callpath_table *table,
 	return callpath_walk_add(table, &want, trigger->subject, strlen(trigger->subject) + 1);
 }
 
-/* A trigger that needs no record runs before the event checks the pid. */
-static bool pid_filtered_out(struct trace_event_file *file)
-{
-	bool ignore;
-
-	/* Uprobes run their triggers preemptibly. */
-	preempt_disable_notrace();
-	ignore = trace_event_ignore_this_pid(file);
-	preempt_enable_notrace();
-	return ignore;
-}
-
 static void callpath_trigger(struct event_trigger_data *data, struct trace_buffer *buffer,
 			     void *rec, struct ring_buffer_event *event)
 {
@@ -94,7 +82,8 @@ static void callpath_trigger(struct event_trigger_data *data, struct trace_buffe
 	struct callpath_node *leaf;
 	struct callpath_hit hit;
 
-	if (READ_ONCE(file->flags) & EVENT_FILE_FL_PID_FILTER && pid_filtered_out(file))
+	if (READ_ONCE(file->flags) & EVENT_FILE_FL_PID_FILTER &&
+	    callpath_event_pid_ignored(file->tr))
 		return;
 
 	/* While it is being added or removed, a trigger may get no record. */

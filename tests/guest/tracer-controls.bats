@@ -99,9 +99,9 @@ load tracer
 	fold callpath/paths | tee /tmp/folded | grep kp_
 	check "$(hits_of 'kp_variable;_*kmalloc[a-z_]*;kmem:kmalloc' </tmp/folded)" -eq 10
 	check "$(hits_of 'kp_variable;kfree;kmem:kfree' </tmp/folded)" -eq 17
-	# Frame pointers do not lead to the caller of a function that has no frame yet.
+	# On arm64 nothing leads from a kprobe to the caller of a function with no frame yet.
 	probed=$KNOWN
-	has_option CALLPATH_ORC || probed='kp_outer;kp_target'
+	has_option X86 || probed='kp_outer;kp_target'
 	check "$(hits_of "kp_in_(nmi|hardirq);$probed;kprobes:probed" </tmp/folded)" -eq 3
 	check "$(grep -c '^5 hits: kmem:kmalloc weight=6170$' callpath/paths)" -eq 2
 }

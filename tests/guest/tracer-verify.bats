@@ -22,6 +22,7 @@ verify_until() {
 	done
 	echo "# ${STATS[verified]} verified, ${STATS[fallback]} fallback of ${STATS[hits]} hits" >&3
 	check "${STATS[mismatches]}" -eq 0
+	check $((STATS["broken"] * 1000)) -lt "${STATS[hits]}"
 	! has_option CALLPATH_ORC || check $((STATS[fallback] * 100)) -lt "${STATS[hits]}"
 }
 
@@ -178,7 +179,7 @@ verify_until() {
 	done
 }
 
-@test "a corrupt stack gives a short path" {
+@test "a corrupt stack gives a short path, which is marked and counted" {
 	needs_option CALLPATH_ORC
 	echo 32768 >callpath/size_kb
 	echo 1 >callpath/verify
@@ -187,5 +188,10 @@ verify_until() {
 	stop_and_read_stats
 	check "${STATS[held]} ${STATS[mismatches]}" = "20000 0"
 	check "$(counted 'kp_scribble;kp_target')" -eq 20000
-	check "$(counted '^(kp_corrupt;)?kp_scribble;kp_target')" -gt 10000
+	check "${STATS[broken]}" -gt 10000
+	check "${STATS[broken]}" -eq "${STATS[truncated]}"
+	check "$(awk '/ hits: / { n = $1 } /<= \.\.\.$/ { sum += n } END { print sum }' callpath/paths)" \
+		-eq "${STATS[broken]}"
+	grep -B1 '^ ====' callpath/paths >/tmp/outermost
+	run ! grep -m3 kp_ /tmp/outermost
 }

@@ -22,7 +22,8 @@
 
 #define ORC_TYPE_CALL		UNWIND_HINT_TYPE_CALL
 #define ORC_TYPE_REGS		UNWIND_HINT_TYPE_REGS
-#define orc_entry_ends(orc)	((orc)->sp_reg == ORC_REG_UNDEFINED)
+#define orc_entry_stops(orc)	((orc)->sp_reg == ORC_REG_UNDEFINED)
+#define orc_entry_ends(orc)	((orc)->end)
 #define orc_entry_signal(orc)	((orc)->type != ORC_TYPE_CALL)
 
 #define ftrace_regs_get_stack_pointer(fregs)	kernel_stack_pointer(&(fregs)->regs)
@@ -53,7 +54,8 @@ static struct event_trigger_ops *name##_ops(char *cmd, char *param)		\
 	"__kmalloc_large_noprof",		\
 	"__kmalloc_large_node_noprof"
 
-#define orc_entry_ends(orc)	((orc)->type <= ORC_TYPE_END_OF_STACK)
+#define orc_entry_stops(orc)	((orc)->type <= ORC_TYPE_END_OF_STACK)
+#define orc_entry_ends(orc)	((orc)->type == ORC_TYPE_END_OF_STACK)
 #define orc_entry_signal(orc)	((orc)->signal)
 
 #define trace_text_delta(tr)	((tr)->text_delta)

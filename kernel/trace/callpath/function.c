@@ -22,10 +22,6 @@ static void callpath_function_call(unsigned long ip, unsigned long parent_ip,
 	origin.subject = &hit.table->root;
 	callpath_origin_ftrace(&origin, fregs);
 
-	/* If another ops has had the registers saved, frame pointers lead past the caller. */
-	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && ftrace_get_regs(fregs))
-		origin.caller = parent_ip;
-
 	leaf = callpath_hit_walk(&hit, &origin, record >= CALLPATH_RECORD_ID);
 	callpath_hit_count(&hit, leaf);
 

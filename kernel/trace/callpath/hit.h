@@ -138,8 +138,11 @@ static __always_inline bool callpath_hit_count(struct callpath_hit *hit, struct 
 	}
 
 	local64_inc(&leaf->count);
-	if (unlikely(leaf->key))
+	if (unlikely(leaf->key)) {
 		local_inc(&hit->table->counters[CALLPATH_TRUNCATED]);
+		if (leaf->depth < hit->table->max_depth)
+			local_inc(&hit->table->counters[CALLPATH_BROKEN]);
+	}
 	return true;
 }
 

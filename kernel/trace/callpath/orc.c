@@ -38,6 +38,7 @@ enum orc_step {
 	STEP_SWITCH,	/* through the link that call_on_stack() left */
 	STEP_REGS,	/* from a struct pt_regs */
 	STEP_END,	/* there is no caller */
+	STEP_LOST,	/* there is no telling who called */
 };
 
 /* Larger than any stack, so that the bounds check also catches these frames. */
@@ -111,8 +112,8 @@ void callpath_learn(struct callpath_node *frame)
 	if (!orc)
 		return;
 
-	if (orc_entry_ends(orc)) {
-		rule->step = STEP_END;
+	if (orc_entry_stops(orc)) {
+		rule->step = orc_entry_ends(orc) ? STEP_END : STEP_LOST;
 		return;
 	}
 
@@ -278,6 +279,8 @@ unwind:
 		   bp <= end - SLOT) {
 		top = peek(bp + node->rule.sp_offset);
 		bp = peek(bp);
+	} else if (node->rule.step == STEP_LOST) {
+		return callpath_walk_end(table, node, true);
 	} else {
 		return ERR_PTR(-EAGAIN);
 	}

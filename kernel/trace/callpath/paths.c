@@ -43,6 +43,7 @@ static int stats_show(struct seq_file *m, void *v)
 		seq_printf(m, "missed: %llu\n", counters[CALLPATH_MISSED]);
 		seq_printf(m, "paths: %lu\n", snap.report.nr_paths);
 		seq_printf(m, "truncated: %llu\n", counters[CALLPATH_TRUNCATED]);
+		seq_printf(m, "broken: %llu\n", counters[CALLPATH_BROKEN]);
 		seq_printf(m, "fallback: %llu\n", counters[CALLPATH_FALLBACK]);
 		seq_printf(m, "verified: %llu\n", counters[CALLPATH_VERIFIED]);
 		seq_printf(m, "mismatches: %llu\n", counters[CALLPATH_MISMATCHES]);

@@ -29,7 +29,7 @@ enum callpath_type {
 	/* Subjects other than a function, described by their payloads. */
 	CALLPATH_EVENT,
 	CALLPATH_TASK,
-	/* The end of a path. The key says whether it was cut short. */
+	/* The end of a path. The key says whether it was cut, or its walk broke. */
 	CALLPATH_LEAF,
 };
 
@@ -109,6 +109,7 @@ enum callpath_counter {
 	CALLPATH_DROPPED,
 	CALLPATH_MISSED,
 	CALLPATH_TRUNCATED,
+	CALLPATH_BROKEN,
 	CALLPATH_FALLBACK,
 	CALLPATH_VERIFIED,
 	CALLPATH_MISMATCHES,

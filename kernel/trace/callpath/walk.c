@@ -2,7 +2,6 @@
 /*
  * What an address on the stack means for the path, whichever unwinder found it.
  */
-#include <linux/stacktrace.h>
 #include <linux/rcupdate.h>
 #include <linux/module.h>
 #include <linux/string.h>
@@ -175,7 +174,7 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 		/* A module's last code runs when it no longer counts as text. */
 		if (parent->type == CALLPATH_ROOT)
 			return ERR_PTR(-EFAULT);
-		return callpath_walk_end(table, parent, false);
+		return callpath_walk_end(table, parent, true);
 	}
 
 	trampoline = lasting ? callpath_is_ftrace_caller(ip) : is_ftrace_trampoline(ip);
@@ -237,22 +236,21 @@ struct callpath_node *callpath_walk_stock(struct callpath_table *table,
 					  const struct callpath_origin *origin)
 {
 	struct stock_walk walk = { .table = table, .skip_until = origin->seen_as };
+	bool whole;
 
 	if (!rcu_is_watching())
 		return ERR_PTR(-EFAULT);
 
 	walk.node = callpath_walk_frame(table, origin->subject, origin->ip);
-	if (origin->caller && !callpath_walk_over(walk.node))
-		walk.node = callpath_walk_frame(table, walk.node, origin->caller);
 	if (callpath_walk_over(walk.node))
 		return walk.node;
 
-	arch_stack_walk(stock_walk_frame, &walk, current, origin->regs);
+	whole = callpath_unwind(stock_walk_frame, &walk, origin->regs);
 	if (walk.skip_until)
 		return ERR_PTR(-EFAULT);
 
 	if (callpath_walk_over(walk.node))
 		return walk.node;
 
-	return callpath_walk_end(table, walk.node, false);
+	return callpath_walk_end(table, walk.node, !whole);
 }

@@ -12,6 +12,7 @@
 #ifndef _CALLPATH_WALK_H
 #define _CALLPATH_WALK_H
 
+#include <linux/stacktrace.h>
 #include <linux/kallsyms.h>
 #include <linux/preempt.h>
 #include <linux/ftrace.h>
@@ -54,7 +55,6 @@ static inline struct callpath_scratch *callpath_scratch(struct callpath_table *t
  * @sp: its stack pointer
  * @bp: its frame pointer
  * @seen_as: its address as the stock unwinder gives it
- * @caller: the second frame, if the stock unwinder is going to miss it
  * @regs: the interrupted registers, if the stock unwinder is to start there
  */
 struct callpath_origin {
@@ -63,7 +63,6 @@ struct callpath_origin {
 	unsigned long		sp;
 	unsigned long		bp;
 	unsigned long		seen_as;
-	unsigned long		caller;
 	struct pt_regs		*regs;
 };
 
@@ -81,6 +80,17 @@ struct callpath_node *callpath_walk_end(struct callpath_table *table,
 					struct callpath_node *parent, bool truncated);
 struct callpath_node *callpath_walk_stock(struct callpath_table *table,
 					  const struct callpath_origin *origin);
+
+#ifdef CONFIG_X86_64
+bool callpath_unwind(stack_trace_consume_fn consume, void *data, struct pt_regs *regs);
+#else
+/* This unwinder does not say why it stopped. */
+static inline bool callpath_unwind(stack_trace_consume_fn consume, void *data, struct pt_regs *regs)
+{
+	arch_stack_walk(consume, data, current, regs);
+	return true;
+}
+#endif
 
 void callpath_name_address(char *name, unsigned long ip, bool exact);
 

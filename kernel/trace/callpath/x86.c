@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The stock unwinder of x86, taken a frame at a time. arch_stack_walk() would
+ * not tell the end of a stack from a walk that broke, and goes wrong at probes.
+ */
+#include <asm/unwind.h>
+
+#include "walk.h"
+
+static bool is_trampoline(unsigned long ip)
+{
+	return callpath_is_ftrace_caller(ip) || is_ftrace_trampoline(ip);
+}
+
+/*
+ * A trampoline that saves all registers leaves them in the chain of frame
+ * pointers. The function has no frame yet, so that chain skips its caller.
+ */
+static unsigned long skipped_caller(struct unwind_state *state, struct pt_regs *regs,
+				    unsigned long callee)
+{
+	unsigned long *slot;
+
+	if (!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) || !regs || !is_trampoline(callee))
+		return 0;
+
+	slot = (unsigned long *)kernel_stack_pointer(regs);
+	if (!on_stack(&state->stack_info, slot, sizeof(*slot)))
+		return 0;
+
+	return unwind_recover_ret_addr(state, READ_ONCE_NOCHECK(*slot), slot);
+}
+
+static bool next_frame(struct unwind_state *state)
+{
+	/* ORC also sets this for a frame that it unwound by a guess, and goes on. */
+	state->error = false;
+	return unwind_next_frame(state);
+}
+
+/**
+ * callpath_unwind - pass the addresses on the current stack to a function
+ * @consume: the function, which gets a bad address too and can end the walk
+ * @data: for @consume
+ * @regs: where to begin, or NULL for here
+ *
+ * Return: whether the walk came to the end of the stack.
+ */
+bool callpath_unwind(stack_trace_consume_fn consume, void *data, struct pt_regs *regs)
+{
+	unsigned long ip = 0, caller;
+	struct unwind_state state;
+
+	if (regs && !consume(data, regs->ip))
+		return false;
+
+	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state); next_frame(&state)) {
+		regs = unwind_get_entry_regs(&state, NULL);
+		if (regs && user_mode(regs))
+			return true;
+
+		caller = skipped_caller(&state, regs, ip);
+		ip = state.ip;
+		if (!consume(data, ip) || (caller && !consume(data, caller)))
+			return false;
+	}
+	return !unwind_error(&state);
+}

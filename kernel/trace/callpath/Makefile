@@ -6,7 +6,7 @@ KCSAN_SANITIZE := n
 KCOV_INSTRUMENT := n
 
 # In the order of their initcalls.
-obj-y += table.o walk.o report.o instance.o hit.o
+obj-y += table.o walk.o plumbing.o report.o instance.o hit.o
 obj-y += function.o output.o print.o
 obj-y += files.o paths.o pipe.o cost.o
 obj-y += trigger.o

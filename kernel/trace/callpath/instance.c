@@ -434,6 +434,7 @@ static int __init callpath_instances_init(void)
 		return ret;
 
 	hotplug_state = ret;
+	callpath_find_landmarks();
 	return 0;
 }
 core_initcall(callpath_instances_init);

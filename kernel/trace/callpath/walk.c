@@ -8,18 +8,6 @@
 
 #include "walk.h"
 
-/* What can lie between an event's trigger and the code that raised the event. */
-static const char * const event_plumbing[] = {
-	"event_triggers_", "__trace_trigger_", "trace_event_", "__traceiter_",
-	"ftrace_syscall_", "ftrace_ops_", "arch_ftrace_ops_",
-	"kprobe_", "kretprobe_", "__kretprobe_", "aggr_pre_handler", "opt_pre_handler",
-	"optimized_callback", "do_int3", "exc_int3", "asm_exc_int3",
-	"fprobe_", "__fprobe_", "fentry_", "fexit_", "rethook_", "arch_rethook_",
-	"uprobe_", "uretprobe_", "call_break_hook", "brk_handler", "do_debug_exception",
-	"call_el1_break_hook", "do_el1_brk64", "el1_dbg", "el1_brk64", "el1h_64_sync",
-	"trampoline_probe_handler",
-};
-
 /* Fill the KSYM_SYMBOL_LEN bytes of @name. It never shows the address. */
 void callpath_name_address(char *name, unsigned long ip, bool exact)
 {
@@ -30,22 +18,6 @@ void callpath_name_address(char *name, unsigned long ip, bool exact)
 
 	if (str_has_prefix(name, "0x"))
 		strscpy(name, "[unknown]", KSYM_SYMBOL_LEN);
-}
-
-static bool is_event_plumbing(const struct callpath_node *frame, char *name)
-{
-	const struct callpath_node *parent = frame->parent;
-	int i;
-
-	if (parent->depth || parent->type == CALLPATH_ROOT || parent->type == CALLPATH_TASK)
-		return false;
-
-	callpath_name_address(name, frame->key, frame->flags & CALLPATH_EXACT);
-	for (i = 0; i < ARRAY_SIZE(event_plumbing); i++) {
-		if (str_has_prefix(name, event_plumbing[i]))
-			return true;
-	}
-	return false;
 }
 
 #ifdef CONFIG_MODULES
@@ -67,22 +39,6 @@ static bool is_live_module_text(unsigned long ip) { return false; }
 static bool is_lasting_text(unsigned long ip)
 {
 	return core_kernel_text(ip) || is_live_module_text(ip);
-}
-
-/*
- * An interrupt that arrives during a hit has the tracer on its stack, as we
- * learn on reaching the trampoline. Go back to where the interrupt began, so
- * that it seems to have hit the traced function.
- */
-static struct callpath_node *skip_interrupted_tracer(struct callpath_node *trampoline)
-{
-	struct callpath_node *node;
-
-	for (node = trampoline; node->depth; node = node->parent) {
-		if (node->flags & CALLPATH_INTERRUPT)
-			return node;
-	}
-	return trampoline;
 }
 
 /* Add a node to the table or, failing that and if allowed, to scratch memory. */
@@ -159,7 +115,7 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 	bool lasting, trampoline;
 
 	if (parent->flags & CALLPATH_TRAMPOLINE)
-		parent = skip_interrupted_tracer(parent);
+		parent = callpath_skip_interrupted_tracer(parent);
 
 	node = callpath_table_find(table, parent, CALLPATH_FRAME, ip);
 	if (node)
@@ -193,7 +149,7 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 	/* A timer tick in a trampoline is time spent there, so it is shown. */
 	if (trampoline && parent->type != CALLPATH_TASK)
 		want.flags |= CALLPATH_HIDDEN | CALLPATH_TRAMPOLINE;
-	else if (is_event_plumbing(&want, scratch->name))
+	else if (callpath_is_event_plumbing(&want, scratch->name))
 		want.flags |= CALLPATH_HIDDEN;
 	else
 		want.depth++;

@@ -94,6 +94,11 @@ static inline bool callpath_unwind(stack_trace_consume_fn consume, void *data, s
 
 void callpath_name_address(char *name, unsigned long ip, bool exact);
 
+/* plumbing.c */
+void callpath_find_landmarks(void);
+bool callpath_is_event_plumbing(const struct callpath_node *frame, char *name);
+struct callpath_node *callpath_skip_interrupted_tracer(struct callpath_node *trampoline);
+
 #ifdef CONFIG_CALLPATH_ORC
 
 struct callpath_node *callpath_orc_walk(struct callpath_table *table, struct callpath_node *node,

@@ -31,6 +31,47 @@ probe() {
 	check "$(hits_of ';kp_write;probes:fexit' </tmp/folded)" -eq 1
 }
 
+# The hits of all probes in kp_outer() came by the module's path, and are at least so many.
+all_by_kp_task() {
+	stop_and_read_stats
+	fold callpath/paths | tee /tmp/folded
+	check "${STATS[hits]}" -ge "$1"
+	check "$(hits_of "$SYSCALL;.*;kp_write;kp_task;kp_outer;probes:[a-z0-9]*" </tmp/folded)" \
+		-eq "${STATS[hits]}"
+	all_verified
+}
+
+@test "a kprobe on any instruction has the whole path, as a breakpoint and optimized" {
+	is_optimized() { grep -q OPTIMIZED /sys/kernel/debug/kprobes/list; }
+
+	needs_option CALLPATH_ORC
+	mkdir instances/probes
+	cd instances/probes
+	echo 1 >callpath/verify
+
+	# The kernel refuses the offsets that are within an instruction.
+	echo 0 >/proc/sys/debug/kprobes-optimization
+	offsets=()
+	for offset in {5..24}; do
+		! probe "at$offset" "p kp_outer+$offset" 2>/dev/null || offsets+=("$offset")
+	done
+	kp task 1
+	all_by_kp_task 4
+
+	for offset in "${offsets[@]}"; do
+		echo '!callpath' >"events/probes/at$offset/trigger"
+	done
+	: >"$TRACING/dynamic_events"
+	echo 1 >/proc/sys/debug/kprobes-optimization
+	: >callpath/paths
+	echo 1 >tracing_on
+	probe first "p kp_outer+${offsets[0]}"
+	await is_optimized
+	kp task 1
+	kp task 1
+	all_by_kp_task 2
+}
+
 @test "a fault in another ftrace user's callback shows that callback" {
 	needs_option DEBUG_INFO_BTF
 	echo 1 >callpath/verify

@@ -25,6 +25,15 @@ static inline bool callpath_is_ftrace_caller(unsigned long ip)
 	       ip <= (unsigned long)ftrace_regs_caller_end;
 }
 
+/*
+ * An optimized kprobe jumps to a detour, which calls the handlers with a struct
+ * pt_regs on top of the stack. That gets its last fields just before they run.
+ */
+static inline bool callpath_detour_regs_ready(struct pt_regs *regs)
+{
+	return READ_ONCE_NOCHECK(regs->sp) == (unsigned long)(regs + 1);
+}
+
 #else /* CONFIG_ARM64 */
 
 /* In entry-ftrace.S, the stub follows the code that calls ftrace's callbacks. */
@@ -38,6 +47,17 @@ static inline bool callpath_is_ftrace_caller(unsigned long ip)
 static inline bool callpath_is_entry_code(unsigned long ip)
 {
 	return ip >= (unsigned long)__entry_text_start && ip < (unsigned long)__entry_text_end;
+}
+
+static inline bool callpath_is_detour(unsigned long ip)
+{
+	return !core_kernel_text(ip) && is_kprobe_optinsn_slot(ip);
+}
+
+/* A detour, or the copy of a probed instruction. Neither has ORC data. */
+static inline bool callpath_is_kprobe_slot(unsigned long ip)
+{
+	return !core_kernel_text(ip) && (is_kprobe_optinsn_slot(ip) || is_kprobe_insn_slot(ip));
 }
 
 /* What the graph tracer and kretprobes put in place of a return address. */

@@ -11,7 +11,7 @@
  * the path, so each node knows the slot of the newest copy, and only a frame
  * that needs the value fetches it.
  *
- * The result must be what unwind_next_frame() gives. Whatever is unusual, a
+ * The result must be what callpath_unwind() gives. Whatever is unusual, a
  * failed bounds check included, is therefore left to it.
  */
 #include <linux/sched/task_stack.h>
@@ -37,6 +37,7 @@ enum orc_step {
 	STEP_REALIGN,	/* through the copy kept by a function that realigns its stack */
 	STEP_SWITCH,	/* through the link that call_on_stack() left */
 	STEP_REGS,	/* from a struct pt_regs */
+	STEP_DETOUR,	/* from the one that an optimized kprobe saved */
 	STEP_END,	/* there is no caller */
 	STEP_LOST,	/* there is no telling who called */
 };
@@ -107,6 +108,11 @@ void callpath_learn(struct callpath_node *frame)
 			rule->bp_slot = parent->rule.bp_slot + parent->rule.size;
 	}
 
+	if (callpath_is_kprobe_slot(frame->key)) {
+		rule->step = frame->flags & CALLPATH_EXACT ? STEP_LOST : STEP_DETOUR;
+		return;
+	}
+
 	/* After a call that does not return comes unrelated code. */
 	orc = unwind_orc_entry(frame->flags & CALLPATH_EXACT ? frame->key : frame->key - 1);
 	if (!orc)
@@ -118,7 +124,9 @@ void callpath_learn(struct callpath_node *frame)
 	}
 
 	rule->sp_offset = orc->sp_offset;
-	if (orc_entry_signal(orc))
+
+	/* A breakpoint's address is one past the instruction, which has yet to run. */
+	if (orc_entry_signal(orc) && !callpath_is_breakpoint_entry(frame->key))
 		frame->flags |= CALLPATH_EXACT_CHILD;
 
 	if (orc->type == ORC_TYPE_CALL) {
@@ -279,6 +287,9 @@ unwind:
 		   bp <= end - SLOT) {
 		top = peek(bp + node->rule.sp_offset);
 		bp = peek(bp);
+	} else if (node->rule.step == STEP_DETOUR && sp + sizeof(*regs) <= end &&
+		   callpath_detour_regs_ready((struct pt_regs *)sp)) {
+		goto interrupt;
 	} else if (node->rule.step == STEP_LOST) {
 		return callpath_walk_end(table, node, true);
 	} else {

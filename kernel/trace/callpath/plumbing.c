@@ -40,6 +40,7 @@ enum landmark {
 	OUR_CALLBACK,
 	PID_FILTER,
 	OPS_LIST,
+	BREAKPOINT,
 	NR_LANDMARKS,
 };
 
@@ -47,6 +48,7 @@ static const char * const landmark_names[NR_LANDMARKS] = {
 	[OUR_CALLBACK]	= "callpath_function_call",
 	[PID_FILTER]	= "ftrace_pid_func",
 	[OPS_LIST]	= "arch_ftrace_ops_list_func",
+	[BREAKPOINT]	= "asm_exc_int3",
 };
 
 static struct {
@@ -70,6 +72,11 @@ void callpath_find_landmarks(void)
 static bool is_within(enum landmark landmark, unsigned long ip)
 {
 	return ip - landmarks[landmark].start < landmarks[landmark].size;
+}
+
+bool callpath_is_breakpoint_entry(unsigned long ip)
+{
+	return is_within(BREAKPOINT, ip);
 }
 
 /* @name is KSYM_SYMBOL_LEN bytes to work in. */

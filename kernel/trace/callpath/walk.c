@@ -149,6 +149,8 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 	/* A timer tick in a trampoline is time spent there, so it is shown. */
 	if (trampoline && parent->type != CALLPATH_TASK)
 		want.flags |= CALLPATH_HIDDEN | CALLPATH_TRAMPOLINE;
+	else if (!lasting && parent->type != CALLPATH_TASK && callpath_is_detour(ip))
+		want.flags |= CALLPATH_HIDDEN;
 	else if (callpath_is_event_plumbing(&want, scratch->name))
 		want.flags |= CALLPATH_HIDDEN;
 	else

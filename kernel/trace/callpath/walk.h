@@ -96,6 +96,7 @@ void callpath_name_address(char *name, unsigned long ip, bool exact);
 
 /* plumbing.c */
 void callpath_find_landmarks(void);
+bool callpath_is_breakpoint_entry(unsigned long ip);
 bool callpath_is_event_plumbing(const struct callpath_node *frame, char *name);
 struct callpath_node *callpath_skip_interrupted_tracer(struct callpath_node *trampoline);
 

@@ -31,12 +31,53 @@ static unsigned long skipped_caller(struct unwind_state *state, struct pt_regs *
 	return unwind_recover_ret_addr(state, READ_ONCE_NOCHECK(*slot), slot);
 }
 
+#ifdef CONFIG_UNWINDER_ORC
+
+/* ORC would guess that a kprobe's code has a frame pointer, and skip frames. */
+static bool leave_kprobe_slot(struct unwind_state *state)
+{
+	struct pt_regs *regs = (struct pt_regs *)state->sp;
+
+	if (state->regs || !on_stack(&state->stack_info, regs, sizeof(*regs)) ||
+	    !callpath_detour_regs_ready(regs))
+		return false;
+
+	state->ip = READ_ONCE_NOCHECK(regs->ip);
+	state->sp = READ_ONCE_NOCHECK(regs->sp);
+	state->bp = READ_ONCE_NOCHECK(regs->bp);
+	state->regs = regs;
+	state->full_regs = true;
+	state->signal = false;
+	return true;
+}
+
+/* Step to the caller. Return false if there is no way to. */
 static bool next_frame(struct unwind_state *state)
 {
-	/* ORC also sets this for a frame that it unwound by a guess, and goes on. */
+	unsigned long ip = state->ip;
+
+	if (callpath_is_kprobe_slot(ip))
+		return leave_kprobe_slot(state);
+
+	/* This is also set for a frame that was unwound by a guess, as BPF's are. */
 	state->error = false;
-	return unwind_next_frame(state);
+	unwind_next_frame(state);
+
+	/* A breakpoint's address is one past the instruction, which has yet to run. */
+	if (state->regs && callpath_is_breakpoint_entry(ip))
+		state->signal = false;
+	return true;
 }
+
+#else
+
+static bool next_frame(struct unwind_state *state)
+{
+	unwind_next_frame(state);
+	return true;
+}
+
+#endif
 
 /**
  * callpath_unwind - pass the addresses on the current stack to a function
@@ -51,17 +92,19 @@ bool callpath_unwind(stack_trace_consume_fn consume, void *data, struct pt_regs 
 	unsigned long ip = 0, caller;
 	struct unwind_state state;
 
-	if (regs && !consume(data, regs->ip))
+	if (regs && (!consume(data, regs->ip) ||
+		     (IS_ENABLED(CONFIG_UNWINDER_ORC) && callpath_is_kprobe_slot(regs->ip))))
 		return false;
 
-	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state); next_frame(&state)) {
+	unwind_start(&state, current, regs, NULL);
+	while (!unwind_done(&state)) {
 		regs = unwind_get_entry_regs(&state, NULL);
 		if (regs && user_mode(regs))
 			return true;
 
 		caller = skipped_caller(&state, regs, ip);
 		ip = state.ip;
-		if (!consume(data, ip) || (caller && !consume(data, caller)))
+		if (!consume(data, ip) || (caller && !consume(data, caller)) || !next_frame(&state))
 			return false;
 	}
 	return !unwind_error(&state);

@@ -111,3 +111,17 @@ has_allocations() {
 		done
 	done
 }
+
+@test "trace-cmd takes the name among others, and a glob does not stand for it" {
+	trace-cmd start -p nop -l kfree -l kmalloc -l vfs_read
+	check "$(wc -l <set_ftrace_filter)" -eq 9
+	trace-cmd start -p nop -l '*alloc'
+	grep -q 'alloc$' set_ftrace_filter
+	run ! grep -v 'alloc$' set_ftrace_filter
+}
+
+@test "probes see no function named kmalloc" {
+	run ! bash -c 'echo "f:probe kmalloc" >>dynamic_events && echo 1 >events/fprobes/probe/enable'
+	needs_option DEBUG_INFO_BTF
+	bpftrace -e 'kprobe:kmall*c* { }' -c /bin/true
+}

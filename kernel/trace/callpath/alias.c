@@ -16,3 +16,36 @@ bool ftrace_alias_covers(const char *function)
 	return match_string(kmalloc_entry_points, ARRAY_SIZE(kmalloc_entry_points),
 			    function) >= 0;
 }
+
+/*
+ * libtracefs, and so trace-cmd, takes only names that it finds in
+ * available_filter_functions, and writes their line numbers. It ignores case.
+ * Tools that attach probes to that file's names do not, and pass these by.
+ *
+ * Any glob that matches the second line matches the first as well, and only the
+ * name itself matches the second alone.
+ */
+const char * const ftrace_alias_lines[FTRACE_ALIAS_LINES] = { "KMALLOC.KMALLOC", "KMALLOC" };
+
+/**
+ * ftrace_alias_resolve - interpret a word that was written to a filter
+ * @word: replaced by the alias's name if it selects that, so it needs the room
+ * @line: if @word is a line number, how far it is past the last function
+ * @globbed: what the previous word to this file left here
+ *
+ * Return: false if @word is to be ignored.
+ */
+bool ftrace_alias_resolve(char *word, long line, bool *globbed)
+{
+	bool ignore;
+
+	if (line <= 0)
+		line = match_string(ftrace_alias_lines, FTRACE_ALIAS_LINES, word) + 1;
+
+	ignore = line == 1 || (line == 2 && *globbed);
+	*globbed = line == 1;
+
+	if (line == 2)
+		memcpy(word, FTRACE_ALIAS_NAME, sizeof(FTRACE_ALIAS_NAME));
+	return !ignore;
+}

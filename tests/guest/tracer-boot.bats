@@ -21,3 +21,25 @@ fill() {
 	stop_and_read_stats
 	check "${STATS[hits]} ${STATS[taken]}" = "8007 8007"
 }
+
+@test "open copies of paths share one limit, and stats does without" {
+	fill 0 5000
+	exec 4<callpath/paths 5<callpath/paths
+	run ! head -1 callpath/paths
+	[[ $output = *"Cannot allocate memory"* ]]
+	stop_and_read_stats
+	check "${STATS[held]} ${STATS[paths]:-none}" = "5000 none"
+	exec 4<&- 5<&-
+	head -1 callpath/paths
+}
+
+@test "a reading leaves as much memory free as it takes" {
+	fill 0 8000
+	mkdir /tmp/hog
+	mount -t tmpfs -o size=1G hog /tmp/hog
+	fallocate -l "$(awk '/^MemAvailable/ { print $2 - 24000 }' /proc/meminfo)K" /tmp/hog/file
+	run head -1 callpath/paths
+	umount /tmp/hog
+	[[ $output = *"Cannot allocate memory"* ]]
+	head -1 callpath/paths
+}

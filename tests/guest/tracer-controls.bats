@@ -79,6 +79,21 @@ load tracer
 	check "$(<callpath/size_kb) $(counted "$KNOWN")" = "2048 7"
 }
 
+@test "the tables are freed when nothing counts, and the paths stay" {
+	is_freed() { [ "$(<callpath/used_kb)" = 0 ]; }
+
+	start kp_target
+	kp task 3
+	echo nop >current_tracer
+	await is_freed
+	stop_and_read_stats
+	check "${STATS[hits]} $(counted "$KNOWN") $(listed callpath/paths_pipe)" = "3 3 3"
+
+	start kp_target
+	kp task 4
+	check "$(counted "$KNOWN")" -eq 4
+}
+
 @test "the trigger counts and weighs an event by its real path" {
 	mkdir instances/events
 	cd instances/events

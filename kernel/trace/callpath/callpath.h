@@ -5,6 +5,7 @@
 #ifndef _CALLPATH_H
 #define _CALLPATH_H
 
+#include <linux/workqueue.h>
 #include <linux/callpath.h>
 #include <linux/percpu.h>
 
@@ -37,7 +38,7 @@ struct callpath_cost {
 
 /**
  * struct callpath_cpu - an instance's state on one CPU
- * @table: where hits go; NULL before the first use
+ * @table: where hits go; NULL while the instance is not in use
  * @other: the table about to take its place, or the one that it has replaced
  * @scratch: outlives the tables, which point to it
  * @unserved: hits that could not touch a table, all of them missed
@@ -66,7 +67,8 @@ struct callpath_totals {
  * @size_kb: of each table
  * @max_depth: of each table
  * @allocated: whether online CPUs get tables
- * @users: the triggers and timers that count here
+ * @users: the sources that count here: the tracer, triggers and the timer
+ * @release: frees the tables when there are none
  * @retired: the paths of the tables that have been replaced
  * @totals: their counters
  * @announced: the counters as of the last heading in paths_pipe
@@ -88,6 +90,7 @@ struct callpath {
 	unsigned int			max_depth;
 	bool				allocated;
 	unsigned int			users;
+	struct delayed_work		release;
 	struct callpath_report		retired;
 	struct callpath_totals		totals;
 	struct callpath_totals		announced;
@@ -108,13 +111,15 @@ struct callpath {
 extern struct task_struct *callpath_owner;
 
 void callpath_lock(void);
+int callpath_lock_killable(void);
+bool callpath_trylock(void);
 void callpath_unlock(void);
 
 struct callpath *callpath_of(struct trace_array *tr);
 void callpath_free(struct callpath *cp);
-int callpath_allocate(struct trace_array *tr);
 int callpath_use(struct trace_array *tr);
 void callpath_unuse(struct trace_array *tr);
+void callpath_release_soon(struct callpath *cp);
 int callpath_resize(struct callpath *cp, unsigned int size_kb, unsigned int max_depth);
 void callpath_set_option(struct callpath *cp, enum callpath_option option, bool on);
 void callpath_clear(struct callpath *cp);
@@ -122,6 +127,7 @@ unsigned int callpath_drain(struct callpath *cp, unsigned int cpu);
 void callpath_retire_matching(callpath_node_fn match, void *data);
 void callpath_read_totals(struct callpath *cp, struct callpath_totals *totals);
 int callpath_read_paths(struct callpath *cp, struct callpath_report *report);
+u64 callpath_read_held(struct callpath *cp);
 unsigned long callpath_used_bytes(struct callpath *cp);
 
 /* output.c */

@@ -39,9 +39,11 @@ int callpath_file_open(struct inode *inode, struct file *file,
 	if (ret)
 		return ret;
 
-	callpath_lock();
-	ret = single_open(file, show, tr->callpath);
-	callpath_unlock();
+	ret = callpath_lock_killable();
+	if (!ret) {
+		ret = single_open(file, show, tr->callpath);
+		callpath_unlock();
+	}
 	if (ret)
 		trace_array_put(tr);
 	return ret;
@@ -49,9 +51,11 @@ int callpath_file_open(struct inode *inode, struct file *file,
 
 int callpath_file_release(struct inode *inode, struct file *file)
 {
-	callpath_lock();
+	bool locked = callpath_trylock();
+
 	single_release(inode, file);
-	callpath_unlock();
+	if (locked)
+		callpath_unlock();
 
 	trace_array_put(inode->i_private);
 	return 0;
@@ -93,11 +97,10 @@ ssize_t callpath_file_set(struct file *file, const char __user *ubuf, size_t len
 	unsigned int value;
 	int ret;
 
-	ret = callpath_file_number(ubuf, len, min, max, &value);
+	ret = callpath_file_number(ubuf, len, min, max, &value) ?: callpath_lock_killable();
 	if (ret)
 		return ret;
 
-	callpath_lock();
 	ret = set(callpath_file_state(file), value);
 	callpath_unlock();
 	return ret ?: len;
@@ -156,7 +159,9 @@ CALLPATH_FILE(size_kb, size_kb_show, size_kb_write);
 
 static int used_kb_show(struct seq_file *m, void *v)
 {
-	callpath_lock();
+	if (callpath_lock_killable())
+		return -EINTR;
+
 	seq_printf(m, "%lu\n", DIV_ROUND_UP(callpath_used_bytes(m->private), SZ_1K));
 	callpath_unlock();
 	return 0;

@@ -41,9 +41,7 @@ static int callpath_tracer_init(struct trace_array *tr)
 	if (!tr->ops)
 		return -ENOMEM;
 
-	callpath_lock();
-	ret = callpath_allocate(tr);
-	callpath_unlock();
+	ret = callpath_use(tr);
 	if (ret)
 		return ret;
 
@@ -51,13 +49,14 @@ static int callpath_tracer_init(struct trace_array *tr)
 	ret = register_ftrace_function(tr->ops);
 	if (ret) {
 		ftrace_reset_array_ops(tr);
+		callpath_unuse(tr);
 		return ret;
 	}
 	tracing_start_cmdline_record();
 
 	/* Last, so that a failure loses nothing and setting up makes no hits. */
 	callpath_lock();
-	if (!tr->callpath->users)
+	if (tr->callpath->users == 1)
 		callpath_clear(tr->callpath);
 	tr->function_enabled = 1;
 	callpath_unlock();
@@ -70,6 +69,7 @@ static void callpath_tracer_reset(struct trace_array *tr)
 	unregister_ftrace_function(tr->ops);
 	tracing_stop_cmdline_record();
 	ftrace_reset_array_ops(tr);
+	callpath_unuse(tr);
 }
 
 /* The definitions so far may have gone to another reader. */

@@ -29,18 +29,38 @@ static enum cpuhp_state hotplug_state;
 /* The task in callpath_lock(), whose calls are the tracer's own. */
 struct task_struct *callpath_owner __read_mostly;
 
-/* Nests inside trace_types_lock and event_mutex. Also holds off CPU hotplug. */
+static void release_tables(struct work_struct *work);
+
+/* Nests inside trace_types_lock and event_mutex, and outside cpus_read_lock(). */
 void callpath_lock(void)
 {
 	mutex_lock(&callpath_mutex);
-	cpus_read_lock();
 	WRITE_ONCE(callpath_owner, current);
+}
+
+/* For the files, as a reader of a large table holds the lock for long. */
+int callpath_lock_killable(void)
+{
+	if (mutex_lock_killable(&callpath_mutex))
+		return -EINTR;
+
+	WRITE_ONCE(callpath_owner, current);
+	return 0;
+}
+
+/* For closing a file, which cannot fail, and wants the lock only to make no hits. */
+bool callpath_trylock(void)
+{
+	if (!mutex_trylock(&callpath_mutex))
+		return false;
+
+	WRITE_ONCE(callpath_owner, current);
+	return true;
 }
 
 void callpath_unlock(void)
 {
 	WRITE_ONCE(callpath_owner, NULL);
-	cpus_read_unlock();
 	mutex_unlock(&callpath_mutex);
 }
 
@@ -68,33 +88,55 @@ struct callpath *callpath_of(struct trace_array *tr)
 	cp->size_kb = DEFAULT_SIZE_KB;
 	cp->max_depth = DEFAULT_MAX_DEPTH;
 	callpath_report_init(&cp->retired);
+	INIT_DELAYED_WORK(&cp->release, release_tables);
 	tr->callpath = cp;
 	return cp;
 }
 
-/* All sources must have stopped. Called without the lock. */
-void callpath_free(struct callpath *cp)
+/* No hit can come any more. */
+static void free_tables(struct callpath *cp)
 {
 	struct callpath_cpu *state;
 	int cpu;
 
 	if (cp->allocated) {
 		cpuhp_state_remove_instance_nocalls(hotplug_state, &cp->hotplug);
-		callpath_lock();
 		list_del(&cp->list);
-		callpath_unlock();
+		cp->allocated = false;
 	}
 
 	for_each_possible_cpu(cpu) {
 		state = per_cpu_ptr(cp->cpus, cpu);
 		callpath_table_free(state->table);
 		kvfree(state->scratch);
+		state->table = NULL;
+		state->scratch = NULL;
 	}
+}
+
+/* All sources must have stopped. Called without the lock. */
+void callpath_free(struct callpath *cp)
+{
+	cancel_delayed_work_sync(&cp->release);
+
+	callpath_lock();
+	free_tables(cp);
+	callpath_unlock();
+
 	callpath_report_clear(&cp->retired);
 	kvfree(cp->pipe.text);
 	free_percpu(cp->cpus);
 	cp->tr->callpath = NULL;
 	kfree(cp);
+}
+
+/* A table stays while the lock is held, but a CPU that comes up may add one. */
+static struct callpath_table *table_of(struct callpath *cp, int cpu)
+{
+	lockdep_assert_held(&callpath_mutex);
+
+	/* Pairs with the release in callpath_cpu_online(). */
+	return smp_load_acquire(&per_cpu_ptr(cp->cpus, cpu)->table);
 }
 
 /* Refuse a size that would wake the OOM killer rather than fail. */
@@ -132,7 +174,8 @@ static void swap_tables(void *data)
 	struct callpath_cpu *state = data;
 	struct callpath_table *table = state->table;
 
-	WRITE_ONCE(state->table, state->other);
+	/* A first table is put in place from any CPU. Hits follow the pointer. */
+	smp_store_release(&state->table, state->other);
 	state->other = table;
 }
 
@@ -140,7 +183,8 @@ static void swap_tables_on(struct callpath *cp, int cpu)
 {
 	struct callpath_cpu *state = per_cpu_ptr(cp->cpus, cpu);
 
-	if (cpu_online(cpu))
+	lockdep_assert_cpus_held();
+	if (cpu_online(cpu) && state->table)
 		smp_call_function_single(cpu, swap_tables, state, true);
 	else
 		swap_tables(state);
@@ -161,68 +205,62 @@ static void retire_table(struct callpath *cp, struct callpath_table *table)
 	cp->totals.counters[CALLPATH_DROPPED] += callpath_report_add_table(&cp->retired, table);
 }
 
-/* Give every online CPU a new table, or none of them. */
+/* Give every online CPU a new table, or none of them. Each keeps its old one as ->other. */
 static int replace_tables(struct callpath *cp, unsigned int size_kb, unsigned int max_depth)
 {
 	struct callpath_cpu *state;
-	int ret = 0;
 	int cpu;
 
 	for_each_online_cpu(cpu) {
 		state = per_cpu_ptr(cp->cpus, cpu);
 		state->other = new_table(cp, cpu, size_kb, max_depth);
-		if (!state->other) {
-			ret = -ENOMEM;
-			break;
-		}
+		if (!state->other)
+			return -ENOMEM;
 	}
 
-	for_each_possible_cpu(cpu) {
-		state = per_cpu_ptr(cp->cpus, cpu);
-		if (!ret) {
-			swap_tables_on(cp, cpu);
-			if (state->other)
-				retire_table(cp, state->other);
-		}
-		callpath_table_free(state->other);
-		state->other = NULL;
-	}
-	return ret;
+	for_each_possible_cpu(cpu)
+		swap_tables_on(cp, cpu);
+	return 0;
+}
+
+static void drop_other_table(struct callpath *cp, int cpu)
+{
+	struct callpath_cpu *state = per_cpu_ptr(cp->cpus, cpu);
+
+	callpath_table_free(state->other);
+	state->other = NULL;
 }
 
 /* Give a CPU an empty table, keeping the counts or not. This cannot fail. */
 static void empty_table(struct callpath *cp, int cpu, bool keep)
 {
 	struct callpath_cpu *state = per_cpu_ptr(cp->cpus, cpu);
+	struct callpath_table *table = table_of(cp, cpu);
 
-	if (!state->table || !local_read(&state->table->counters[CALLPATH_HITS]))
+	if (!table || !local_read(&table->counters[CALLPATH_HITS]))
 		return;
 
+	cpus_read_lock();
 	state->other = new_table(cp, cpu, cp->size_kb, cp->max_depth);
 	swap_tables_on(cp, cpu);
+	cpus_read_unlock();
+
 	if (keep)
-		retire_table(cp, state->other);
+		retire_table(cp, table);
 
 	/* Out of memory: reuse the old one. Hits in between count as missed. */
+	cpus_read_lock();
 	if (!state->table) {
-		callpath_table_reset(state->other, cp->max_depth);
+		callpath_table_reset(table, cp->max_depth);
 		swap_tables_on(cp, cpu);
 	}
-	callpath_table_free(state->other);
-	state->other = NULL;
+	cpus_read_unlock();
+	drop_other_table(cp, cpu);
 }
 
-/* A source is about to start: make sure that there are tables. */
-int callpath_allocate(struct trace_array *tr)
+static int allocate_tables(struct callpath *cp)
 {
-	struct callpath *cp = callpath_of(tr);
-	int ret;
-
-	if (!cp)
-		return -ENOMEM;
-
-	if (cp->allocated)
-		return 0;
+	int ret, cpu;
 
 	if (!hotplug_state)
 		return -ENODEV;
@@ -230,40 +268,98 @@ int callpath_allocate(struct trace_array *tr)
 	if (!tables_fit(cp->size_kb, num_online_cpus()))
 		return -ENOMEM;
 
+	cpus_read_lock();
 	ret = replace_tables(cp, cp->size_kb, cp->max_depth);
-	if (ret)
-		return ret;
+	if (!ret)
+		cpuhp_state_add_instance_nocalls_cpuslocked(hotplug_state, &cp->hotplug);
+	cpus_read_unlock();
 
-	cpuhp_state_add_instance_nocalls_cpuslocked(hotplug_state, &cp->hotplug);
+	if (ret) {
+		for_each_possible_cpu(cpu)
+			drop_other_table(cp, cpu);
+		free_tables(cp);
+		return ret;
+	}
+
 	list_add(&cp->list, &allocated_instances);
 	cp->allocated = true;
 	return 0;
 }
 
-/* For triggers and timers, whose counts the start of the tracer must spare. */
-int callpath_use(struct trace_array *tr)
+/* Trade idle tables for their paths by name, unless those would take more room. */
+static void release_tables(struct work_struct *work)
 {
-	int ret;
+	struct callpath *cp = container_of(work, struct callpath, release.work);
+	struct callpath_report report;
+	struct callpath_table *table;
+	int cpu;
 
 	callpath_lock();
-	ret = callpath_allocate(tr);
+	if (!cp->allocated || cp->users || READ_ONCE(cp->pipe.busy))
+		goto unlock;
+
+	callpath_report_init(&report);
+	report.limit = min(report.limit,
+			   cp->retired.bytes + (size_t)cp->size_kb * SZ_1K * num_online_cpus());
+	if (callpath_read_paths(cp, &report)) {
+		callpath_report_clear(&report);
+		goto unlock;
+	}
+
+	callpath_report_move(&cp->retired, &report);
+	for_each_possible_cpu(cpu) {
+		table = table_of(cp, cpu);
+		if (table)
+			add_counters(&cp->totals, table);
+	}
+	free_tables(cp);
+unlock:
+	callpath_unlock();
+}
+
+/* Free the tables if no source uses them. It waits a little, as a new run may follow. */
+void callpath_release_soon(struct callpath *cp)
+{
+	if (READ_ONCE(cp->allocated) && !READ_ONCE(cp->users))
+		mod_delayed_work(system_unbound_wq, &cp->release, HZ);
+}
+
+/* A source is about to start: make sure that there are tables until callpath_unuse(). */
+int callpath_use(struct trace_array *tr)
+{
+	struct callpath *cp;
+	int ret;
+
+	ret = callpath_lock_killable();
+	if (ret)
+		return ret;
+
+	cp = callpath_of(tr);
+	if (!cp)
+		ret = -ENOMEM;
+	else if (!cp->allocated)
+		ret = allocate_tables(cp);
 	if (!ret)
-		tr->callpath->users++;
+		cp->users++;
 	callpath_unlock();
 	return ret;
 }
 
+/* The source's last hit must be over. */
 void callpath_unuse(struct trace_array *tr)
 {
 	callpath_lock();
 	tr->callpath->users--;
+	callpath_release_soon(tr->callpath);
 	callpath_unlock();
 }
 
 /* The paths counted so far are kept. On failure nothing changes. */
 int callpath_resize(struct callpath *cp, unsigned int size_kb, unsigned int max_depth)
 {
-	int ret;
+	struct callpath_table *old;
+	int ret = 0;
+	int cpu;
 
 	lockdep_assert_held(&callpath_mutex);
 	if (size_kb == cp->size_kb && max_depth == cp->max_depth)
@@ -272,15 +368,22 @@ int callpath_resize(struct callpath *cp, unsigned int size_kb, unsigned int max_
 	if (!tables_fit(size_kb, num_online_cpus()))
 		return -ENOMEM;
 
-	if (cp->allocated) {
+	cpus_read_lock();
+	if (cp->allocated)
 		ret = replace_tables(cp, size_kb, max_depth);
-		if (ret)
-			return ret;
+	if (!ret) {
+		cp->size_kb = size_kb;
+		cp->max_depth = max_depth;
 	}
+	cpus_read_unlock();
 
-	cp->size_kb = size_kb;
-	cp->max_depth = max_depth;
-	return 0;
+	for_each_possible_cpu(cpu) {
+		old = per_cpu_ptr(cp->cpus, cpu)->other;
+		if (old && !ret)
+			retire_table(cp, old);
+		drop_other_table(cp, cpu);
+	}
+	return ret;
 }
 
 void callpath_set_option(struct callpath *cp, enum callpath_option option, bool on)
@@ -303,11 +406,12 @@ void callpath_clear(struct callpath *cp)
 	memset(&cp->totals, 0, sizeof(cp->totals));
 	memset(&cp->announced, 0, sizeof(cp->announced));
 
-	/* What an earlier reader left. A present one owns its text. */
-	if (!cp->pipe.busy) {
+	/* What an earlier reader left. A present one owns its text: see its release. */
+	if (!smp_load_acquire(&cp->pipe.busy)) {
 		kvfree(cp->pipe.text);
 		memset(&cp->pipe, 0, sizeof(cp->pipe));
 	}
+	callpath_release_soon(cp);
 }
 
 /*
@@ -318,7 +422,7 @@ unsigned int callpath_drain(struct callpath *cp, unsigned int cpu)
 {
 	lockdep_assert_held(&callpath_mutex);
 	for_each_set_bit_from(cpu, cpumask_bits(cpu_possible_mask), nr_cpu_ids) {
-		if (cp->retired.bytes > cp->retired.limit / 2)
+		if (callpath_report_is_large(&cp->retired))
 			return cpu;
 		empty_table(cp, cpu, true);
 	}
@@ -341,7 +445,7 @@ void callpath_retire_matching(callpath_node_fn match, void *data)
 
 	list_for_each_entry(cp, &allocated_instances, list) {
 		for_each_possible_cpu(cpu) {
-			table = per_cpu_ptr(cp->cpus, cpu)->table;
+			table = table_of(cp, cpu);
 			if (table && callpath_table_each(table, match, data))
 				empty_table(cp, cpu, true);
 		}
@@ -350,7 +454,7 @@ void callpath_retire_matching(callpath_node_fn match, void *data)
 
 void callpath_read_totals(struct callpath *cp, struct callpath_totals *totals)
 {
-	struct callpath_cpu *state;
+	struct callpath_table *table;
 	long unserved;
 	int cpu;
 
@@ -358,38 +462,49 @@ void callpath_read_totals(struct callpath *cp, struct callpath_totals *totals)
 	*totals = cp->totals;
 
 	for_each_possible_cpu(cpu) {
-		state = per_cpu_ptr(cp->cpus, cpu);
-		if (state->table)
-			add_counters(totals, state->table);
+		table = table_of(cp, cpu);
+		if (table)
+			add_counters(totals, table);
 
-		unserved = local_read(&state->unserved);
+		unserved = local_read(&per_cpu_ptr(cp->cpus, cpu)->unserved);
 		totals->counters[CALLPATH_HITS] += unserved;
 		totals->counters[CALLPATH_MISSED] += unserved;
 	}
 }
 
-/* Add all paths to @report, leaving them in place. */
+/* Add all paths to @report, leaving them in place. It is of no use after a failure. */
 int callpath_read_paths(struct callpath *cp, struct callpath_report *report)
 {
 	struct callpath_table *table;
 	int cpu;
 
-	lockdep_assert_held(&callpath_mutex);
-	if (!cp->allocated)
-		return 0;
+	report->all_or_nothing = true;
 
 	/* If tracing has just stopped, let the last hits finish. */
-	kick_all_cpus_sync();
+	if (cp->allocated)
+		kick_all_cpus_sync();
 
 	for_each_possible_cpu(cpu) {
-		if (fatal_signal_pending(current))
-			return -EINTR;
-
-		table = per_cpu_ptr(cp->cpus, cpu)->table;
+		table = table_of(cp, cpu);
 		if (table && callpath_report_add_table(report, table))
 			return -ENOMEM;
 	}
 	return callpath_report_add_report(report, &cp->retired);
+}
+
+/* The sum of all paths' counts, which takes no memory. */
+u64 callpath_read_held(struct callpath *cp)
+{
+	struct callpath_table *table;
+	u64 held = cp->retired.hits;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		table = table_of(cp, cpu);
+		if (table)
+			held += callpath_table_held(table);
+	}
+	return held;
 }
 
 /* How much of the fullest table is in use. */
@@ -401,26 +516,24 @@ unsigned long callpath_used_bytes(struct callpath *cp)
 
 	lockdep_assert_held(&callpath_mutex);
 	for_each_possible_cpu(cpu) {
-		table = per_cpu_ptr(cp->cpus, cpu)->table;
+		table = table_of(cp, cpu);
 		if (table)
 			most = max(most, local_read(&table->used));
 	}
 	return most;
 }
 
-/* Runs on @cpu. The hotplug lock keeps out all who hold callpath_lock(). */
+/* Runs without the lock, but all who replace a table or its size hold off hotplug. */
 static int callpath_cpu_online(unsigned int cpu, struct hlist_node *node)
 {
 	struct callpath *cp = hlist_entry(node, struct callpath, hotplug);
 	struct callpath_cpu *state = per_cpu_ptr(cp->cpus, cpu);
 
-	/* Without memory the CPU still comes up, and its hits are missed. */
-	if (!state->table) {
-		WRITE_ONCE(callpath_owner, current);
-		state->other = new_table(cp, cpu, cp->size_kb, cp->max_depth);
-		swap_tables_on(cp, cpu);
-		WRITE_ONCE(callpath_owner, NULL);
-	}
+	if (state->table)
+		return 0;
+
+	/* Without memory the CPU still comes up, and misses its hits. Pairs with table_of(). */
+	smp_store_release(&state->table, new_table(cp, cpu, cp->size_kb, cp->max_depth));
 	return 0;
 }
 

@@ -16,43 +16,59 @@ struct snapshot {
 	loff_t			cursor_pos;
 };
 
-/* The report needs clearing afterwards, on failure too. */
+/* What all open snapshots take. They share the limit of one report. */
+static atomic_long_t snapshot_bytes;
+
+/* Needs a snapshot_drop(), on failure too. The totals are always good. */
 static int snapshot_take(struct snapshot *snap, struct callpath *cp)
 {
+	struct callpath_report *report = &snap->report;
 	int ret;
 
-	callpath_report_init(&snap->report);
-	ret = callpath_read_paths(cp, &snap->report);
+	callpath_report_init(report);
+	report->limit -= min_t(size_t, report->limit, atomic_long_read(&snapshot_bytes));
+	ret = callpath_read_paths(cp, report);
+	atomic_long_add(report->bytes, &snapshot_bytes);
 	callpath_read_totals(cp, &snap->totals);
 	return ret;
 }
 
+static void snapshot_drop(struct snapshot *snap)
+{
+	atomic_long_sub(snap->report.bytes, &snapshot_bytes);
+	callpath_report_clear(&snap->report);
+}
+
 static int stats_show(struct seq_file *m, void *v)
 {
+	struct callpath *cp = m->private;
 	struct snapshot snap;
 	u64 *counters = snap.totals.counters;
-	int ret;
+	bool named;
 
-	callpath_lock();
-	ret = snapshot_take(&snap, m->private);
-	if (!ret) {
-		seq_printf(m, "hits: %llu\n", counters[CALLPATH_HITS]);
-		seq_printf(m, "held: %llu\n", snap.report.hits);
-		seq_printf(m, "taken: %llu\n", snap.totals.taken);
-		seq_printf(m, "dropped: %llu\n", counters[CALLPATH_DROPPED]);
-		seq_printf(m, "missed: %llu\n", counters[CALLPATH_MISSED]);
+	if (callpath_lock_killable())
+		return -EINTR;
+
+	/* Only the number of paths takes memory to find. */
+	named = !snapshot_take(&snap, cp);
+	seq_printf(m, "hits: %llu\n", counters[CALLPATH_HITS]);
+	seq_printf(m, "held: %llu\n", named ? snap.report.hits : callpath_read_held(cp));
+	seq_printf(m, "taken: %llu\n", snap.totals.taken);
+	seq_printf(m, "dropped: %llu\n", counters[CALLPATH_DROPPED]);
+	seq_printf(m, "missed: %llu\n", counters[CALLPATH_MISSED]);
+	if (named)
 		seq_printf(m, "paths: %lu\n", snap.report.nr_paths);
-		seq_printf(m, "truncated: %llu\n", counters[CALLPATH_TRUNCATED]);
-		seq_printf(m, "broken: %llu\n", counters[CALLPATH_BROKEN]);
-		seq_printf(m, "fallback: %llu\n", counters[CALLPATH_FALLBACK]);
-		seq_printf(m, "verified: %llu\n", counters[CALLPATH_VERIFIED]);
-		seq_printf(m, "mismatches: %llu\n", counters[CALLPATH_MISMATCHES]);
-		seq_printf(m, "unwritten: %llu\n", counters[CALLPATH_UNWRITTEN]);
-		seq_printf(m, "skipped_ticks: %llu\n", counters[CALLPATH_SKIPPED_TICKS]);
-	}
-	callpath_report_clear(&snap.report);
+	seq_printf(m, "truncated: %llu\n", counters[CALLPATH_TRUNCATED]);
+	seq_printf(m, "broken: %llu\n", counters[CALLPATH_BROKEN]);
+	seq_printf(m, "fallback: %llu\n", counters[CALLPATH_FALLBACK]);
+	seq_printf(m, "verified: %llu\n", counters[CALLPATH_VERIFIED]);
+	seq_printf(m, "mismatches: %llu\n", counters[CALLPATH_MISMATCHES]);
+	seq_printf(m, "unwritten: %llu\n", counters[CALLPATH_UNWRITTEN]);
+	seq_printf(m, "skipped_ticks: %llu\n", counters[CALLPATH_SKIPPED_TICKS]);
+
+	snapshot_drop(&snap);
 	callpath_unlock();
-	return ret;
+	return 0;
 }
 
 CALLPATH_FILE(stats, stats_show, NULL);
@@ -112,9 +128,8 @@ static const struct seq_operations paths_seq_ops = {
 static void paths_close(struct inode *inode, struct file *file)
 {
 	struct seq_file *m = file->private_data;
-	struct snapshot *snap = m->private;
 
-	callpath_report_clear(&snap->report);
+	snapshot_drop(m->private);
 	seq_release_private(inode, file);
 }
 
@@ -143,12 +158,14 @@ static int paths_open(struct inode *inode, struct file *file)
 	if (ret)
 		return ret;
 
-	callpath_lock();
-	if (file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC)
-		callpath_clear(tr->callpath);
-	if (file->f_mode & FMODE_READ)
-		ret = paths_prepare(inode, file, tr->callpath);
-	callpath_unlock();
+	ret = callpath_lock_killable();
+	if (!ret) {
+		if (file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC)
+			callpath_clear(tr->callpath);
+		if (file->f_mode & FMODE_READ)
+			ret = paths_prepare(inode, file, tr->callpath);
+		callpath_unlock();
+	}
 
 	if (ret)
 		trace_array_put(tr);
@@ -164,9 +181,11 @@ static ssize_t paths_write(struct file *file, const char __user *ubuf, size_t le
 static int paths_release(struct inode *inode, struct file *file)
 {
 	if (file->f_mode & FMODE_READ) {
-		callpath_lock();
+		bool locked = callpath_trylock();
+
 		paths_close(inode, file);
-		callpath_unlock();
+		if (locked)
+			callpath_unlock();
 	}
 	trace_array_put(inode->i_private);
 	return 0;

@@ -57,6 +57,9 @@ static int pipe_fill(struct callpath *cp, struct pipe_reader *reader, size_t wan
 	bool new_round;
 	size_t len;
 
+	kvfree(pipe->text);
+	*pipe = (struct callpath_pipe) { .busy = true };
+
 	new_round = !reader->started || (!path && reader->next_cpu < nr_cpu_ids);
 	want = min_t(size_t, want, BATCH_SIZE);
 	if (!new_round) {
@@ -101,21 +104,16 @@ static ssize_t paths_pipe_read(struct file *file, char __user *ubuf, size_t len,
 	if (mutex_lock_interruptible(&reader->lock))
 		return -ERESTARTSYS;
 
-	if (!pipe->text) {
-		callpath_lock();
-		ret = pipe_fill(cp, reader, len);
-		callpath_unlock();
-	}
-
-	if (pipe->text) {
-		ret = simple_read_from_buffer(ubuf, len, &pipe->pos, pipe->text, pipe->len);
-		if (pipe->pos == pipe->len) {
-			callpath_lock();
-			kvfree(pipe->text);
-			*pipe = (struct callpath_pipe) { .busy = true };
+	if (pipe->pos == pipe->len) {
+		ret = callpath_lock_killable();
+		if (!ret) {
+			ret = pipe_fill(cp, reader, len);
 			callpath_unlock();
 		}
 	}
+
+	if (!ret)
+		ret = simple_read_from_buffer(ubuf, len, &pipe->pos, pipe->text, pipe->len);
 
 	mutex_unlock(&reader->lock);
 	return ret;
@@ -125,7 +123,8 @@ static int pipe_claim(struct callpath *cp, struct file *file)
 {
 	struct pipe_reader *reader;
 
-	if (cp->pipe.busy)
+	/* Pairs with the release in paths_pipe_release(). */
+	if (smp_load_acquire(&cp->pipe.busy))
 		return -EBUSY;
 
 	reader = kzalloc(sizeof(*reader), GFP_KERNEL);
@@ -150,9 +149,11 @@ static int paths_pipe_open(struct inode *inode, struct file *file)
 	if (ret)
 		return ret;
 
-	callpath_lock();
-	ret = pipe_claim(tr->callpath, file);
-	callpath_unlock();
+	ret = callpath_lock_killable();
+	if (!ret) {
+		ret = pipe_claim(tr->callpath, file);
+		callpath_unlock();
+	}
 	if (ret) {
 		trace_array_put(tr);
 		return ret;
@@ -162,10 +163,15 @@ static int paths_pipe_open(struct inode *inode, struct file *file)
 
 static int paths_pipe_release(struct inode *inode, struct file *file)
 {
-	callpath_lock();
-	callpath_file_state(file)->pipe.busy = false;
+	struct callpath *cp = callpath_file_state(file);
+	bool locked = callpath_trylock();
+
+	/* Hands the text over. Pairs with pipe_claim() and callpath_clear(). */
+	smp_store_release(&cp->pipe.busy, false);
+	callpath_release_soon(cp);
 	kfree(file->private_data);
-	callpath_unlock();
+	if (locked)
+		callpath_unlock();
 
 	trace_array_put(inode->i_private);
 	return 0;

@@ -3,8 +3,8 @@
  * Names are kept once per report, so two of its paths are the same if their
  * name pointers are.
  */
+#include <linux/sched/signal.h>
 #include <linux/list_sort.h>
-#include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/mm.h>
 
@@ -76,16 +76,28 @@ static bool path_less(struct rb_node *a, const struct rb_node *b)
 	return path_cmp(rb_entry(a, struct callpath_path, node), b) < 0;
 }
 
+/* A report also leaves as much memory to others as it has taken. */
+static size_t report_room(const struct callpath_report *report)
+{
+	return min_t(size_t, report->limit, si_mem_available() * PAGE_SIZE);
+}
+
+bool callpath_report_is_large(const struct callpath_report *report)
+{
+	return report->bytes > report_room(report) / 2;
+}
+
 static void *merge_alloc(struct merge *merge, size_t size)
 {
 	struct callpath_report *report = merge->report;
 	void *mem;
 
-	if (report->bytes + size > report->limit)
+	size = kmalloc_size_roundup(size);
+	if (report->bytes + size > report_room(report))
 		return NULL;
 
 	/* Failing is better than waking the OOM killer. */
-	mem = kmalloc(size, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	mem = kmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	if (mem)
 		report->bytes += size;
 	return mem;
@@ -185,6 +197,9 @@ static int merge_probe(struct merge *merge)
 	struct callpath_path *path;
 	struct rb_node *node;
 
+	if (report->all_or_nothing && fatal_signal_pending(current))
+		return -EINTR;
+
 	node = rb_find(probe, &report->paths, path_cmp);
 	if (node) {
 		path = rb_entry(node, struct callpath_path, node);
@@ -246,14 +261,7 @@ static int merge_table_node(const struct callpath_node *node, void *data)
 	count = local64_read(&node->count);
 	if (count && merge_leaf(merge, node, count))
 		merge->lost += count;
-	return 0;
-}
-
-static int sum_table_node(const struct callpath_node *node, void *data)
-{
-	if (node->type == CALLPATH_LEAF)
-		*(u64 *)data += local64_read(&node->count);
-	return 0;
+	return merge->lost && merge->report->all_or_nothing;
 }
 
 static struct merge *merge_begin(struct callpath_report *report)
@@ -279,12 +287,10 @@ static struct merge *merge_begin(struct callpath_report *report)
 u64 callpath_report_add_table(struct callpath_report *report, struct callpath_table *table)
 {
 	struct merge *merge = merge_begin(report);
-	u64 lost = 0;
+	u64 lost;
 
-	if (!merge) {
-		callpath_table_each(table, sum_table_node, &lost);
-		return lost;
-	}
+	if (!merge)
+		return callpath_table_held(table);
 
 	callpath_table_each(table, merge_table_node, merge);
 	lost = merge->lost;
@@ -381,10 +387,22 @@ void callpath_report_clear(struct callpath_report *report)
 	callpath_report_init(report);
 }
 
+/* Replace the paths of @report by those of @from, which must never have been ranked. */
+void callpath_report_move(struct callpath_report *report, struct callpath_report *from)
+{
+	callpath_report_clear(report);
+	report->paths = from->paths;
+	report->names = from->names;
+	report->nr_paths = from->nr_paths;
+	report->hits = from->hits;
+	report->bytes = from->bytes;
+	callpath_report_init(from);
+}
+
 /* The names go with the last path. */
 void callpath_report_remove(struct callpath_report *report, struct callpath_path *path)
 {
-	report->bytes -= path_size(path->nr_names);
+	report->bytes -= kmalloc_size_roundup(path_size(path->nr_names));
 	report->hits -= path->count;
 	rb_erase(&path->node, &report->paths);
 	list_del(&path->rank);

@@ -47,6 +47,7 @@ struct callpath_path {
  * @hits: the sum of their counts
  * @bytes: the memory that all this takes
  * @limit: the most that it may take
+ * @all_or_nothing: adding stops at the first loss, and at a fatal signal
  */
 struct callpath_report {
 	struct rb_root		paths;
@@ -56,10 +57,13 @@ struct callpath_report {
 	u64			hits;
 	size_t			bytes;
 	size_t			limit;
+	bool			all_or_nothing;
 };
 
 void callpath_report_init(struct callpath_report *report);
 void callpath_report_clear(struct callpath_report *report);
+void callpath_report_move(struct callpath_report *report, struct callpath_report *from);
+bool callpath_report_is_large(const struct callpath_report *report);
 u64 callpath_report_add_table(struct callpath_report *report, struct callpath_table *table);
 int callpath_report_add_report(struct callpath_report *report,
 			       const struct callpath_report *other);

@@ -147,3 +147,19 @@ int callpath_table_each(struct callpath_table *table, callpath_node_fn fn, void 
 	}
 	return 0;
 }
+
+static int add_count(const struct callpath_node *node, void *data)
+{
+	if (node->type == CALLPATH_LEAF)
+		*(u64 *)data += local64_read(&node->count);
+	return 0;
+}
+
+/* The sum of the paths' counts. */
+u64 callpath_table_held(struct callpath_table *table)
+{
+	u64 held = 0;
+
+	callpath_table_each(table, add_count, &held);
+	return held;
+}

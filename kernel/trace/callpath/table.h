@@ -168,6 +168,7 @@ callpath_table_add(struct callpath_table *table, const struct callpath_node *wan
 
 typedef int (*callpath_node_fn)(const struct callpath_node *node, void *data);
 int callpath_table_each(struct callpath_table *table, callpath_node_fn fn, void *data);
+u64 callpath_table_held(struct callpath_table *table);
 
 static inline const void *callpath_node_payload(const struct callpath_node *node)
 {

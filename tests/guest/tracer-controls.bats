@@ -154,6 +154,30 @@ load tracer
 	grep -A1 -F 'comm=a\x20b\x5c exec=' callpath/paths | grep -m1 '^ <= <0000[0-9a-f]\{12\}>$'
 }
 
+@test "the timer leaves alone a CPU that is not traced, and comes back" {
+	# The CPUs that have our timer queued.
+	ticking() {
+		[ "$(awk '/^cpu: / { cpu = $2 } /callpath_timer_tick/ { printf "%s", cpu }' \
+			/proc/timer_list)" = "$1" ]
+	}
+
+	mkdir instances/timer
+	cd instances/timer
+	echo 20 >callpath/timer_hz
+	echo 1 >tracing_cpumask
+	echo all >callpath/timer
+	await ticking 0
+	echo 2 >tracing_cpumask
+	await ticking 1
+	echo 0 >tracing_on
+	await ticking ''
+	echo 3 >tracing_cpumask
+	ticking ''
+	echo traceon >events/syscalls/sys_enter_umask/trigger
+	known_calls umask 1
+	await ticking 01
+}
+
 @test "others cannot read or write the files, until the mount lets them read" {
 	nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
 

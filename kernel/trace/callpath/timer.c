@@ -5,9 +5,13 @@
  * Tick n is due at n periods on the monotonic clock. In "all" mode each CPU
  * takes every tick. In "one" mode the CPUs take turns, which needs no word
  * between them: the k-th of m CPUs takes the ticks that leave k modulo m.
+ *
+ * A CPU that would not count a tick, by tracing_on or tracing_cpumask, lets its
+ * timer run out. callpath_timer_resume() starts it again.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/seq_file.h>
+#include <linux/irq_work.h>
 #include <linux/hrtimer.h>
 #include <linux/jhash.h>
 #include <linux/slab.h>
@@ -32,9 +36,12 @@ static const char * const mode_names[] = {
 	[TIMER_ONE] = "one",
 };
 
+/* Only its own CPU starts a ticker, and only while that CPU has it @ready. */
 struct ticker {
 	struct hrtimer		hrtimer;
+	struct irq_work		resume;
 	struct callpath_timer	*timer;
+	bool			ready;
 };
 
 /* @mode and @hz change only while the timers are stopped. */
@@ -44,6 +51,7 @@ struct callpath_timer {
 	unsigned int			hz;
 	struct ticker __percpu		*cpus;
 	struct hlist_node		hotplug;
+	struct irq_work			resume;
 };
 
 /* Guards cp->timer and what is in it. Taken outside callpath_lock(). */
@@ -139,13 +147,22 @@ static struct callpath_node *walk_sample(struct callpath_hit *hit, struct pt_reg
 	return callpath_hit_walk(hit, &origin, false);
 }
 
+static bool wants_ticks(struct trace_array *tr, int cpu)
+{
+	return !READ_ONCE(tr->buffer_disabled) && cpumask_test_cpu(cpu, tr->tracing_cpumask);
+}
+
 static enum hrtimer_restart callpath_timer_tick(struct hrtimer *hrtimer)
 {
 	struct ticker *ticker = container_of(hrtimer, struct ticker, hrtimer);
 	struct trace_array *tr = ticker->timer->tr;
-	u64 skipped = set_next_tick(ticker);
 	struct callpath_hit hit;
+	u64 skipped;
 
+	if (!wants_ticks(tr, smp_processor_id()))
+		return HRTIMER_NORESTART;
+
+	skipped = set_next_tick(ticker);
 	if (!pid_filtered_out(tr) && callpath_hit_begin(&hit, tr)) {
 		local_add(skipped, &hit.table->counters[CALLPATH_SKIPPED_TICKS]);
 		callpath_hit_count(&hit, walk_sample(&hit, get_irq_regs()));
@@ -154,32 +171,76 @@ static enum hrtimer_restart callpath_timer_tick(struct hrtimer *hrtimer)
 	return HRTIMER_RESTART;
 }
 
+static void ticker_resume(struct irq_work *work)
+{
+	struct ticker *ticker = container_of(work, struct ticker, resume);
+
+	if (!READ_ONCE(ticker->ready) || hrtimer_active(&ticker->hrtimer) ||
+	    !wants_ticks(ticker->timer->tr, smp_processor_id()))
+		return;
+
+	set_next_tick(ticker);
+	hrtimer_start_expires(&ticker->hrtimer, HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+static void timer_resume(struct irq_work *work)
+{
+	struct callpath_timer *timer = container_of(work, struct callpath_timer, resume);
+	int cpu;
+
+	for_each_online_cpu(cpu) {
+		if (wants_ticks(timer->tr, cpu))
+			irq_work_queue_on(&per_cpu_ptr(timer->cpus, cpu)->resume, cpu);
+	}
+}
+
+/* Tracing was turned on, or has new CPUs. A traceon trigger does that in any context. */
+void callpath_timer_resume(struct trace_array *tr)
+{
+	struct callpath *cp = READ_ONCE(tr->callpath);
+	struct callpath_timer *timer = cp ? READ_ONCE(cp->timer) : NULL;
+
+	if (!timer)
+		return;
+
+	/* Either we see the new mode, or ticker_start() sees the caller's change. */
+	smp_mb();
+	if (READ_ONCE(timer->mode) != TIMER_OFF)
+		irq_work_queue(&timer->resume);
+}
+
 /* These two run on @cpu. */
 static int ticker_start(unsigned int cpu, struct hlist_node *node)
 {
 	struct callpath_timer *timer = hlist_entry(node, struct callpath_timer, hotplug);
 	struct ticker *ticker = per_cpu_ptr(timer->cpus, cpu);
+	unsigned long flags;
 
 	hrtimer_init(&ticker->hrtimer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 	ticker->hrtimer.function = callpath_timer_tick;
 	ticker->timer = timer;
 
-	set_next_tick(ticker);
-	hrtimer_start_expires(&ticker->hrtimer, HRTIMER_MODE_ABS_PINNED_HARD);
+	local_irq_save(flags);
+	WRITE_ONCE(ticker->ready, true);
+	ticker_resume(&ticker->resume);
+	local_irq_restore(flags);
 	return 0;
 }
 
 static int ticker_stop(unsigned int cpu, struct hlist_node *node)
 {
 	struct callpath_timer *timer = hlist_entry(node, struct callpath_timer, hotplug);
+	struct ticker *ticker = per_cpu_ptr(timer->cpus, cpu);
 
-	hrtimer_cancel(&per_cpu_ptr(timer->cpus, cpu)->hrtimer);
+	WRITE_ONCE(ticker->ready, false);
+	hrtimer_cancel(&ticker->hrtimer);
 	return 0;
 }
 
 static struct callpath_timer *timer_of(struct callpath *cp)
 {
 	struct callpath_timer *timer = cp->timer;
+	int cpu;
 
 	lockdep_assert_held(&timer_mutex);
 	if (timer || !hotplug_state)
@@ -195,9 +256,14 @@ static struct callpath_timer *timer_of(struct callpath *cp)
 		return NULL;
 	}
 
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(timer->cpus, cpu)->resume = IRQ_WORK_INIT_HARD(ticker_resume);
+	timer->resume = IRQ_WORK_INIT_HARD(timer_resume);
 	timer->tr = cp->tr;
 	timer->hz = HZ_DEFAULT;
-	cp->timer = timer;
+
+	/* callpath_timer_resume() follows the pointer without the lock. */
+	smp_store_release(&cp->timer, timer);
 	return timer;
 }
 
@@ -217,7 +283,7 @@ static int timer_configure(struct callpath_timer *timer, enum timer_mode mode, u
 		callpath_unuse(timer->tr);
 	}
 
-	timer->mode = mode;
+	WRITE_ONCE(timer->mode, mode);
 	timer->hz = hz;
 
 	/* This fails only if ticker_start() does. */
@@ -228,9 +294,14 @@ static int timer_configure(struct callpath_timer *timer, enum timer_mode mode, u
 
 void callpath_timer_destroy(struct callpath *cp)
 {
+	int cpu;
+
 	mutex_lock(&timer_mutex);
 	if (cp->timer) {
 		timer_configure(cp->timer, TIMER_OFF, HZ_DEFAULT);
+		irq_work_sync(&cp->timer->resume);
+		for_each_possible_cpu(cpu)
+			irq_work_sync(&per_cpu_ptr(cp->timer->cpus, cpu)->resume);
 		free_percpu(cp->timer->cpus);
 		kfree(cp->timer);
 		cp->timer = NULL;

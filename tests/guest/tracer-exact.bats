@@ -168,3 +168,19 @@ context_is_whole() {
 	check "$(grep -c '<stack trace>' trace)" -eq "${STATS[dropped]}"
 	check "$(fold ./trace | hits_of "$SYSCALL;.*;kp_fan;(kp_branch;)+kp_target")" -eq 500
 }
+
+@test "each run of trace-cmd starts clean, and -O chooses its mode" {
+	echo all >callpath/timer
+	trace-cmd reset
+	check "$(<callpath/timer)" = off
+
+	cd /tmp
+	for calls in 5 7; do
+		trace-cmd record -q -e sys_enter_umask -R callpath known_calls umask $calls
+		check "$(listed "$TRACING/callpath/paths")" -eq $calls
+	done
+
+	trace-cmd record -q -p callpath -l kp_target -O callpath-id sh -c "echo task 9 >$KP/run"
+	check "$(trace-cmd report -N | grep -c ' callpath: ')" -eq 9
+	check "$(<"$TRACING/callpath/record")" = stack
+}

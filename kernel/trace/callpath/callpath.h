@@ -64,6 +64,7 @@ struct callpath_totals {
  * @options: of enum callpath_option
  * @readers: goes up when the ring buffer may have got a new reader
  * @tr: the instance
+ * @usual_record: what @record is unless one of the tracer's options overrides it
  * @size_kb: of each table
  * @max_depth: of each table
  * @allocated: whether online CPUs get tables
@@ -86,6 +87,7 @@ struct callpath {
 	unsigned long			readers;
 
 	struct trace_array		*tr;
+	enum callpath_record		usual_record;
 	unsigned int			size_kb;
 	unsigned int			max_depth;
 	bool				allocated;
@@ -118,6 +120,7 @@ void callpath_unlock(void);
 struct callpath *callpath_of(struct trace_array *tr);
 void callpath_free(struct callpath *cp);
 int callpath_use(struct trace_array *tr);
+void callpath_start(struct trace_array *tr);
 void callpath_unuse(struct trace_array *tr);
 void callpath_release_soon(struct callpath *cp);
 int callpath_resize(struct callpath *cp, unsigned int size_kb, unsigned int max_depth);

@@ -34,6 +34,41 @@ static void callpath_function_call(unsigned long ip, unsigned long parent_ip,
 	callpath_hit_end(&hit);
 }
 
+/*
+ * These choose the record mode for one run of the tracer, which is what
+ * trace-cmd's -O can reach. ftrace keeps one value for all instances, so they
+ * only show the last choice made in any; callpath/record shows an instance's.
+ */
+static struct tracer_opt record_options[] = {
+	{ .name = "callpath-none",	.bit = BIT(CALLPATH_RECORD_NONE) },
+	{ .name = "callpath-call",	.bit = BIT(CALLPATH_RECORD_CALL) },
+	{ .name = "callpath-id",	.bit = BIT(CALLPATH_RECORD_ID) },
+	{ .name = "callpath-stack",	.bit = BIT(CALLPATH_RECORD_STACK) },
+	{ }
+};
+
+static struct tracer_flags record_flags = { .opts = record_options };
+
+static void end_record_option(struct callpath *cp)
+{
+	record_flags.val = 0;
+	WRITE_ONCE(cp->record, READ_ONCE(cp->usual_record));
+}
+
+static int callpath_tracer_set_flag(struct trace_array *tr, u32 old_flags, u32 bit, int set)
+{
+	struct callpath *cp = tr->callpath;
+
+	if (!cp)
+		return -ENOMEM;
+
+	if (set || READ_ONCE(cp->record) == __ffs(bit))
+		end_record_option(cp);
+	if (set)
+		WRITE_ONCE(cp->record, __ffs(bit));
+	return 0;
+}
+
 static int callpath_tracer_init(struct trace_array *tr)
 {
 	int ret;
@@ -55,11 +90,8 @@ static int callpath_tracer_init(struct trace_array *tr)
 	tracing_start_cmdline_record();
 
 	/* Last, so that a failure loses nothing and setting up makes no hits. */
-	callpath_lock();
-	if (tr->callpath->users == 1)
-		callpath_clear(tr->callpath);
+	callpath_start(tr);
 	tr->function_enabled = 1;
-	callpath_unlock();
 	return 0;
 }
 
@@ -70,6 +102,7 @@ static void callpath_tracer_reset(struct trace_array *tr)
 	tracing_stop_cmdline_record();
 	ftrace_reset_array_ops(tr);
 	callpath_unuse(tr);
+	end_record_option(tr->callpath);
 }
 
 /* The definitions so far may have gone to another reader. */
@@ -89,6 +122,8 @@ static struct tracer callpath_tracer __read_mostly = {
 	.reset		= callpath_tracer_reset,
 	.start		= callpath_tracer_start,
 	.pipe_open	= callpath_tracer_pipe_open,
+	.flags		= &record_flags,
+	.set_flag	= callpath_tracer_set_flag,
 	.allow_instances = true,
 };
 

@@ -85,6 +85,7 @@ struct callpath *callpath_of(struct trace_array *tr)
 
 	cp->tr = tr;
 	cp->record = CALLPATH_RECORD_STACK;
+	cp->usual_record = CALLPATH_RECORD_STACK;
 	cp->size_kb = DEFAULT_SIZE_KB;
 	cp->max_depth = DEFAULT_MAX_DEPTH;
 	callpath_report_init(&cp->retired);
@@ -343,6 +344,15 @@ int callpath_use(struct trace_array *tr)
 		cp->users++;
 	callpath_unlock();
 	return ret;
+}
+
+/* Follows callpath_use(). A source that is alone begins a new count. */
+void callpath_start(struct trace_array *tr)
+{
+	callpath_lock();
+	if (tr->callpath->users == 1)
+		callpath_clear(tr->callpath);
+	callpath_unlock();
 }
 
 /* The source's last hit must be over. */

@@ -276,6 +276,7 @@ static int timer_configure(struct callpath_timer *timer, enum timer_mode mode, u
 		ret = callpath_use(timer->tr);
 		if (ret)
 			return ret;
+		callpath_start(timer->tr);
 	}
 
 	if (timer->mode != TIMER_OFF) {
@@ -290,6 +291,17 @@ static int timer_configure(struct callpath_timer *timer, enum timer_mode mode, u
 	if (mode != TIMER_OFF)
 		WARN_ON_ONCE(cpuhp_state_add_instance(hotplug_state, &timer->hotplug));
 	return 0;
+}
+
+/* Choosing the nop tracer is how tools such as trace-cmd stop all tracing. */
+void callpath_timer_stop(struct trace_array *tr)
+{
+	struct callpath *cp = READ_ONCE(tr->callpath);
+
+	mutex_lock(&timer_mutex);
+	if (cp && cp->timer)
+		timer_configure(cp->timer, TIMER_OFF, cp->timer->hz);
+	mutex_unlock(&timer_mutex);
 }
 
 void callpath_timer_destroy(struct callpath *cp)

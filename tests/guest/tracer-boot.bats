@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # guests: 6.12:2
-# append: mem=256M
+# append: mem=256M ftrace=callpath ftrace_filter=kmalloc trace_trigger=kfree.callpath
 # What takes a kernel command line, or a machine with little memory.
 
 load tracer
@@ -12,6 +12,17 @@ fill() {
 	echo 4096 >callpath/size_kb
 	start kp_target
 	on "$1" deep_fan "$2" "$2"
+}
+
+# This comes first, as each test's end clears the counts.
+@test "the tracer and a trigger start from the command line" {
+	check "$(<current_tracer) $(wc -l <set_ftrace_filter)" = "callpath 7"
+	stop_and_read_stats
+	grep -m1 ' hits: _*kmalloc' callpath/paths
+	[[ $(uname -r) != 6.1.* ]] || skip 'Linux 6.1 has no trace_trigger='
+	grep -x callpath events/kmem/kfree/trigger
+	echo '!callpath' >>events/kmem/kfree/trigger
+	grep -m1 ' hits: kmem:kfree$' callpath/paths
 }
 
 @test "one reading of paths_pipe takes all, however much that is" {

@@ -184,3 +184,17 @@ context_is_whole() {
 	check "$(trace-cmd report -N | grep -c ' callpath: ')" -eq 9
 	check "$(<"$TRACING/callpath/record")" = stack
 }
+
+@test "userstacktrace adds the user's frames to each hit" {
+	needs_option USER_STACKTRACE_SUPPORT
+	mkdir instances/user
+	cd instances/user
+	echo 1 >options/userstacktrace
+	for mode in stack id; do
+		start kp_target $mode
+		kp task 5
+		check "$(grep -c '<user stack trace>' trace)" -eq 5
+		check "$(fold ./trace | hits_of "^0x[0-9a-f]+;.*$KNOWN") $(fold ./trace | hits_of '')" = "5 5"
+		echo nop >current_tracer
+	done
+}

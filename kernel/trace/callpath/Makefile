@@ -5,9 +5,8 @@ ccflags-remove-y += $(CC_FLAGS_FTRACE)
 KCSAN_SANITIZE := n
 KCOV_INSTRUMENT := n
 
-# In the order of their initcalls.
 obj-y += table.o walk.o plumbing.o report.o instance.o hit.o
-obj-y += function.o output.o print.o
+obj-y += output.o print.o
 obj-y += files.o paths.o pipe.o cost.o
 obj-y += trigger.o
 obj-y += timer.o
@@ -17,3 +16,6 @@ obj-$(CONFIG_MODULES) += module.o
 obj-$(CONFIG_CALLPATH_ORC) += orc.o
 obj-$(CONFIG_CALLPATH_KMALLOC_ALIAS) += alias.o
 obj-$(CONFIG_CALLPATH_KUNIT_TEST) += table_test.o
+
+# Last, as ftrace=callpath starts the tracer from its initcall.
+obj-y += function.o

@@ -259,12 +259,42 @@ static void empty_table(struct callpath *cp, int cpu, bool keep)
 	drop_other_table(cp, cpu);
 }
 
+/* Runs without the lock, but all who replace a table or its size hold off hotplug. */
+static int callpath_cpu_online(unsigned int cpu, struct hlist_node *node)
+{
+	struct callpath *cp = hlist_entry(node, struct callpath, hotplug);
+	struct callpath_cpu *state = per_cpu_ptr(cp->cpus, cpu);
+
+	if (state->table)
+		return 0;
+
+	/* Without memory the CPU still comes up, and misses its hits. Pairs with table_of(). */
+	smp_store_release(&state->table, new_table(cp, cpu, cp->size_kb, cp->max_depth));
+	return 0;
+}
+
+/* No initcall does this, as a trigger can start from the command line before those. */
+static int prepare_first_use(void)
+{
+	int ret;
+
+	ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "trace/callpath:online",
+				      callpath_cpu_online, NULL);
+	if (ret < 0)
+		return ret;
+
+	hotplug_state = ret;
+	callpath_find_landmarks();
+	return 0;
+}
+
 static int allocate_tables(struct callpath *cp)
 {
 	int ret, cpu;
 
-	if (!hotplug_state)
-		return -ENODEV;
+	ret = hotplug_state ? 0 : prepare_first_use();
+	if (ret)
+		return ret;
 
 	if (!tables_fit(cp->size_kb, num_online_cpus()))
 		return -ENOMEM;
@@ -532,32 +562,3 @@ unsigned long callpath_used_bytes(struct callpath *cp)
 	}
 	return most;
 }
-
-/* Runs without the lock, but all who replace a table or its size hold off hotplug. */
-static int callpath_cpu_online(unsigned int cpu, struct hlist_node *node)
-{
-	struct callpath *cp = hlist_entry(node, struct callpath, hotplug);
-	struct callpath_cpu *state = per_cpu_ptr(cp->cpus, cpu);
-
-	if (state->table)
-		return 0;
-
-	/* Without memory the CPU still comes up, and misses its hits. Pairs with table_of(). */
-	smp_store_release(&state->table, new_table(cp, cpu, cp->size_kb, cp->max_depth));
-	return 0;
-}
-
-static int __init callpath_instances_init(void)
-{
-	int ret;
-
-	ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "trace/callpath:online",
-				      callpath_cpu_online, NULL);
-	if (ret < 0)
-		return ret;
-
-	hotplug_state = ret;
-	callpath_find_landmarks();
-	return 0;
-}
-core_initcall(callpath_instances_init);

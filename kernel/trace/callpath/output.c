@@ -47,7 +47,8 @@ static __always_inline void copy_frames(unsigned long *frames, const struct call
 		frames[node->depth - 1] = node->key;
 }
 
-static bool write_call(struct writer *writer, unsigned long ip, unsigned long parent_ip)
+static __always_inline bool write_call(struct writer *writer, unsigned long ip,
+				       unsigned long parent_ip)
 {
 	struct ftrace_entry *entry = reserve(writer, TRACE_FN, sizeof(*entry));
 
@@ -59,7 +60,7 @@ static bool write_call(struct writer *writer, unsigned long ip, unsigned long pa
 	return commit(writer);
 }
 
-static bool write_stack(struct writer *writer, const struct callpath_node *leaf)
+static __always_inline bool write_stack(struct writer *writer, const struct callpath_node *leaf)
 {
 	unsigned int size = leaf->depth + leaf->key;
 	struct stack_entry *entry;
@@ -149,7 +150,7 @@ static bool write_id(struct writer *writer, struct callpath *cp, struct callpath
 	return commit(writer);
 }
 
-/* @leaf is whatever the walk returned. */
+/* @leaf is whatever the walk returned. Readers join a user stack to a stack, not to an id. */
 void callpath_output(struct callpath *cp, struct callpath_table *table,
 		     enum callpath_record record, struct callpath_node *leaf,
 		     unsigned long ip, unsigned long parent_ip, unsigned long irqflags)
@@ -158,15 +159,18 @@ void callpath_output(struct callpath *cp, struct callpath_table *table,
 		.buffer		= cp->tr->array_buffer.buffer,
 		.trace_ctx	= tracing_gen_ctx_flags(irqflags),
 	};
+	bool user_stack = cp->tr->trace_flags & TRACE_ITER_USERSTACKTRACE;
 	bool written;
 
 	if (record == CALLPATH_RECORD_CALL || IS_ERR(leaf))
 		written = write_call(&writer, ip, parent_ip) && record == CALLPATH_RECORD_CALL;
-	else if (record == CALLPATH_RECORD_ID && !(leaf->flags & CALLPATH_SPILLED))
+	else if (record == CALLPATH_RECORD_ID && !(leaf->flags & CALLPATH_SPILLED) && !user_stack)
 		written = write_id(&writer, cp, table, leaf, ip);
 	else
 		written = write_call(&writer, ip, parent_ip) && write_stack(&writer, leaf);
 
 	if (unlikely(!written))
 		local_inc(&table->counters[CALLPATH_UNWRITTEN]);
+	else if (unlikely(user_stack))
+		ftrace_trace_userstack(cp->tr, writer.buffer, writer.trace_ctx);
 }

@@ -243,7 +243,7 @@ static struct callpath_timer *timer_of(struct callpath *cp)
 	int cpu;
 
 	lockdep_assert_held(&timer_mutex);
-	if (timer || !hotplug_state)
+	if (timer)
 		return timer;
 
 	timer = kzalloc(sizeof(*timer), GFP_KERNEL);
@@ -267,6 +267,23 @@ static struct callpath_timer *timer_of(struct callpath *cp)
 	return timer;
 }
 
+/* After the tables' hotplug state, so that a new CPU has its table first. */
+static int prepare_hotplug(void)
+{
+	int ret;
+
+	if (hotplug_state)
+		return 0;
+
+	ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "trace/callpath/timer:online",
+				      ticker_start, ticker_stop);
+	if (ret < 0)
+		return ret;
+
+	hotplug_state = ret;
+	return 0;
+}
+
 static int timer_configure(struct callpath_timer *timer, enum timer_mode mode, unsigned int hz)
 {
 	int ret;
@@ -276,6 +293,12 @@ static int timer_configure(struct callpath_timer *timer, enum timer_mode mode, u
 		ret = callpath_use(timer->tr);
 		if (ret)
 			return ret;
+
+		ret = prepare_hotplug();
+		if (ret) {
+			callpath_unuse(timer->tr);
+			return ret;
+		}
 		callpath_start(timer->tr);
 	}
 
@@ -377,18 +400,3 @@ static ssize_t timer_hz_write(struct file *file, const char __user *ubuf, size_t
 }
 
 CALLPATH_FILE(timer_hz, timer_hz_show, timer_hz_write);
-
-/* After the tables' hotplug state, so that a new CPU has its table first. */
-static int __init callpath_timer_init(void)
-{
-	int ret;
-
-	ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "trace/callpath/timer:online",
-				      ticker_start, ticker_stop);
-	if (ret < 0)
-		return ret;
-
-	hotplug_state = ret;
-	return 0;
-}
-subsys_initcall(callpath_timer_init);

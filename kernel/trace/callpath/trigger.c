@@ -278,8 +278,8 @@ static int callpath_trigger_parse(struct event_command *cmd_ops, struct trace_ev
 	return add_trigger(file, weight, param);
 }
 
-static int __init callpath_trigger_init(void)
+/* This comes before trace_trigger= is parsed, which is before any initcall. */
+int __init register_trigger_callpath_cmd(void)
 {
 	return register_event_command(&plain_command);
 }
-core_initcall(callpath_trigger_init);

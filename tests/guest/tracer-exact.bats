@@ -198,3 +198,14 @@ context_is_whole() {
 		echo nop >current_tracer
 	done
 }
+
+@test "a task's name is known before it has left the CPU" {
+	start kp_target call
+	# As a real-time task it stays on the CPU from its hit to its look.
+	cp /bin/dash /tmp/newcomer
+	chrt -f 1 /tmp/newcomer -c "{
+		echo task 1 >&4
+		while read -r line; do echo \"\$line\"; done <saved_cmdlines
+	} 4>$KP/run" >/tmp/saved
+	grep ' newcomer$' /tmp/saved
+}

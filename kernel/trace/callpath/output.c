@@ -150,6 +150,20 @@ static bool write_id(struct writer *writer, struct callpath *cp, struct callpath
 	return commit(writer);
 }
 
+/*
+ * ftrace saves a task's name when it leaves the CPU, and a reader of trace_pipe
+ * on another CPU may come sooner. So do it at a task's first hit.
+ */
+static __always_inline void save_task_name(struct callpath_table *table)
+{
+	u64 task = current->self_exec_id << 32 | (u32)current->pid;
+
+	if (unlikely(table->last_task != task)) {
+		table->last_task = task;
+		tracing_record_taskinfo(current, TRACE_RECORD_CMDLINE | TRACE_RECORD_TGID);
+	}
+}
+
 /* @leaf is whatever the walk returned. Readers join a user stack to a stack, not to an id. */
 void callpath_output(struct callpath *cp, struct callpath_table *table,
 		     enum callpath_record record, struct callpath_node *leaf,
@@ -169,6 +183,7 @@ void callpath_output(struct callpath *cp, struct callpath_table *table,
 	else
 		written = write_call(&writer, ip, parent_ip) && write_stack(&writer, leaf);
 
+	save_task_name(table);
 	if (unlikely(!written))
 		local_inc(&table->counters[CALLPATH_UNWRITTEN]);
 	else if (unlikely(user_stack))

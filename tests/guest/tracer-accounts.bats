@@ -161,3 +161,23 @@ load tracer
 	check "${STATS[unwritten]}" -gt 0
 	check $(($(grep -c '<stack trace>' trace) + STATS[unwritten])) -eq 2000
 }
+
+@test "what the ring buffer refuses is a loss in its text" {
+	mkdir instances/small
+	cd instances/small
+	echo 0 >options/overwrite
+	echo 8 >buffer_size_kb
+	for mode in stack id; do
+		start kp_target $mode
+		kp task 2000
+		stop_and_read_stats
+		cat trace >/tmp/trace
+		cat trace_pipe >/tmp/trace_pipe
+		for text in /tmp/trace /tmp/trace_pipe; do
+			trace-histogram $text | tee /tmp/report
+			grep "loss: refused=${STATS[unwritten]} " /tmp/report
+			grep "total: $((2000 - STATS[unwritten])) hits" /tmp/report
+		done
+		echo nop >current_tracer
+	done
+}

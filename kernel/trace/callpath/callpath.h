@@ -43,6 +43,7 @@ struct callpath_cost {
  * @scratch: outlives the tables, which point to it
  * @unserved: hits that could not touch a table, all of them missed
  * @cost: how long hits took
+ * @told: the refused entries that trace_pipe has shown, since the buffer began as stream
  */
 struct callpath_cpu {
 	struct callpath_table	*table;
@@ -50,6 +51,10 @@ struct callpath_cpu {
 	struct callpath_scratch	*scratch;
 	local_t			unserved;
 	struct callpath_cost	cost;
+	struct callpath_told {
+		unsigned long	refused;
+		u64		stream;
+	} told;
 };
 
 struct callpath_totals {
@@ -138,6 +143,10 @@ void callpath_output(struct callpath *cp, struct callpath_table *table,
 		     enum callpath_record record, struct callpath_node *leaf,
 		     unsigned long ip, unsigned long parent_ip, unsigned long irqflags);
 void __stack_truncated(void);
+
+/* print.c */
+void callpath_print_header(struct seq_file *m);
+enum print_line_t callpath_print_line(struct trace_iterator *iter);
 
 /* files.c */
 struct callpath *callpath_file_state(struct file *file);

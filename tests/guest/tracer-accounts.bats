@@ -136,6 +136,23 @@ load tracer
 	check "${STATS[hits]} ${STATS[missed]} $(listed callpath/paths)" = "1 1 0"
 }
 
+@test "a module that comes back is traced as before, unless the filter is new" {
+	reload() {
+		rmmod twin_a
+		"$@"
+		insmod "$KERNEL_FILES/twin_a.ko"
+		echo 5 >/sys/module/twin_a/parameters/run
+	}
+
+	insmod "$KERNEL_FILES/twin_a.ko"
+	start twin_a_caller
+	reload true
+	check "$(<set_ftrace_filter) $(counted '')" = "twin_a_caller [twin_a] 5"
+	reload start kp_outer
+	rmmod twin_a
+	check "$(<set_ftrace_filter) $(counted '')" = "kp_outer [knownpaths] 5"
+}
+
 @test "events count while another tracer is writing in the same instance" {
 	needs_option X86
 	echo 'p:probed kp_outer' >>dynamic_events

@@ -109,13 +109,16 @@ verify_until() {
 
 @test "a module's rules and names do not pass to the one that replaces it" {
 	echo 1 >callpath/verify
-	start kp_target
+	start kp_target stack
 
 	# Freed addresses are not always the next to be used.
 	for ((rounds = 1; rounds <= 10; rounds++)); do
 		for twin in a:3 b:5; do
 			insmod "$KERNEL_FILES/twin_${twin%:*}.ko"
-			echo "${twin#*:}" >"/sys/module/twin_${twin%:*}/parameters/run"
+			echo id >callpath/record
+			echo 1 >"/sys/module/twin_${twin%:*}/parameters/run"
+			echo stack >callpath/record
+			echo $((${twin#*:} - 1)) >"/sys/module/twin_${twin%:*}/parameters/run"
 			awk '/^twin_/ { print $6 }' /proc/modules >"/tmp/${twin%:*}"
 			rmmod "twin_${twin%:*}"
 		done
@@ -131,6 +134,13 @@ verify_until() {
 	check "$(counted 'vfs_write;.*;twin_run;twin_b_caller;kp_target')" -eq $((rounds * 5))
 	check "$(grep -cE '<= twin_(init|exit)\+.* \[twin_a\]' callpath/paths)" -eq 2
 	check "$(grep -cE '<= twin_(init|exit)\+.* \[twin_b\]' callpath/paths)" -eq 2
+
+	# The ring buffer too, while yet another module has those addresses.
+	insmod "$KERNEL_FILES/twin_b.ko"
+	cat trace >/tmp/trace
+	rmmod twin_b
+	diff <(fold callpath/paths | sort) <(fold /tmp/trace | sort)
+	check "$(grep -c 'kp_target <-twin_a_caller' /tmp/trace)" -eq $((rounds * 2))
 }
 
 @test "frames of BPF programs keep their names when the programs go" {

@@ -12,7 +12,7 @@ obj-y += trigger.o
 obj-y += timer.o
 
 obj-$(CONFIG_X86_64) += x86.o
-obj-$(CONFIG_MODULES) += module.o
+obj-$(CONFIG_MODULES) += module.o departed.o
 obj-$(CONFIG_CALLPATH_ORC) += orc.o
 obj-$(CONFIG_CALLPATH_KMALLOC_ALIAS) += alias.o
 obj-$(CONFIG_CALLPATH_KUNIT_TEST) += table_test.o

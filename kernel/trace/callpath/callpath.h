@@ -80,6 +80,9 @@ struct callpath_totals {
  * @announced: the counters as of the last heading in paths_pipe
  * @list: in the list of allocated instances
  * @hotplug: for the CPU hotplug callback
+ * @tracing: whether the instance's tracer is ours
+ * @departed: see departed.c
+ * @departed_bytes: the memory that those take
  * @pipe: see pipe.c
  * @timer: see timer.c
  *
@@ -103,6 +106,9 @@ struct callpath {
 	struct callpath_totals		announced;
 	struct list_head		list;
 	struct hlist_node		hotplug;
+	bool				tracing;
+	struct list_head		departed;
+	size_t				departed_bytes;
 
 	struct callpath_pipe {
 		bool	busy;
@@ -115,6 +121,7 @@ struct callpath {
 };
 
 /* instance.c */
+extern struct list_head callpath_instances;
 extern struct task_struct *callpath_owner;
 
 void callpath_lock(void);
@@ -147,6 +154,32 @@ void __stack_truncated(void);
 /* print.c */
 void callpath_print_header(struct seq_file *m);
 enum print_line_t callpath_print_line(struct trace_iterator *iter);
+
+/* module.c */
+struct callpath_function {
+	const char	*name;
+	unsigned long	start;
+	unsigned int	size;
+};
+
+bool callpath_module_function(struct module *mod, unsigned int *i,
+			      struct callpath_function *function);
+
+/* departed.c */
+#ifdef CONFIG_MODULES
+void callpath_module_departs(struct callpath *cp, struct module *mod, bool init_only);
+void callpath_module_returns(struct callpath *cp, struct module *mod);
+void callpath_forget_departed(struct callpath *cp);
+bool callpath_print_departed(struct trace_iterator *iter, struct trace_seq *s, unsigned long ip,
+			     unsigned long flags);
+#else
+static inline void callpath_forget_departed(struct callpath *cp) { }
+static inline bool callpath_print_departed(struct trace_iterator *iter, struct trace_seq *s,
+					   unsigned long ip, unsigned long flags)
+{
+	return false;
+}
+#endif
 
 /* files.c */
 struct callpath *callpath_file_state(struct file *file);

@@ -69,6 +69,16 @@ static int callpath_tracer_set_flag(struct trace_array *tr, u32 old_flags, u32 b
 	return 0;
 }
 
+/* A change of tracer clears the ring buffer, and with it the need for old names. */
+static void set_tracing(struct trace_array *tr, bool on)
+{
+	callpath_lock();
+	callpath_forget_departed(tr->callpath);
+	tr->callpath->tracing = on;
+	tr->function_enabled = on;
+	callpath_unlock();
+}
+
 static int callpath_tracer_init(struct trace_array *tr)
 {
 	int ret;
@@ -91,13 +101,13 @@ static int callpath_tracer_init(struct trace_array *tr)
 
 	/* Last, so that a failure loses nothing and setting up makes no hits. */
 	callpath_start(tr);
-	tr->function_enabled = 1;
+	set_tracing(tr, true);
 	return 0;
 }
 
 static void callpath_tracer_reset(struct trace_array *tr)
 {
-	tr->function_enabled = 0;
+	set_tracing(tr, false);
 	unregister_ftrace_function(tr->ops);
 	tracing_stop_cmdline_record();
 	ftrace_reset_array_ops(tr);

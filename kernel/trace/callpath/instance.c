@@ -23,8 +23,10 @@
 #define DEFAULT_MAX_DEPTH	64
 
 static DEFINE_MUTEX(callpath_mutex);
-static LIST_HEAD(allocated_instances);
 static enum cpuhp_state hotplug_state;
+
+/* Those that have tables. */
+LIST_HEAD(callpath_instances);
 
 /* The task in callpath_lock(), whose calls are the tracer's own. */
 struct task_struct *callpath_owner __read_mostly;
@@ -89,6 +91,7 @@ struct callpath *callpath_of(struct trace_array *tr)
 	cp->size_kb = DEFAULT_SIZE_KB;
 	cp->max_depth = DEFAULT_MAX_DEPTH;
 	callpath_report_init(&cp->retired);
+	INIT_LIST_HEAD(&cp->departed);
 	INIT_DELAYED_WORK(&cp->release, release_tables);
 	tr->callpath = cp;
 	return cp;
@@ -312,7 +315,7 @@ static int allocate_tables(struct callpath *cp)
 		return ret;
 	}
 
-	list_add(&cp->list, &allocated_instances);
+	list_add(&cp->list, &callpath_instances);
 	cp->allocated = true;
 	return 0;
 }
@@ -477,13 +480,13 @@ void callpath_retire_matching(callpath_node_fn match, void *data)
 	int cpu;
 
 	lockdep_assert_held(&callpath_mutex);
-	if (list_empty(&allocated_instances))
+	if (list_empty(&callpath_instances))
 		return;
 
 	/* Let the hits in progress add their nodes first. */
 	kick_all_cpus_sync();
 
-	list_for_each_entry(cp, &allocated_instances, list) {
+	list_for_each_entry(cp, &callpath_instances, list) {
 		for_each_possible_cpu(cpu) {
 			table = table_of(cp, cpu);
 			if (table && callpath_table_each(table, match, data))

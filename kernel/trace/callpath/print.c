@@ -8,13 +8,20 @@
 #include "callpath.h"
 #include "../trace_output.h"
 
+static void print_ip(struct trace_iterator *iter, unsigned long ip, unsigned long flags)
+{
+	ip += trace_text_delta(iter->tr);
+	if (!callpath_print_departed(iter, &iter->seq, ip, flags))
+		seq_print_ip_sym(&iter->seq, ip, flags);
+}
+
 static enum print_line_t print_id(struct trace_iterator *iter, int flags, struct trace_event *event)
 {
 	struct callpath_entry *entry = container_of(iter->ent, struct callpath_entry, ent);
 	struct trace_seq *s = &iter->seq;
 
 	trace_seq_printf(s, "callpath: id=%llx ", entry->id);
-	seq_print_ip_sym(s, entry->ip + trace_text_delta(iter->tr), flags);
+	print_ip(iter, entry->ip, flags);
 	trace_seq_putc(s, '\n');
 
 	return trace_handle_return(s);
@@ -31,8 +38,7 @@ static enum print_line_t print_definition(struct trace_iterator *iter, int flags
 			 entry->id, entry->depth, entry->first, entry->flags);
 	for (i = 0; i < CALLPATH_DEF_FRAMES && entry->first + i < entry->depth; i++) {
 		trace_seq_puts(s, " <= ");
-		seq_print_ip_sym(s, entry->frames[i] + trace_text_delta(iter->tr),
-				 flags | TRACE_ITER_SYM_OFFSET);
+		print_ip(iter, entry->frames[i], flags | TRACE_ITER_SYM_OFFSET);
 	}
 	trace_seq_putc(s, '\n');
 
@@ -90,6 +96,63 @@ static void print_newly_refused(struct trace_iterator *iter)
 		trace_seq_printf(&iter->seq, REFUSED_FORMAT, refused);
 }
 
+static bool has_departed(struct trace_iterator *iter, unsigned long ip)
+{
+	return callpath_print_departed(iter, NULL, ip, 0);
+}
+
+static void print_context(struct trace_iterator *iter)
+{
+	if (!(iter->tr->trace_flags & TRACE_ITER_CONTEXT_INFO))
+		return;
+
+	if (iter->iter_flags & TRACE_FILE_LAT_FMT)
+		trace_print_lat_context(iter);
+	else
+		trace_print_context(iter);
+}
+
+/* These two take over from ftrace where it would give another module's names. */
+static enum print_line_t print_departed_call(struct trace_iterator *iter)
+{
+	struct ftrace_entry *entry = container_of(iter->ent, struct ftrace_entry, ent);
+	unsigned long flags = iter->tr->trace_flags;
+
+	if (!has_departed(iter, entry->ip) && !has_departed(iter, entry->parent_ip))
+		return TRACE_TYPE_UNHANDLED;
+
+	print_context(iter);
+	print_ip(iter, entry->ip, flags);
+	if (flags & TRACE_ITER_PRINT_PARENT) {
+		trace_seq_puts(&iter->seq, " <-");
+		print_ip(iter, entry->parent_ip, flags);
+	}
+	trace_seq_putc(&iter->seq, '\n');
+	return trace_handle_return(&iter->seq);
+}
+
+static enum print_line_t print_departed_stack(struct trace_iterator *iter)
+{
+	struct stack_entry *entry = container_of(iter->ent, struct stack_entry, ent);
+	unsigned long *frames = entry->caller;
+	bool departed = false;
+	int i;
+
+	for (i = 0; i < entry->size && !departed; i++)
+		departed = has_departed(iter, frames[i]);
+	if (!departed)
+		return TRACE_TYPE_UNHANDLED;
+
+	print_context(iter);
+	trace_seq_puts(&iter->seq, "<stack trace>\n");
+	for (i = 0; i < entry->size; i++) {
+		trace_seq_puts(&iter->seq, " => ");
+		print_ip(iter, frames[i], iter->tr->trace_flags);
+		trace_seq_putc(&iter->seq, '\n');
+	}
+	return trace_handle_return(&iter->seq);
+}
+
 enum print_line_t callpath_print_line(struct trace_iterator *iter)
 {
 	if (iter->tr->trace_flags & (TRACE_ITER_BIN | TRACE_ITER_HEX | TRACE_ITER_RAW))
@@ -99,7 +162,13 @@ enum print_line_t callpath_print_line(struct trace_iterator *iter)
 	if (!iter->buffer_iter && !trace_seq_used(&iter->seq))
 		print_newly_refused(iter);
 
-	return TRACE_TYPE_UNHANDLED;
+	if (list_empty(&iter->tr->callpath->departed))
+		return TRACE_TYPE_UNHANDLED;
+
+	if (iter->ent->type == TRACE_FN)
+		return print_departed_call(iter);
+
+	return iter->ent->type == TRACE_STACK ? print_departed_stack(iter) : TRACE_TYPE_UNHANDLED;
 }
 
 static struct trace_event_functions id_funcs = {

@@ -50,7 +50,7 @@ load tracer
 	stop_and_read_stats
 	check "${STATS[held]}" -gt 0
 	cat callpath/paths_pipe >>/tmp/taken
-	check "$(grep -c '^3 hits: kp_target$' /tmp/taken) $(listed /tmp/taken)" = "100 300"
+	check "$(grep -c '^3 hits: kp_target module=knownpaths$' /tmp/taken) $(listed /tmp/taken)" = "100 300"
 	check "$(fold /tmp/taken | hits_of 'kp_fan;(kp_branch;)+kp_target')" -eq 300
 }
 

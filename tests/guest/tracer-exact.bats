@@ -209,3 +209,18 @@ context_is_whole() {
 	} 4>$KP/run" >/tmp/saved
 	grep ' newcomer$' /tmp/saved
 }
+
+@test "functions of one name are kept apart" {
+	insmod "$KERNEL_FILES/twin_a.ko"
+	insmod "$KERNEL_FILES/twin_b.ko"
+	start 'twin_run m_start'
+	echo 0 | tee /sys/module/twin_[ab]/parameters/run
+	cat /proc/modules /proc/self/maps >/dev/null
+	echo 0 >tracing_on
+	rmmod twin_a twin_b
+
+	sed -n 's/^[0-9]* hits: //p' callpath/paths | sort -u | tee /tmp/heads
+	check "$(grep -c '^twin_run module=twin_[ab]$' /tmp/heads)" -eq 2
+	check "$(grep -c '^m_start sympos=[1-9]$' /tmp/heads)" -eq 2
+	check "$(trace-histogram callpath/paths | grep -c '^# subject: ')" -eq 4
+}

@@ -180,7 +180,7 @@ static const struct callpath_name *merge_node(struct merge *merge, const struct 
 	}
 
 	if (subject)
-		*strchrnul(merge->text, '+') = '\0';
+		callpath_name_subject(merge->text, node->type == CALLPATH_FRAME ? node->key : 0);
 
 	name = merge_name(merge, merge->text);
 	if (slot)

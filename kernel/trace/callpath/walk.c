@@ -8,18 +8,6 @@
 
 #include "walk.h"
 
-/* Fill the KSYM_SYMBOL_LEN bytes of @name. It never shows the address. */
-void callpath_name_address(char *name, unsigned long ip, bool exact)
-{
-	if (exact)
-		sprint_symbol(name, ip);
-	else
-		sprint_backtrace(name, ip);
-
-	if (str_has_prefix(name, "0x"))
-		strscpy(name, "[unknown]", KSYM_SYMBOL_LEN);
-}
-
 #ifdef CONFIG_MODULES
 static bool is_live_module_text(unsigned long ip)
 {

@@ -92,7 +92,9 @@ static inline bool callpath_unwind(stack_trace_consume_fn consume, void *data, s
 }
 #endif
 
+/* symbol.c */
 void callpath_name_address(char *name, unsigned long ip, bool exact);
+void callpath_name_subject(char *name, unsigned long ip);
 
 /* plumbing.c */
 void callpath_find_landmarks(void);

@@ -5,7 +5,8 @@ ccflags-remove-y += $(CC_FLAGS_FTRACE)
 KCSAN_SANITIZE := n
 KCOV_INSTRUMENT := n
 
-obj-y += table.o walk.o plumbing.o symbol.o report.o instance.o hit.o
+obj-y += table.o walk.o plumbing.o symbol.o instance.o hit.o
+obj-y += report.o merge.o rank.o format.o
 obj-y += output.o print.o
 obj-y += files.o paths.o pipe.o cost.o
 obj-y += trigger.o

@@ -100,21 +100,22 @@ static void paths_stop(struct seq_file *m, void *v)
 static int paths_show(struct seq_file *m, void *v)
 {
 	struct snapshot *snap = m->private;
-	char heading[CALLPATH_HEADING_SIZE];
-	size_t size, len;
+	struct seq_buf text;
+	size_t size;
 	char *buf;
 
-	if (v == &snap->report.ranking) {
-		seq_write(m, heading, callpath_heading_format(heading, snap->totals.counters));
-		if (snap->totals.taken)
-			seq_printf(m, " taken=%llu", snap->totals.taken);
-		seq_putc(m, '\n');
-		return 0;
-	}
-
 	size = seq_get_buf(m, &buf);
-	len = callpath_path_format(list_entry(v, struct callpath_path, rank), buf, size);
-	seq_commit(m, len < size ? len : -1);
+	if (!size)
+		return 0;
+
+	seq_buf_init(&text, buf, size);
+	if (v == &snap->report.ranking)
+		callpath_format_heading(&text, snap->totals.counters, snap->totals.taken);
+	else
+		callpath_format_path(&text, list_entry(v, struct callpath_path, rank));
+
+	/* On an overflow, seq_file calls again with more room. */
+	seq_commit(m, seq_buf_has_overflowed(&text) ? -1 : seq_buf_used(&text));
 	return 0;
 }
 

@@ -27,11 +27,11 @@ struct pipe_reader {
 	bool		started;
 };
 
-static size_t take_heading(struct callpath *cp, char *buf)
+/* The heading has the counters since the previous heading. */
+static void take_heading(struct callpath *cp, struct seq_buf *text)
 {
 	u64 since[CALLPATH_NR_COUNTERS];
 	struct callpath_totals now;
-	size_t len;
 	int i;
 
 	callpath_read_totals(cp, &now);
@@ -39,9 +39,7 @@ static size_t take_heading(struct callpath *cp, char *buf)
 		since[i] = now.counters[i] - cp->announced.counters[i];
 	cp->announced = now;
 
-	len = callpath_heading_format(buf, since);
-	buf[len] = '\n';
-	return len + 1;
+	callpath_format_heading(text, since, 0);
 }
 
 static struct callpath_path *top_path(struct callpath *cp)
@@ -49,45 +47,55 @@ static struct callpath_path *top_path(struct callpath *cp)
 	return list_first_entry_or_null(&cp->retired.ranking, struct callpath_path, rank);
 }
 
-/* Make new text for a read of @want bytes. There is none at the end. */
+/* Take paths from the top of the ranking: as many as fit in @want bytes, or else one. */
+static void take_paths(struct callpath *cp, struct seq_buf *text, size_t want)
+{
+	struct callpath_pipe *pipe = &cp->pipe;
+	struct callpath_path *path;
+
+	pipe->len = seq_buf_used(text);
+	while ((path = top_path(cp))) {
+		callpath_format_path(text, path);
+		if (seq_buf_has_overflowed(text) || (pipe->len && seq_buf_used(text) > want))
+			break;
+
+		pipe->len = seq_buf_used(text);
+		cp->totals.taken += path->count;
+		callpath_report_remove(&cp->retired, path);
+	}
+}
+
+/* Make the text for a read of @want bytes. It is empty at the end of the reading. */
 static int pipe_fill(struct callpath *cp, struct pipe_reader *reader, size_t want)
 {
 	struct callpath_path *path = top_path(cp);
 	struct callpath_pipe *pipe = &cp->pipe;
+	struct seq_buf text;
 	bool new_round;
-	size_t len;
+	size_t size;
 
 	kvfree(pipe->text);
 	*pipe = (struct callpath_pipe) { .busy = true };
 
 	new_round = !reader->started || (!path && reader->next_cpu < nr_cpu_ids);
-	want = min_t(size_t, want, BATCH_SIZE);
-	if (!new_round) {
-		if (!path)
-			return 0;
-		want = max(want, callpath_path_format(path, NULL, 0));
-	}
+	if (!new_round && !path)
+		return 0;
 
-	pipe->text = kvmalloc(max_t(size_t, want, CALLPATH_HEADING_SIZE), GFP_KERNEL);
+	/* seq_buf needs a byte more, for a NUL. */
+	want = min_t(size_t, want, BATCH_SIZE - 1);
+	size = max(want + 1, new_round ? CALLPATH_HEADING_SIZE : callpath_format_size(path));
+	pipe->text = kvmalloc(size, GFP_KERNEL);
 	if (!pipe->text)
 		return -ENOMEM;
 
+	seq_buf_init(&text, pipe->text, size);
 	if (new_round) {
 		reader->next_cpu = callpath_drain(cp, reader->next_cpu);
 		callpath_report_rank(&cp->retired);
-		pipe->len = take_heading(cp, pipe->text);
+		take_heading(cp, &text);
 		reader->started = true;
 	}
-
-	while (pipe->len < want && (path = top_path(cp))) {
-		len = callpath_path_format(path, pipe->text + pipe->len, want - pipe->len);
-		if (len > want - pipe->len)
-			break;
-
-		pipe->len += len;
-		cp->totals.taken += path->count;
-		callpath_report_remove(&cp->retired, path);
-	}
+	take_paths(cp, &text, want);
 	return 0;
 }
 

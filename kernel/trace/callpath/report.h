@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Counted paths by name, merged from any number of tables. A report holds no
- * addresses, so it stays right when the code that it names is gone.
+ * A report is a set of counted paths whose frames are names, merged from any
+ * number of tables. It holds no addresses, so it stays right after the code
+ * that it names has been unloaded.
  */
 #ifndef _CALLPATH_REPORT_H
 #define _CALLPATH_REPORT_H
 
+#include <linux/seq_buf.h>
 #include <linux/rbtree.h>
 #include <linux/list.h>
 
@@ -21,9 +23,9 @@ struct callpath_name {
  * @node: in the report's paths
  * @rank: in the report's ranking
  * @count: its hits
- * @weight: their sum of the event's field
- * @weighted: whether there is such a field
- * @truncated: whether there were more callers
+ * @weight: the sum, over those hits, of the event field that the trigger names
+ * @weighted: whether the trigger names such a field
+ * @truncated: whether its outermost callers are missing
  * @nr_names: the length of @names
  * @names: the subject, then the frames from the innermost on
  */
@@ -40,14 +42,14 @@ struct callpath_path {
 
 /**
  * struct callpath_report - a set of paths
- * @paths: all of them
- * @names: their texts, each once
- * @ranking: those that were there at the last callpath_report_rank()
+ * @paths: a tree of struct callpath_path
+ * @names: a tree of struct callpath_name, with each text once
+ * @ranking: the paths as of the last callpath_report_rank(), most frequent first
  * @nr_paths: the number of @paths
  * @hits: the sum of their counts
- * @bytes: the memory that all this takes
- * @limit: the most that it may take
- * @all_or_nothing: adding stops at the first loss, and at a fatal signal
+ * @bytes: the memory that the paths and names take
+ * @limit: the most that they may take
+ * @all_or_nothing: give up at the first path that does not fit, or on a fatal signal
  */
 struct callpath_report {
 	struct rb_root		paths;
@@ -60,19 +62,33 @@ struct callpath_report {
 	bool			all_or_nothing;
 };
 
+static inline size_t callpath_path_size(unsigned int nr_names)
+{
+	return offsetof(struct callpath_path, names[nr_names]);
+}
+
+/* report.c */
 void callpath_report_init(struct callpath_report *report);
 void callpath_report_clear(struct callpath_report *report);
 void callpath_report_move(struct callpath_report *report, struct callpath_report *from);
 bool callpath_report_is_large(const struct callpath_report *report);
+const struct callpath_name *callpath_report_name(struct callpath_report *report, const char *text);
+int callpath_report_add(struct callpath_report *report, const struct callpath_path *want);
+void callpath_report_remove(struct callpath_report *report, struct callpath_path *path);
+
+/* merge.c */
 u64 callpath_report_add_table(struct callpath_report *report, struct callpath_table *table);
 int callpath_report_add_report(struct callpath_report *report,
 			       const struct callpath_report *other);
+
+/* rank.c */
 void callpath_report_rank(struct callpath_report *report);
-void callpath_report_remove(struct callpath_report *report, struct callpath_path *path);
 
-#define CALLPATH_HEADING_SIZE	160
+/* format.c */
+#define CALLPATH_HEADING_SIZE	192
 
-size_t callpath_heading_format(char *buf, const u64 *counters);
-size_t callpath_path_format(const struct callpath_path *path, char *buf, size_t size);
+void callpath_format_heading(struct seq_buf *s, const u64 *counters, u64 taken);
+void callpath_format_path(struct seq_buf *s, const struct callpath_path *path);
+size_t callpath_format_size(const struct callpath_path *path);
 
 #endif /* _CALLPATH_REPORT_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The names of frames and of traced functions.
+ * The names of subjects and frames.
  */
 #include <linux/kallsyms.h>
 #include <linux/module.h>
@@ -8,7 +8,7 @@
 
 #include "callpath.h"
 
-/* Fill the KSYM_SYMBOL_LEN bytes of @name. It never shows the address. */
+/* Name @ip in @name, of KSYM_SYMBOL_LEN bytes, without revealing the address. */
 void callpath_name_address(char *name, unsigned long ip, bool exact)
 {
 	if (exact)
@@ -20,7 +20,7 @@ void callpath_name_address(char *name, unsigned long ip, bool exact)
 		strscpy(name, "[unknown]", KSYM_SYMBOL_LEN);
 }
 
-/* The functions of one name, in vmlinux or in one module. */
+/* Counts the functions that share a name, in vmlinux or in one module. */
 struct namesakes {
 	unsigned long	ip;
 	unsigned int	all;
@@ -58,12 +58,11 @@ static void count_in_module(struct namesakes *namesakes, const char *name)
 	preempt_enable();
 }
 
-/**
- * callpath_name_subject - turn a traced function's frame into its path's head
- * @name: from callpath_name_address(); it becomes "f module=m sympos=2"
- * @ip: its address, or 0 if the code may have gone
+/*
+ * Turn a traced function's @name from "f+0x4/0x20 [m]" into "f module=m sympos=2".
+ * @ip is its address, or 0 if its code may have been freed.
  */
-void callpath_name_subject(char *name, unsigned long ip)
+static void name_subject(char *name, unsigned long ip)
 {
 	struct namesakes namesakes = { .ip = ip };
 	const char *open = strstr(name, " [");
@@ -83,4 +82,49 @@ void callpath_name_subject(char *name, unsigned long ip)
 		len += scnprintf(name + len, KSYM_SYMBOL_LEN - len, " module=%s", module);
 	if (namesakes.all > 1)
 		scnprintf(name + len, KSYM_SYMBOL_LEN - len, " sympos=%u", namesakes.up_to_ip);
+}
+
+static void name_task(char *name, const struct callpath_task *task)
+{
+	char comm[sizeof(task->comm) * 4];
+	char *end = comm;
+	int i;
+
+	/* Any task can set its comm, so escape whatever could pass for more fields or lines. */
+	for (i = 0; i < sizeof(task->comm) - 1 && task->comm[i]; i++) {
+		u8 c = task->comm[i];
+
+		end += sprintf(end, c > ' ' && c <= '~' && c != '\\' ? "%c" : "\\x%02x", c);
+	}
+	*end = '\0';
+
+	snprintf(name, KSYM_SYMBOL_LEN, "timer pid=%u comm=%s exec=%u",
+		 task->tgid, comm, task->exec);
+}
+
+/* Put the text that paths shows for @node in @name, of KSYM_SYMBOL_LEN bytes. */
+void callpath_name_node(char *name, const struct callpath_node *node)
+{
+	bool subject = node->parent->type == CALLPATH_ROOT;
+
+	switch (node->type) {
+	case CALLPATH_TASK:
+		name_task(name, callpath_node_payload(node));
+		break;
+	case CALLPATH_EVENT:
+		strscpy(name, callpath_node_payload(node), KSYM_SYMBOL_LEN);
+		break;
+	case CALLPATH_USER:
+		snprintf(name, KSYM_SYMBOL_LEN, "<%016lx>", node->key);
+		break;
+	case CALLPATH_TRANSIENT:
+		strscpy(name, callpath_node_payload(node), KSYM_SYMBOL_LEN);
+		if (subject)
+			name_subject(name, 0);
+		break;
+	default:
+		callpath_name_address(name, node->key, node->flags & CALLPATH_EXACT);
+		if (subject)
+			name_subject(name, node->key);
+	}
 }

@@ -93,15 +93,12 @@ static int count_nodes(struct callpath_table *table)
 static void expect_ranking(struct kunit *test, struct callpath_report *report, const char *expected)
 {
 	struct callpath_path *path;
-	char text[256] = "";
-	size_t len = 0;
+	DECLARE_SEQ_BUF(text, 256);
 
 	callpath_report_rank(report);
-	list_for_each_entry(path, &report->ranking, rank) {
-		len += callpath_path_format(path, text + len, sizeof(text) - 1 - len);
-		KUNIT_ASSERT_LT(test, len, sizeof(text));
-	}
-	KUNIT_EXPECT_STREQ(test, text, expected);
+	list_for_each_entry(path, &report->ranking, rank)
+		callpath_format_path(&text, path);
+	KUNIT_EXPECT_STREQ(test, seq_buf_str(&text), expected);
 }
 
 static void nodes_differ_by_parent_type_and_key(struct kunit *test)

@@ -94,7 +94,7 @@ static inline bool callpath_unwind(stack_trace_consume_fn consume, void *data, s
 
 /* symbol.c */
 void callpath_name_address(char *name, unsigned long ip, bool exact);
-void callpath_name_subject(char *name, unsigned long ip);
+void callpath_name_node(char *name, const struct callpath_node *node);
 
 /* plumbing.c */
 void callpath_find_landmarks(void);

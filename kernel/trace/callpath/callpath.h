@@ -68,6 +68,7 @@ struct callpath_totals {
  * @record: what the function hook writes to the ring buffer
  * @options: of enum callpath_option
  * @readers: goes up when the ring buffer may have got a new reader
+ * @tracing: whether the instance's tracer is ours
  * @tr: the instance
  * @usual_record: what @record is unless one of the tracer's options overrides it
  * @size_kb: of each table
@@ -80,19 +81,19 @@ struct callpath_totals {
  * @announced: the counters as of the last heading in paths_pipe
  * @list: in the list of allocated instances
  * @hotplug: for the CPU hotplug callback
- * @tracing: whether the instance's tracer is ours
  * @departed: see departed.c
  * @departed_bytes: the memory that those take
  * @pipe: see pipe.c
  * @timer: see timer.c
  *
- * Hits read the first four members without the lock.
+ * Hits read the first five members without the lock.
  */
 struct callpath {
 	struct callpath_cpu __percpu	*cpus;
 	enum callpath_record		record;
 	unsigned int			options;
 	unsigned long			readers;
+	bool				tracing;
 
 	struct trace_array		*tr;
 	enum callpath_record		usual_record;
@@ -106,7 +107,6 @@ struct callpath {
 	struct callpath_totals		announced;
 	struct list_head		list;
 	struct hlist_node		hotplug;
-	bool				tracing;
 	struct list_head		departed;
 	size_t				departed_bytes;
 

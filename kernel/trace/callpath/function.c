@@ -15,7 +15,7 @@ static void callpath_function_call(unsigned long ip, unsigned long parent_ip,
 	struct callpath_node *leaf;
 	struct callpath_hit hit;
 
-	if (unlikely(!tr->function_enabled) || !callpath_hit_begin(&hit, tr))
+	if (!callpath_hit_begin(&hit, tr, true))
 		return;
 
 	record = READ_ONCE(hit.cp->record);
@@ -74,8 +74,7 @@ static void set_tracing(struct trace_array *tr, bool on)
 {
 	callpath_lock();
 	callpath_forget_departed(tr->callpath);
-	tr->callpath->tracing = on;
-	tr->function_enabled = on;
+	WRITE_ONCE(tr->callpath->tracing, on);
 	callpath_unlock();
 }
 

@@ -2,7 +2,7 @@
 /*
  * What every source does with a hit:
  *
- *	if (!callpath_hit_begin(&hit, tr))
+ *	if (!callpath_hit_begin(&hit, tr, false))
  *		return;
  *	leaf = callpath_hit_walk(&hit, &origin, false);
  *	callpath_hit_count(&hit, leaf);
@@ -59,8 +59,13 @@ static __always_inline void callpath_hit_leave(struct callpath_hit *hit)
 	raw_local_irq_restore(hit->irqflags);
 }
 
-/* Count the hit, if it is one. On true, interrupts are off and there is a table. */
-static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct trace_array *tr)
+/*
+ * Count a hit, unless it is to be ignored. On true, interrupts are off and
+ * hit->table is set, until callpath_hit_end(). @function says that the hit
+ * comes from ftrace's function hook.
+ */
+static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct trace_array *tr,
+					       bool function)
 {
 	unsigned int context = (preempt_count() & NMI_MASK) | 1;
 	struct callpath *cp = tr->callpath;
@@ -85,6 +90,13 @@ static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct 
 	/* Only now, as what lockdep calls is not a hit either. */
 	if (!raw_irqs_disabled_flags(hit->irqflags))
 		trace_hardirqs_off();
+
+	/*
+	 * ftrace does not wait for a preempted callback when the top instance's
+	 * tracer stops. Test with interrupts off, so that an IPI waits for the hit.
+	 */
+	if (function && unlikely(!READ_ONCE(cp->tracing)))
+		goto no_hit;
 
 	/* With interrupts off, it may be an interrupt's entry code rather than the task. */
 	if (unlikely(READ_ONCE(callpath_owner) == current) && in_task() &&

@@ -163,7 +163,7 @@ static enum hrtimer_restart callpath_timer_tick(struct hrtimer *hrtimer)
 		return HRTIMER_NORESTART;
 
 	skipped = set_next_tick(ticker);
-	if (!pid_filtered_out(tr) && callpath_hit_begin(&hit, tr)) {
+	if (!pid_filtered_out(tr) && callpath_hit_begin(&hit, tr, false)) {
 		local_add(skipped, &hit.table->counters[CALLPATH_SKIPPED_TICKS]);
 		callpath_hit_count(&hit, walk_sample(&hit, get_irq_regs()));
 		callpath_hit_end(&hit);

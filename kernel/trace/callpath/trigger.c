@@ -90,7 +90,7 @@ static void callpath_trigger(struct event_trigger_data *data, struct trace_buffe
 	if (!rec && (trigger->weight || rcu_access_pointer(data->filter)))
 		return;
 
-	if (!callpath_hit_begin(&hit, file->tr))
+	if (!callpath_hit_begin(&hit, file->tr, false))
 		return;
 
 	origin.subject = callpath_table_find(hit.table, &hit.table->root, CALLPATH_EVENT,

@@ -203,3 +203,22 @@ load tracer
 		[[ $output = *"Operation not permitted"* ]]
 	done
 }
+
+@test "a mode's option works in each instance, and ends with the nop tracer" {
+	mkdir instances/{a,b}
+	echo 1 | tee instances/{a,b}/options/callpath-id
+	check "$(cat instances/{a,b}/callpath/record | xargs)" = "id id"
+	echo call >instances/a/callpath/record
+	echo 1 >instances/a/options/callpath-id
+	echo nop >instances/b/current_tracer
+	check "$(cat instances/{a,b}/callpath/record | xargs)" = "id stack"
+}
+
+@test "a change of tracer that fails leaves the timer on" {
+	start kp_target
+	echo all >callpath/timer
+	exec 4<trace_pipe
+	run ! bash -c 'echo nop >current_tracer'
+	exec 4<&-
+	check "$(<callpath/timer)" = all
+}

@@ -75,6 +75,7 @@ struct callpath_totals {
  * @max_depth: of each table
  * @allocated: whether online CPUs get tables
  * @users: the sources that count here: the tracer, triggers and the timer
+ * @stale: the counts are from before these sources, and callpath_start() will clear them
  * @release: frees the tables when there are none
  * @retired: the paths of the tables that have been replaced
  * @totals: their counters
@@ -101,6 +102,7 @@ struct callpath {
 	unsigned int			max_depth;
 	bool				allocated;
 	unsigned int			users;
+	bool				stale;
 	struct delayed_work		release;
 	struct callpath_report		retired;
 	struct callpath_totals		totals;
@@ -220,7 +222,11 @@ extern const struct file_operations callpath_cost_fops;
 extern const struct file_operations callpath_timer_fops;
 extern const struct file_operations callpath_timer_hz_fops;
 
+/* function.c */
+void callpath_set_record(struct callpath *cp, enum callpath_record record);
+
 /* timer.c */
+void callpath_timer_stop(struct callpath *cp);
 void callpath_timer_destroy(struct callpath *cp);
 
 #endif /* _CALLPATH_H */

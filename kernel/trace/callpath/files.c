@@ -131,8 +131,7 @@ static ssize_t record_write(struct file *file, const char __user *ubuf, size_t l
 	if (record < 0)
 		return record;
 
-	WRITE_ONCE(callpath_file_state(file)->usual_record, record);
-	WRITE_ONCE(callpath_file_state(file)->record, record);
+	callpath_set_record(callpath_file_state(file), record);
 	return len;
 }
 

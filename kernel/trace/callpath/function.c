@@ -47,12 +47,31 @@ static struct tracer_opt record_options[] = {
 	{ }
 };
 
-static struct tracer_flags record_flags = { .opts = record_options };
+static struct tracer_flags record_flags = { .opts = record_options, .per_instance = true };
 
 static void end_record_option(struct callpath *cp)
 {
 	record_flags.val = 0;
 	WRITE_ONCE(cp->record, READ_ONCE(cp->usual_record));
+}
+
+/* Set the mode that applies while no option overrides it, and end any option. */
+void callpath_set_record(struct callpath *cp, enum callpath_record record)
+{
+	WRITE_ONCE(cp->usual_record, record);
+	end_record_option(cp);
+}
+
+/* The nop tracer was chosen, which is how tools such as trace-cmd stop all tracing. */
+void callpath_stop(struct trace_array *tr)
+{
+	struct callpath *cp = READ_ONCE(tr->callpath);
+
+	if (!cp)
+		return;
+
+	callpath_timer_stop(cp);
+	end_record_option(cp);
 }
 
 static int callpath_tracer_set_flag(struct trace_array *tr, u32 old_flags, u32 bit, int set)

@@ -373,18 +373,19 @@ int callpath_use(struct trace_array *tr)
 		ret = -ENOMEM;
 	else if (!cp->allocated)
 		ret = allocate_tables(cp);
-	if (!ret)
-		cp->users++;
+	if (!ret && !cp->users++)
+		cp->stale = true;
 	callpath_unlock();
 	return ret;
 }
 
-/* Follows callpath_use(). A source that is alone begins a new count. */
+/* The source has started. If it was the first, clear the counts of the previous run. */
 void callpath_start(struct trace_array *tr)
 {
 	callpath_lock();
-	if (tr->callpath->users == 1)
+	if (tr->callpath->stale)
 		callpath_clear(tr->callpath);
+	tr->callpath->stale = false;
 	callpath_unlock();
 }
 

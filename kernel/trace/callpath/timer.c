@@ -316,14 +316,13 @@ static int timer_configure(struct callpath_timer *timer, enum timer_mode mode, u
 	return 0;
 }
 
-/* Choosing the nop tracer is how tools such as trace-cmd stop all tracing. */
-void callpath_timer_stop(struct trace_array *tr)
+void callpath_timer_stop(struct callpath *cp)
 {
-	struct callpath *cp = READ_ONCE(tr->callpath);
+	if (!READ_ONCE(cp->timer))
+		return;
 
 	mutex_lock(&timer_mutex);
-	if (cp && cp->timer)
-		timer_configure(cp->timer, TIMER_OFF, cp->timer->hz);
+	timer_configure(cp->timer, TIMER_OFF, cp->timer->hz);
 	mutex_unlock(&timer_mutex);
 }
 

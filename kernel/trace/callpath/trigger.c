@@ -233,10 +233,11 @@ static int add_trigger(struct trace_event_file *file, struct ftrace_event_field 
 	if (ret)
 		goto free_data;
 
-	callpath_start(file->tr);
 	ret = attach_trigger(file, data);
 	if (ret)
 		callpath_trigger_free(data);
+	else
+		callpath_start(file->tr);
 	return ret;
 
 free_data:

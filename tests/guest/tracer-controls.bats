@@ -65,6 +65,22 @@ load tracer
 	done
 }
 
+@test "an event in the middle of a task switch is that of the task that leaves" {
+	needs_option X86
+	mkdir instances/only
+	cd instances/only
+	mkfifo /tmp/nothing
+	exec 4<>/tmp/nothing
+	echo 'p:leaving switch_mm_irqs_off' >>"$TRACING/dynamic_events"
+	echo $BASHPID >set_event_pid
+	echo callpath >events/kprobes/leaving/trigger
+	for _ in {1..10}; do
+		read -rt 0.02 -u4 || true
+	done
+	check "$(counted 'kprobes:leaving')" -gt 0
+	check "$(counted '(do_idle|kthread);.*')" -eq 0
+}
+
 @test "no memory is taken before the first use, and a size too large changes nothing" {
 	mkdir instances/new
 	cd instances/new

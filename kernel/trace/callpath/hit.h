@@ -46,8 +46,13 @@ void callpath_hit_time(struct callpath *cp, u64 start);
  */
 static inline bool callpath_event_pid_ignored(struct trace_array *tr)
 {
-	return this_cpu_read(tr->array_buffer.data->ignore_current) &&
-	       (rcu_access_pointer(tr->filtered_pids) || rcu_access_pointer(tr->filtered_no_pids));
+	struct trace_array_cpu *data = raw_cpu_ptr(tr->array_buffer.data);
+
+	if (!rcu_access_pointer(tr->filtered_pids) && !rcu_access_pointer(tr->filtered_no_pids))
+		return false;
+
+	/* From sched_switch until the stacks are switched, the previous task still runs. */
+	return data->task == current ? data->ignore_task : data->ignore_prev_task;
 }
 
 static __always_inline void callpath_hit_leave(struct callpath_hit *hit)

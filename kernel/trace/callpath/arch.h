@@ -13,6 +13,8 @@
 
 #ifdef CONFIG_X86_64
 
+#include <asm/tlbflush.h>
+
 /* Labels in ftrace_64.S. */
 extern char ftrace_caller_end[], ftrace_regs_caller_end[];
 
@@ -26,12 +28,19 @@ static inline bool callpath_is_ftrace_caller(unsigned long ip)
 }
 
 /*
- * An optimized kprobe jumps to a detour, which calls the handlers with a struct
- * pt_regs on top of the stack. That gets its last fields just before they run.
+ * An optimized kprobe jumps to a detour, which pushes a struct pt_regs and calls
+ * optimized_callback(). Whether that has filled in the fields which we need.
  */
 static inline bool callpath_detour_regs_ready(struct pt_regs *regs)
 {
-	return READ_ONCE_NOCHECK(regs->sp) == (unsigned long)(regs + 1);
+	return READ_ONCE_NOCHECK(regs->sp) == (unsigned long)(regs + 1) &&
+	       READ_ONCE_NOCHECK(regs->orig_ax) == ~0UL;
+}
+
+/* A task switch and text_poke() both run with another address space loaded. */
+static inline bool callpath_user_memory_is_current(void)
+{
+	return nmi_uaccess_okay();
 }
 
 #else /* CONFIG_ARM64 */
@@ -41,6 +50,8 @@ static inline bool callpath_is_ftrace_caller(unsigned long ip)
 {
 	return ip >= (unsigned long)ftrace_caller && ip < (unsigned long)ftrace_stub;
 }
+
+static inline bool callpath_user_memory_is_current(void) { return true; }
 
 #endif
 

@@ -158,10 +158,9 @@ static __always_inline void save_task_name(struct callpath_table *table)
 {
 	u64 task = current->self_exec_id << 32 | (u32)current->pid;
 
-	if (unlikely(table->last_task != task)) {
+	/* It fails if another CPU is saving a name. The next hit then tries again. */
+	if (unlikely(table->last_task != task) && trace_save_cmdline(current))
 		table->last_task = task;
-		tracing_record_taskinfo(current, TRACE_RECORD_CMDLINE | TRACE_RECORD_TGID);
-	}
 }
 
 /* @leaf is whatever the walk returned. Readers join a user stack to a stack, not to an id. */
@@ -176,6 +175,7 @@ void callpath_output(struct callpath *cp, struct callpath_table *table,
 	bool user_stack = cp->tr->trace_flags & TRACE_ITER_USERSTACKTRACE;
 	bool written;
 
+	save_task_name(table);
 	if (record == CALLPATH_RECORD_CALL || IS_ERR(leaf))
 		written = write_call(&writer, ip, parent_ip) && record == CALLPATH_RECORD_CALL;
 	else if (record == CALLPATH_RECORD_ID && !(leaf->flags & CALLPATH_SPILLED) && !user_stack)
@@ -183,9 +183,8 @@ void callpath_output(struct callpath *cp, struct callpath_table *table,
 	else
 		written = write_call(&writer, ip, parent_ip) && write_stack(&writer, leaf);
 
-	save_task_name(table);
 	if (unlikely(!written))
 		local_inc(&table->counters[CALLPATH_UNWRITTEN]);
-	else if (unlikely(user_stack))
+	else if (unlikely(user_stack) && callpath_user_memory_is_current())
 		ftrace_trace_userstack(cp->tr, writer.buffer, writer.trace_ctx);
 }

@@ -16,7 +16,7 @@ static const char * const event_plumbing[] = {
 	/* kprobes */
 	"kprobe_trace_func", "kprobe_dispatcher", "kprobe_ftrace_handler", "aggr_pre_handler",
 	"opt_pre_handler", "optimized_callback", "kprobe_int3_handler", "do_int3", "exc_int3",
-	"asm_exc_int3",
+	"asm_exc_int3", "fred_hwexc", "fred_entry_from_kernel", "asm_fred_entrypoint_kernel",
 	/* Return probes */
 	"kretprobe_trace_func", "kretprobe_dispatcher", "kretprobe_rethook_handler",
 	"__kretprobe_trampoline_handler", "rethook_trampoline_handler",

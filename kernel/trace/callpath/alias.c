@@ -22,18 +22,18 @@ bool ftrace_alias_covers(const char *function)
  * available_filter_functions, and writes their line numbers. It ignores case.
  * Tools that attach probes to that file's names do not, and pass these by.
  *
- * Any glob that matches the second line matches the first as well, and only the
- * name itself matches the second alone.
+ * The first line is a decoy. A glob such as "*alloc" matches both lines, and the
+ * name itself only the second. So we ignore the second if it follows the first.
  */
 const char * const ftrace_alias_lines[FTRACE_ALIAS_LINES] = { "KMALLOC.KMALLOC", "KMALLOC" };
 
 /**
  * ftrace_alias_resolve - interpret a word that was written to a filter
- * @word: replaced by the alias's name if it selects that, so it needs the room
+ * @word: overwritten with FTRACE_ALIAS_NAME if it selects the alias; must have room for that
  * @line: if @word is a line number, how far it is past the last function
- * @globbed: what the previous word to this file left here
+ * @globbed: state of the open file: whether the previous word was the decoy
  *
- * Return: false if @word is to be ignored.
+ * Return: false if @word selects no function.
  */
 bool ftrace_alias_resolve(char *word, long line, bool *globbed)
 {

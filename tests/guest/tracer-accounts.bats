@@ -148,7 +148,19 @@ load tracer
 	start twin_a_caller
 	reload true
 	check "$(<set_ftrace_filter) $(counted '')" = "twin_a_caller [twin_a] 5"
-	reload start kp_outer
+
+	echo twin_a_caller >set_ftrace_notrace
+	reload true
+	check "$(counted '')" -eq 5
+
+	# Another module that goes must not make the new filter pass for the old.
+	new_filter() {
+		insmod "$KERNEL_FILES/twin_b.ko"
+		start 'kp_outer twin_b_caller'
+		rmmod twin_b
+	}
+	start twin_a_caller
+	reload new_filter
 	rmmod twin_a
 	check "$(<set_ftrace_filter) $(counted '')" = "kp_outer [knownpaths] 5"
 }

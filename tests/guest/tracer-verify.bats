@@ -138,7 +138,11 @@ verify_until() {
 	# The ring buffer too, while yet another module has those addresses.
 	insmod "$KERNEL_FILES/twin_b.ko"
 	cat trace >/tmp/trace
+	echo 1 >options/latency-format
+	cat trace >/tmp/latency
+	echo 0 >options/latency-format
 	rmmod twin_b
+	diff <(grep -o 'twin_.*' /tmp/trace) <(grep -o 'twin_.*' /tmp/latency)
 	diff <(fold callpath/paths | sort) <(fold /tmp/trace | sort)
 	check "$(grep -c 'kp_target <-twin_a_caller' /tmp/trace)" -eq $((rounds * 2))
 }

@@ -84,6 +84,7 @@ struct callpath_totals {
  * @hotplug: for the CPU hotplug callback
  * @departed: see departed.c
  * @departed_bytes: the memory that those take
+ * @filter_resets: how often set_ftrace_filter was truncated; under its regex_lock
  * @pipe: see pipe.c
  * @timer: see timer.c
  *
@@ -111,6 +112,7 @@ struct callpath {
 	struct hlist_node		hotplug;
 	struct list_head		departed;
 	size_t				departed_bytes;
+	unsigned long			filter_resets;
 
 	struct callpath_pipe {
 		bool	busy;
@@ -164,12 +166,16 @@ struct callpath_function {
 	unsigned int	size;
 };
 
-bool callpath_module_function(struct module *mod, unsigned int *i,
-			      struct callpath_function *function);
+struct mod_kallsyms;
+
+bool callpath_next_function(const struct mod_kallsyms *symbols, unsigned int *i,
+			    struct callpath_function *function);
+void callpath_each_in_module(unsigned long ip, const char *name,
+			     int (*fn)(void *data, unsigned long start), void *data);
 
 /* departed.c */
 #ifdef CONFIG_MODULES
-void callpath_module_departs(struct callpath *cp, struct module *mod, bool init_only);
+void callpath_module_departs(struct callpath *cp, struct module *mod, bool init);
 void callpath_module_returns(struct callpath *cp, struct module *mod);
 void callpath_forget_departed(struct callpath *cp);
 bool callpath_print_departed(struct trace_iterator *iter, struct trace_seq *s, unsigned long ip,

@@ -88,6 +88,15 @@ static int callpath_tracer_set_flag(struct trace_array *tr, u32 old_flags, u32 b
 	return 0;
 }
 
+/* set_ftrace_filter is being replaced: departed.c must not add to it from the old one. */
+void callpath_filter_reset(struct trace_array *tr)
+{
+	struct callpath *cp = READ_ONCE(tr->callpath);
+
+	if (cp)
+		WRITE_ONCE(cp->filter_resets, cp->filter_resets + 1);
+}
+
 /* A change of tracer clears the ring buffer, and with it the need for old names. */
 static void set_tracing(struct trace_array *tr, bool on)
 {

@@ -88,7 +88,7 @@ bool callpath_is_event_plumbing(const struct callpath_node *frame, char *name)
 		return false;
 
 	/* Drop the offset, and the compiler's suffixes such as ".isra.0". */
-	callpath_name_address(name, frame->key, frame->flags & CALLPATH_EXACT);
+	callpath_name_frame(name, frame);
 	name[strcspn(name, "+.")] = '\0';
 
 	/* Each tracepoint has these two of its own. */

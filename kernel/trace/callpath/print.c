@@ -101,6 +101,7 @@ static bool has_departed(struct trace_iterator *iter, unsigned long ip)
 	return callpath_print_departed(iter, NULL, ip, 0);
 }
 
+/* The latency format peeks at the next entry, which can change iter->ent. */
 static void print_context(struct trace_iterator *iter)
 {
 	if (!(iter->tr->trace_flags & TRACE_ITER_CONTEXT_INFO))
@@ -122,6 +123,7 @@ static enum print_line_t print_departed_call(struct trace_iterator *iter)
 		return TRACE_TYPE_UNHANDLED;
 
 	print_context(iter);
+	entry = container_of(iter->ent, struct ftrace_entry, ent);
 	print_ip(iter, entry->ip, flags);
 	if (flags & TRACE_ITER_PRINT_PARENT) {
 		trace_seq_puts(&iter->seq, " <-");
@@ -131,23 +133,33 @@ static enum print_line_t print_departed_call(struct trace_iterator *iter)
 	return trace_handle_return(&iter->seq);
 }
 
-static enum print_line_t print_departed_stack(struct trace_iterator *iter)
+/* The @i-th frame of the current entry, which is a stack; 0 past its end. */
+static unsigned long stack_frame(struct trace_iterator *iter, int i)
 {
 	struct stack_entry *entry = container_of(iter->ent, struct stack_entry, ent);
 	unsigned long *frames = entry->caller;
+
+	if (i >= entry->size || (void *)&frames[i + 1] > (void *)entry + iter->ent_size)
+		return 0;
+	return frames[i];
+}
+
+static enum print_line_t print_departed_stack(struct trace_iterator *iter)
+{
 	bool departed = false;
+	unsigned long ip;
 	int i;
 
-	for (i = 0; i < entry->size && !departed; i++)
-		departed = has_departed(iter, frames[i]);
+	for (i = 0; !departed && (ip = stack_frame(iter, i)); i++)
+		departed = has_departed(iter, ip);
 	if (!departed)
 		return TRACE_TYPE_UNHANDLED;
 
 	print_context(iter);
 	trace_seq_puts(&iter->seq, "<stack trace>\n");
-	for (i = 0; i < entry->size; i++) {
+	for (i = 0; (ip = stack_frame(iter, i)); i++) {
 		trace_seq_puts(&iter->seq, " => ");
-		print_ip(iter, frames[i], iter->tr->trace_flags);
+		print_ip(iter, ip, iter->tr->trace_flags);
 		trace_seq_putc(&iter->seq, '\n');
 	}
 	return trace_handle_return(&iter->seq);

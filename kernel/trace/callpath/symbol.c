@@ -9,7 +9,7 @@
 #include "callpath.h"
 
 /* Name @ip in @name, of KSYM_SYMBOL_LEN bytes, without revealing the address. */
-void callpath_name_address(char *name, unsigned long ip, bool exact)
+static void name_address(char *name, unsigned long ip, bool exact)
 {
 	if (exact)
 		sprint_symbol(name, ip);
@@ -27,41 +27,21 @@ struct namesakes {
 	unsigned int	up_to_ip;
 };
 
-static void count_namesake(struct namesakes *namesakes, unsigned long start)
+static int count_namesake(void *data, unsigned long start)
 {
+	struct namesakes *namesakes = data;
+
 	namesakes->all++;
 	namesakes->up_to_ip += start <= namesakes->ip;
-}
-
-static int count_in_vmlinux(void *namesakes, unsigned long start)
-{
-	if (is_kernel_text(start))
-		count_namesake(namesakes, start);
 	return 0;
 }
 
-static void count_in_module(struct namesakes *namesakes, const char *name)
+static int count_in_vmlinux(void *data, unsigned long start)
 {
-	struct callpath_function function;
-	struct module *mod;
-	unsigned int i = 0;
-
-	if (!IS_ENABLED(CONFIG_MODULES))
-		return;
-
-	preempt_disable();
-	mod = __module_text_address(namesakes->ip);
-	while (mod && callpath_module_function(mod, &i, &function)) {
-		if (!strcmp(function.name, name))
-			count_namesake(namesakes, function.start);
-	}
-	preempt_enable();
+	return is_kernel_text(start) ? count_namesake(data, start) : 0;
 }
 
-/*
- * Turn a traced function's @name from "f+0x4/0x20 [m]" into "f module=m sympos=2".
- * @ip is its address, or 0 if its code may have been freed.
- */
+/* Turn the @name of the traced function at @ip from "f+0x4/0x20 [m]" into "f module=m sympos=2". */
 static void name_subject(char *name, unsigned long ip)
 {
 	struct namesakes namesakes = { .ip = ip };
@@ -73,8 +53,8 @@ static void name_subject(char *name, unsigned long ip)
 		snprintf(module, sizeof(module), "%.*s", (int)strcspn(open + 2, " ]"), open + 2);
 	name[len] = '\0';
 
-	if (ip && open)
-		count_in_module(&namesakes, name);
+	if (IS_ENABLED(CONFIG_MODULES) && open)
+		callpath_each_in_module(ip, name, count_namesake, &namesakes);
 	else if (is_kernel_text(ip))
 		kallsyms_on_each_match_symbol(count_in_vmlinux, name, &namesakes);
 
@@ -82,6 +62,14 @@ static void name_subject(char *name, unsigned long ip)
 		len += scnprintf(name + len, KSYM_SYMBOL_LEN - len, " module=%s", module);
 	if (namesakes.all > 1)
 		scnprintf(name + len, KSYM_SYMBOL_LEN - len, " sympos=%u", namesakes.up_to_ip);
+}
+
+/* Name the code at @frame's address in @name, of KSYM_SYMBOL_LEN bytes. */
+void callpath_name_frame(char *name, const struct callpath_node *frame)
+{
+	name_address(name, frame->key, frame->flags & CALLPATH_EXACT);
+	if (frame->parent->type == CALLPATH_ROOT)
+		name_subject(name, frame->key);
 }
 
 static void name_task(char *name, const struct callpath_task *task)
@@ -105,26 +93,18 @@ static void name_task(char *name, const struct callpath_task *task)
 /* Put the text that paths shows for @node in @name, of KSYM_SYMBOL_LEN bytes. */
 void callpath_name_node(char *name, const struct callpath_node *node)
 {
-	bool subject = node->parent->type == CALLPATH_ROOT;
-
 	switch (node->type) {
 	case CALLPATH_TASK:
 		name_task(name, callpath_node_payload(node));
 		break;
 	case CALLPATH_EVENT:
+	case CALLPATH_TRANSIENT:
 		strscpy(name, callpath_node_payload(node), KSYM_SYMBOL_LEN);
 		break;
 	case CALLPATH_USER:
 		snprintf(name, KSYM_SYMBOL_LEN, "<%016lx>", node->key);
 		break;
-	case CALLPATH_TRANSIENT:
-		strscpy(name, callpath_node_payload(node), KSYM_SYMBOL_LEN);
-		if (subject)
-			name_subject(name, 0);
-		break;
 	default:
-		callpath_name_address(name, node->key, node->flags & CALLPATH_EXACT);
-		if (subject)
-			name_subject(name, node->key);
+		callpath_name_frame(name, node);
 	}
 }

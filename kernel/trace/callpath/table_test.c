@@ -66,7 +66,7 @@ static struct callpath_node *add(struct callpath_table *table, struct callpath_n
 static void add_path(struct kunit *test, struct callpath_table *table, const char *caller,
 		     bool truncated, u64 hits)
 {
-	struct callpath_node *node = add(table, &table->root, CALLPATH_TRANSIENT, 1, "f+0x0/0x9");
+	struct callpath_node *node = add(table, &table->root, CALLPATH_TRANSIENT, 1, "f");
 
 	KUNIT_ASSERT_NOT_NULL(test, node);
 	node = add(table, node, CALLPATH_TRANSIENT, 2, caller);

@@ -80,7 +80,7 @@ static struct callpath_node *walk_transient(struct callpath_table *table,
 	if (want->flags & CALLPATH_HIDDEN)
 		name[0] = '\0';
 	else
-		callpath_name_address(name, want->key, want->flags & CALLPATH_EXACT);
+		callpath_name_frame(name, want);
 	len = strlen(name) + 1;
 
 	/* Code of the same name, too, may unwind differently by now. */

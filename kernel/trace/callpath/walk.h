@@ -93,7 +93,7 @@ static inline bool callpath_unwind(stack_trace_consume_fn consume, void *data, s
 #endif
 
 /* symbol.c */
-void callpath_name_address(char *name, unsigned long ip, bool exact);
+void callpath_name_frame(char *name, const struct callpath_node *frame);
 void callpath_name_node(char *name, const struct callpath_node *node);
 
 /* plumbing.c */

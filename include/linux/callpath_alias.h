@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A name that ftrace's filters take for several functions, and that none has.
+ * In ftrace's filters, the name "kmalloc" stands for several functions.
  */
 #ifndef _LINUX_CALLPATH_ALIAS_H
 #define _LINUX_CALLPATH_ALIAS_H
@@ -9,7 +9,7 @@
 
 #define FTRACE_ALIAS_NAME	"kmalloc"
 
-/* The lines at the end of available_filter_functions. */
+/* The number of lines that it adds at the end of available_filter_functions. */
 #define FTRACE_ALIAS_LINES	(IS_ENABLED(CONFIG_CALLPATH_KMALLOC_ALIAS) ? 2 : 0)
 
 extern const char * const ftrace_alias_lines[];

@@ -65,7 +65,7 @@ static inline bool callpath_is_detour(unsigned long ip)
 	return !core_kernel_text(ip) && is_kprobe_optinsn_slot(ip);
 }
 
-/* A detour, or the copy of a probed instruction. Neither has ORC data. */
+/* An optimized kprobe's detour, or the copy of a probed instruction. Neither has ORC data. */
 static inline bool callpath_is_kprobe_slot(unsigned long ip)
 {
 	return !core_kernel_text(ip) && (is_kprobe_optinsn_slot(ip) || is_kprobe_insn_slot(ip));

@@ -1,6 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The tracer's state in one trace instance.
+ *
+ * Terms used throughout:
+ *
+ *   hit	one call of a traced function, one event or one timer tick
+ *   source	what makes hits: the function hook, a trigger or the timer
+ *   subject	what a hit is of: the function, the event or the interrupted task
+ *   path	a subject and the chain of its callers
+ *   table	one CPU's counted paths, by address; see table.h
+ *   report	counted paths by name, merged from tables; see report.h
  */
 #ifndef _CALLPATH_H
 #define _CALLPATH_H
@@ -20,7 +29,7 @@ enum callpath_record {
 	CALLPATH_RECORD_STACK,
 };
 
-/* The options that take a hit off its fastest route. */
+/* Options that add work to each hit. */
 enum callpath_option {
 	CALLPATH_VERIFY		= BIT(0),
 	CALLPATH_TIME_HITS	= BIT(1),
@@ -39,11 +48,11 @@ struct callpath_cost {
 /**
  * struct callpath_cpu - an instance's state on one CPU
  * @table: where hits go; NULL while the instance is not in use
- * @other: the table about to take its place, or the one that it has replaced
- * @scratch: outlives the tables, which point to it
- * @unserved: hits that could not touch a table, all of them missed
+ * @other: during a swap, first the new table and then the old one
+ * @scratch: working memory for walks, kept when the table is replaced
+ * @unserved: hits that found no table to use; they count as missed
  * @cost: how long hits took
- * @told: the refused entries that trace_pipe has shown, since the buffer began as stream
+ * @told: how many refused entries trace_pipe has reported, and the buffer's start time then
  */
 struct callpath_cpu {
 	struct callpath_table	*table;
@@ -64,29 +73,29 @@ struct callpath_totals {
 
 /**
  * struct callpath - an instance's state, under callpath_lock()
- * @cpus: per CPU
+ * @cpus: the state on each CPU
  * @record: what the function hook writes to the ring buffer
- * @options: of enum callpath_option
+ * @options: a mask of enum callpath_option
  * @readers: goes up when the ring buffer may have got a new reader
  * @tracing: whether the instance's tracer is ours
  * @tr: the instance
  * @usual_record: what @record is unless one of the tracer's options overrides it
- * @size_kb: of each table
- * @max_depth: of each table
- * @allocated: whether online CPUs get tables
- * @users: the sources that count here: the tracer, triggers and the timer
+ * @size_kb: the size of each table
+ * @max_depth: the most frames that a path keeps
+ * @allocated: whether the online CPUs have tables
+ * @users: the number of sources that are running
  * @stale: the counts are from before these sources, and callpath_start() will clear them
- * @release: frees the tables when there are none
+ * @release: frees the tables when no source is running
  * @retired: the paths of the tables that have been replaced
- * @totals: their counters
+ * @totals: the counters of those tables
  * @announced: the counters as of the last heading in paths_pipe
- * @list: in the list of allocated instances
+ * @list: in callpath_instances
  * @hotplug: for the CPU hotplug callback
- * @departed: see departed.c
- * @departed_bytes: the memory that those take
+ * @departed: the records of unloaded modules; see departed.c
+ * @departed_bytes: the memory that they take
  * @filter_resets: how often set_ftrace_filter was truncated; under its regex_lock
- * @pipe: see pipe.c
- * @timer: see timer.c
+ * @pipe: whether paths_pipe is open, and its unread text; see pipe.c
+ * @timer: the timer source, made on first use; see timer.c
  *
  * Hits read the first five members without the lock.
  */
@@ -202,7 +211,7 @@ ssize_t callpath_file_set(struct file *file, const char __user *ubuf, size_t len
 int callpath_file_choice(const char __user *ubuf, size_t len, const char * const *choices,
 			 size_t nr_choices);
 
-/* A file that @show prints and that @store, which may be NULL, takes writes for. */
+/* Define callpath_<name>_fops. @store is NULL for a read-only file. */
 #define CALLPATH_FILE(name, show, store)					\
 static int name##_open(struct inode *inode, struct file *file)			\
 {										\

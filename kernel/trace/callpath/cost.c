@@ -63,7 +63,7 @@ static int cost_set(struct callpath *cp, unsigned int on)
 	for_each_possible_cpu(cpu)
 		per_cpu_ptr(cp->cpus, cpu)->cost = (struct callpath_cost) { .min = U64_MAX };
 
-	/* A hit that sees the option finds the figures reset. */
+	/* Make sure that a hit which sees the option also sees the reset. */
 	kick_all_cpus_sync();
 	callpath_set_option(cp, CALLPATH_TIME_HITS, true);
 	return 0;

@@ -64,7 +64,10 @@ int callpath_file_release(struct inode *inode, struct file *file)
 /* Long enough for any setting. */
 #define WORD_SIZE	16
 
-/* Take the whole of a write as one word, with or without space around it. */
+/*
+ * Take the whole of a write as one word. Unlike kstrtouint_from_user(), allow
+ * space and CRLF around it, and refuse a NUL inside it.
+ */
 static char *read_word(char *buf, const char __user *ubuf, size_t len)
 {
 	if (len >= WORD_SIZE)
@@ -251,7 +254,7 @@ void callpath_init_tracefs(struct trace_array *tr, struct dentry *parent)
 	}
 }
 
-/* The instance is going. It has no open files, no tracer and no triggers. */
+/* The instance is being removed. It has no open files, no tracer and no triggers. */
 void callpath_destroy(struct trace_array *tr)
 {
 	if (!tr->callpath)

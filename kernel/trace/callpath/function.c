@@ -126,7 +126,7 @@ static int callpath_tracer_init(struct trace_array *tr)
 	}
 	tracing_start_cmdline_record();
 
-	/* Last, so that a failure loses nothing and setting up makes no hits. */
+	/* Do this last, so that a failure keeps the old counts and set-up is not counted. */
 	callpath_start(tr);
 	set_tracing(tr, true);
 	return 0;
@@ -142,7 +142,7 @@ static void callpath_tracer_reset(struct trace_array *tr)
 	end_record_option(tr->callpath);
 }
 
-/* The definitions so far may have gone to another reader. */
+/* A new reader may have missed the definitions of ids, so have output.c repeat them. */
 static void callpath_tracer_start(struct trace_array *tr)
 {
 	WRITE_ONCE(tr->callpath->readers, READ_ONCE(tr->callpath->readers) + 1);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The hits that leave the fastest route.
+ * The rare parts of a hit: the fallback, verification, losses and timing.
  */
 #include "hit.h"
 
@@ -12,7 +12,7 @@ static struct callpath_node *fast_walk(struct callpath_table *table,
 	return callpath_orc_walk(table, origin->subject, origin->ip, origin->sp, origin->bp);
 }
 
-/* One path can have two leaves, if an NMI added a twin of one of its nodes. */
+/* One path can have two leaves, if an NMI added a duplicate of one of its nodes. */
 static bool same_path(const struct callpath_node *a, const struct callpath_node *b)
 {
 	if (IS_ERR(a) || IS_ERR(b))
@@ -40,7 +40,7 @@ static struct callpath_node *verify_walk(struct callpath_table *table, struct ca
 
 	/*
 	 * Between the walks another CPU may have removed a BPF program or a
-	 * trampoline. A wrong rule is still wrong the next time.
+	 * trampoline. So try both again: a wrong rule would still differ.
 	 */
 	leaf = fast_walk(table, origin);
 	stock = callpath_walk_stock(table, origin);

@@ -29,9 +29,10 @@ struct callpath_hit {
 /*
  * Zero, or the context of the hit that this CPU is handling, in any instance.
  *
- * ftrace's recursion lock will not do. It takes one call from inside a callback
- * for an interrupt that preempt_count does not show yet. With interrupts off
- * only an NMI can come, and nothing traceable runs before it shows.
+ * This keeps the tracer's own calls from being counted. ftrace's recursion lock
+ * would let one through, as it allows for an interrupt that preempt_count does
+ * not show yet. We run with interrupts off, so only an NMI can come, and that
+ * shows in preempt_count before it calls anything traceable.
  */
 DECLARE_PER_CPU(unsigned int, callpath_context);
 
@@ -92,7 +93,7 @@ static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct 
 	raw_cpu_write(callpath_context, context);
 	barrier();
 
-	/* Only now, as what lockdep calls is not a hit either. */
+	/* After setting the context, so that lockdep's own calls are not counted. */
 	if (!raw_irqs_disabled_flags(hit->irqflags))
 		trace_hardirqs_off();
 
@@ -103,12 +104,15 @@ static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct 
 	if (function && unlikely(!READ_ONCE(cp->tracing)))
 		goto no_hit;
 
-	/* With interrupts off, it may be an interrupt's entry code rather than the task. */
+	/*
+	 * Skip the calls of the task that holds our lock. If interrupts were off,
+	 * the caller may be an interrupt's entry code, so count it.
+	 */
 	if (unlikely(READ_ONCE(callpath_owner) == current) && in_task() &&
 	    !raw_irqs_disabled_flags(hit->irqflags))
 		goto no_hit;
 
-	/* tracing_cpumask raises this count, but so do other tracers while they write. */
+	/* ->disabled is a quick test for tracing_cpumask, but other tracers raise it too. */
 	if (unlikely(raw_cpu_read(tr->array_buffer.data->disabled.counter)) &&
 	    !cpumask_test_cpu(raw_smp_processor_id(), tr->tracing_cpumask))
 		goto no_hit;
@@ -130,7 +134,7 @@ no_hit:
 	return false;
 }
 
-/* With @need_frames, a full table gives a spilled path rather than an error. */
+/* With @need_frames, a path that the table has no room for is built in scratch memory. */
 static __always_inline struct callpath_node *
 callpath_hit_walk(struct callpath_hit *hit, const struct callpath_origin *origin, bool need_frames)
 {
@@ -146,7 +150,7 @@ callpath_hit_walk(struct callpath_hit *hit, const struct callpath_origin *origin
 	return leaf;
 }
 
-/* Account for the hit, whatever the walk gave. True if the table holds it. */
+/* Count the hit on its path, or as dropped or missed. True if it has a path in the table. */
 static __always_inline bool callpath_hit_count(struct callpath_hit *hit, struct callpath_node *leaf)
 {
 	if (IS_ERR(leaf) || unlikely(leaf->flags & CALLPATH_SPILLED)) {

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The life of an instance's tables.
+ * Allocating, replacing and freeing an instance's tables.
  *
  * A table only grows. To drain or resize it, or to make it forget a module,
  * we put an empty one in its place and move its counts, by name, to the
  * instance's retired paths.
  *
  * Hits run with interrupts off, and only online CPUs touch their tables. So a
- * table that its CPU swaps out in an interrupt is at once out of use, whether
- * or not RCU is watching.
+ * CPU swaps its table in an IPI, after which nothing uses the old one. RCU would
+ * not do, as hits also come where it is not watching.
  */
 #include <linux/sched/signal.h>
 #include <linux/cpuhotplug.h>
@@ -25,10 +25,10 @@
 static DEFINE_MUTEX(callpath_mutex);
 static enum cpuhp_state hotplug_state;
 
-/* Those that have tables. */
+/* The instances that have tables. */
 LIST_HEAD(callpath_instances);
 
-/* The task in callpath_lock(), whose calls are the tracer's own. */
+/* The task that holds the lock. Its calls are the tracer's own, and are not counted. */
 struct task_struct *callpath_owner __read_mostly;
 
 static void release_tables(struct work_struct *work);
@@ -40,7 +40,7 @@ void callpath_lock(void)
 	WRITE_ONCE(callpath_owner, current);
 }
 
-/* For the files, as a reader of a large table holds the lock for long. */
+/* File operations use this, as a reader of a large table can hold the lock for long. */
 int callpath_lock_killable(void)
 {
 	if (mutex_lock_killable(&callpath_mutex))
@@ -50,7 +50,7 @@ int callpath_lock_killable(void)
 	return 0;
 }
 
-/* For closing a file, which cannot fail, and wants the lock only to make no hits. */
+/* ->release() takes the lock only to keep its kfree()s from being counted, so it need not wait. */
 bool callpath_trylock(void)
 {
 	if (!mutex_trylock(&callpath_mutex))
@@ -97,7 +97,7 @@ struct callpath *callpath_of(struct trace_array *tr)
 	return cp;
 }
 
-/* No hit can come any more. */
+/* All sources must have stopped. */
 static void free_tables(struct callpath *cp)
 {
 	struct callpath_cpu *state;
@@ -134,7 +134,7 @@ void callpath_free(struct callpath *cp)
 	kfree(cp);
 }
 
-/* A table stays while the lock is held, but a CPU that comes up may add one. */
+/* The lock keeps a table in place, but a CPU that comes online gets one without it. */
 static struct callpath_table *table_of(struct callpath *cp, int cpu)
 {
 	lockdep_assert_held(&callpath_mutex);
@@ -178,7 +178,7 @@ static void swap_tables(void *data)
 	struct callpath_cpu *state = data;
 	struct callpath_table *table = state->table;
 
-	/* A first table is put in place from any CPU. Hits follow the pointer. */
+	/* Another CPU may install the first table, so publish its contents before the pointer. */
 	smp_store_release(&state->table, state->other);
 	state->other = table;
 }
@@ -202,7 +202,7 @@ static void add_counters(struct callpath_totals *totals, struct callpath_table *
 		totals->counters[i] += local_read(&table->counters[i]);
 }
 
-/* Keep the counts of a table that is out of use. */
+/* Move the counts of a table that has been swapped out to cp->retired. */
 static void retire_table(struct callpath *cp, struct callpath_table *table)
 {
 	add_counters(&cp->totals, table);
@@ -262,7 +262,7 @@ static void empty_table(struct callpath *cp, int cpu, bool keep)
 	drop_other_table(cp, cpu);
 }
 
-/* Runs without the lock, but all who replace a table or its size hold off hotplug. */
+/* Needs no lock: whoever replaces a table, or changes its size, holds cpus_read_lock(). */
 static int callpath_cpu_online(unsigned int cpu, struct hlist_node *node)
 {
 	struct callpath *cp = hlist_entry(node, struct callpath, hotplug);
@@ -276,7 +276,7 @@ static int callpath_cpu_online(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-/* No initcall does this, as a trigger can start from the command line before those. */
+/* This is no initcall, as trace_trigger= starts a trigger before initcalls run. */
 static int prepare_first_use(void)
 {
 	int ret;
@@ -320,7 +320,7 @@ static int allocate_tables(struct callpath *cp)
 	return 0;
 }
 
-/* Trade idle tables for their paths by name, unless those would take more room. */
+/* Free idle tables and keep their paths in cp->retired, unless that takes more memory. */
 static void release_tables(struct work_struct *work)
 {
 	struct callpath *cp = container_of(work, struct callpath, release.work);
@@ -389,7 +389,7 @@ void callpath_start(struct trace_array *tr)
 	callpath_unlock();
 }
 
-/* The source's last hit must be over. */
+/* A source has stopped. */
 void callpath_unuse(struct trace_array *tr)
 {
 	callpath_lock();
@@ -450,7 +450,7 @@ void callpath_clear(struct callpath *cp)
 	memset(&cp->totals, 0, sizeof(cp->totals));
 	memset(&cp->announced, 0, sizeof(cp->announced));
 
-	/* What an earlier reader left. A present one owns its text: see its release. */
+	/* Free unread text, unless the pipe is open: its reader copies it without our lock. */
 	if (!smp_load_acquire(&cp->pipe.busy)) {
 		kvfree(cp->pipe.text);
 		memset(&cp->pipe, 0, sizeof(cp->pipe));
@@ -459,8 +459,8 @@ void callpath_clear(struct callpath *cp)
 }
 
 /*
- * Move the counts to the retired paths, from @cpu on, until those grow large.
- * Return the CPU to go on with, or nr_cpu_ids if none is left.
+ * Move the tables' counts to cp->retired, from @cpu on, but stop when that nears
+ * its memory limit. Return the next CPU to drain, or nr_cpu_ids if none is left.
  */
 unsigned int callpath_drain(struct callpath *cp, unsigned int cpu)
 {
@@ -516,7 +516,7 @@ void callpath_read_totals(struct callpath *cp, struct callpath_totals *totals)
 	}
 }
 
-/* Add all paths to @report, leaving them in place. It is of no use after a failure. */
+/* Copy all paths to @report. After a failure it is incomplete, and must be cleared. */
 int callpath_read_paths(struct callpath *cp, struct callpath_report *report)
 {
 	struct callpath_table *table;
@@ -536,7 +536,7 @@ int callpath_read_paths(struct callpath *cp, struct callpath_report *report)
 	return callpath_report_add_report(report, &cp->retired);
 }
 
-/* The sum of all paths' counts, which takes no memory. */
+/* The sum of all paths' counts, found without allocating. */
 u64 callpath_read_held(struct callpath *cp)
 {
 	struct callpath_table *table;

@@ -24,8 +24,8 @@
 /*
  * struct callpath_rule:
  *
- * size		of a fixed-size frame, else NOT_FIXED
- * bp_slot	how far below this frame's sp its bp is saved; 0 if we hold it
+ * size		the frame's size if that is fixed, else NOT_FIXED
+ * bp_slot	how far below this frame's sp its bp is saved; 0 if the walk has it already
  * step		for the other frames, how to find the caller's sp, with:
  * sp_offset	as in ORC
  * bp_words	how many words below the caller's sp its bp is; 0 if unchanged
@@ -39,7 +39,7 @@ enum orc_step {
 	STEP_REGS,	/* from a struct pt_regs */
 	STEP_DETOUR,	/* from the one that an optimized kprobe saved */
 	STEP_END,	/* there is no caller */
-	STEP_LOST,	/* there is no telling who called */
+	STEP_LOST,	/* the caller cannot be found */
 };
 
 /* Larger than any stack, so that the bounds check also catches these frames. */
@@ -81,7 +81,7 @@ static void learn_call(struct callpath_node *frame, const struct orc_entry *orc)
 		rule->step = STEP_SWITCH;
 		break;
 	case ORC_REG_SP:
-		/* Its caller may go under another node, which knows no bp_slot. */
+		/* Its caller may be put under another node, whose bp_slot is wrong for it. */
 		if (frame->flags & CALLPATH_TRAMPOLINE)
 			rule->step = STEP_SP;
 		else if (orc->sp_offset >= rule_reach(rule) &&
@@ -100,7 +100,7 @@ void callpath_learn(struct callpath_node *frame)
 
 	*rule = (struct callpath_rule) { .size = NOT_FIXED, .step = STEP_STOCK };
 
-	/* Every other step fetches bp. A subject's rule is all zeros. */
+	/* Only a fixed-size step leaves bp on the stack. A subject's rule is all zeros. */
 	if (parent->rule.size != NOT_FIXED) {
 		if (parent->rule.bp_words)
 			rule->bp_slot = parent->rule.bp_words * SLOT;
@@ -113,7 +113,7 @@ void callpath_learn(struct callpath_node *frame)
 		return;
 	}
 
-	/* After a call that does not return comes unrelated code. */
+	/* Look up the call itself: if it never returns, unrelated code follows it. */
 	orc = unwind_orc_entry(frame->flags & CALLPATH_EXACT ? frame->key : frame->key - 1);
 	if (!orc)
 		return;
@@ -177,13 +177,13 @@ unsigned long callpath_real_caller(struct callpath_table *table, const struct ca
 	return unwind_recover_ret_addr(state, ip, (unsigned long *)sp);
 }
 
-/* What a walk needs only now and then, kept out of the way of its registers. */
+/* State that a walk seldom needs. It is in memory, to leave registers for the main loop. */
 struct orc_walk {
 	unsigned long	visited;
 	bool		recovering;
 };
 
-/* Step from @node to @ip, which is not among its children as it stands. */
+/* Step from @node to @ip, which is no plain child: it is new, transient or a return hook. */
 static noinline struct callpath_node *
 walk_unknown(struct callpath_table *table, struct callpath_node *node, unsigned long ip,
 	     unsigned long sp, struct orc_walk *walk)
@@ -328,7 +328,10 @@ interrupt:
 	ip = peek((unsigned long)&regs->ip);
 	bp = peek((unsigned long)&regs->bp);
 
-	/* An interrupt lands anywhere, and the hot child is for the leaf. */
+	/*
+	 * Skip ->hot: interrupted addresses rarely repeat, and walk_end() caches
+	 * this node's leaf there.
+	 */
 	child = callpath_table_find(table, node, CALLPATH_FRAME, ip);
 	if (child) {
 		node = child;

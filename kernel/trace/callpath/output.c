@@ -7,14 +7,14 @@
 
 #include "callpath.h"
 
-/* An epoch takes at most this share of a CPU's buffer, and this long. */
+/* An epoch ends after this fraction of a CPU's buffer, or this much time. */
 #define EPOCHS_PER_BUFFER	4
 #define EPOCH_JIFFIES		HZ
 
 /* The ring buffer's own header on a small entry. */
 #define EVENT_HEADER_SIZE	4
 
-/* Never called. Its address ends a stack that was cut, for any reader to name. */
+/* Never called. Its address is the last frame of a cut stack, so any reader shows the mark. */
 void __stack_truncated(void)
 {
 }
@@ -38,7 +38,7 @@ static __always_inline bool commit(struct writer *writer)
 	return true;
 }
 
-/* A hidden frame has the depth of its parent, which then overwrites it. */
+/* A hidden frame has its parent's depth, so the parent overwrites it. */
 static __always_inline void copy_frames(unsigned long *frames, const struct callpath_node *leaf)
 {
 	const struct callpath_node *node;
@@ -78,7 +78,7 @@ static __always_inline bool write_stack(struct writer *writer, const struct call
 	return commit(writer);
 }
 
-/* In pieces of a fixed size, which a print format can show without a plugin. */
+/* Write a path in entries of a fixed size, which trace-cmd can print without a plugin. */
 static noinline bool write_definition(struct writer *writer, struct callpath_table *table,
 				      const struct callpath_node *leaf)
 {
@@ -163,7 +163,10 @@ static __always_inline void save_task_name(struct callpath_table *table)
 		table->last_task = task;
 }
 
-/* @leaf is whatever the walk returned. Readers join a user stack to a stack, not to an id. */
+/*
+ * @leaf is what the walk returned, possibly an error. With userstacktrace we
+ * write stacks in place of ids, as readers can join a user stack only to those.
+ */
 void callpath_output(struct callpath *cp, struct callpath_table *table,
 		     enum callpath_record record, struct callpath_node *leaf,
 		     unsigned long ip, unsigned long parent_ip, unsigned long irqflags)

@@ -16,10 +16,10 @@ struct snapshot {
 	loff_t			cursor_pos;
 };
 
-/* What all open snapshots take. They share the limit of one report. */
+/* The memory of all open snapshots, which share the limit of one report. */
 static atomic_long_t snapshot_bytes;
 
-/* Needs a snapshot_drop(), on failure too. The totals are always good. */
+/* Call snapshot_drop() even if this fails. snap->totals is valid either way. */
 static int snapshot_take(struct snapshot *snap, struct callpath *cp)
 {
 	struct callpath_report *report = &snap->report;
@@ -49,7 +49,7 @@ static int stats_show(struct seq_file *m, void *v)
 	if (callpath_lock_killable())
 		return -EINTR;
 
-	/* Only the number of paths takes memory to find. */
+	/* Without memory for a snapshot, show all but the number of paths. */
 	named = !snapshot_take(&snap, cp);
 	seq_printf(m, "hits: %llu\n", counters[CALLPATH_HITS]);
 	seq_printf(m, "held: %llu\n", named ? snap.report.hits : callpath_read_held(cp));
@@ -73,7 +73,7 @@ static int stats_show(struct seq_file *m, void *v)
 
 CALLPATH_FILE(stats, stats_show, NULL);
 
-/* The list's head stands for the heading. */
+/* The list's head is the first item, for which paths_show() prints the heading. */
 static void *paths_next(struct seq_file *m, void *v, loff_t *pos)
 {
 	struct snapshot *snap = m->private;
@@ -173,7 +173,7 @@ static int paths_open(struct inode *inode, struct file *file)
 	return ret;
 }
 
-/* Only there for "echo > paths". Appending would look like a clear, and is none. */
+/* Let "echo > paths" succeed; open() has cleared. Refuse ">>", which clears nothing. */
 static ssize_t paths_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
 {
 	return file->f_flags & O_APPEND ? -EINVAL : len;

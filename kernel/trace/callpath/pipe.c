@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * paths_pipe, the file that takes the counts away.
+ * paths_pipe, the file that gives out each count once.
  *
  * A reader's first read drains the tables and ranks the retired paths. Each
- * read then takes as many whole paths from the top as fit. The text of those
- * belongs to the instance until it has been copied out, so that a reader with
- * a small or a bad buffer leaves the rest to the next.
+ * read then removes as many whole paths from the top as fit. Their text is kept
+ * in the instance until it has been copied out, so whatever one reader leaves
+ * unread goes to the next.
  *
  * If the paths of all CPUs are too many to hold by name at once, a reading has
  * several such rounds, each with a heading of its own.
@@ -174,7 +174,7 @@ static int paths_pipe_release(struct inode *inode, struct file *file)
 	struct callpath *cp = callpath_file_state(file);
 	bool locked = callpath_trylock();
 
-	/* Hands the text over. Pairs with pipe_claim() and callpath_clear(). */
+	/* Done with the text. Pairs with pipe_claim() and callpath_clear(). */
 	smp_store_release(&cp->pipe.busy, false);
 	callpath_release_soon(cp);
 	kfree(file->private_data);

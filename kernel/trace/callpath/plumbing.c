@@ -35,7 +35,7 @@ static const char * const event_plumbing[] = {
 	"do_el1_brk64", "el1_dbg", "el1_brk64", "el1h_64_sync_handler", "el1h_64_sync",
 };
 
-/* The functions that a walk knows by address, as a lookup on each hit would be slow. */
+/* Functions that a walk must recognize. Their ranges are looked up once, as that is slow. */
 enum landmark {
 	OUR_CALLBACK,
 	PID_FILTER,
@@ -79,7 +79,7 @@ bool callpath_is_breakpoint_entry(unsigned long ip)
 	return is_within(BREAKPOINT, ip);
 }
 
-/* @name is KSYM_SYMBOL_LEN bytes to work in. */
+/* Whether @frame lies between a trigger and its event. @name is KSYM_SYMBOL_LEN of scratch. */
 bool callpath_is_event_plumbing(const struct callpath_node *frame, char *name)
 {
 	const struct callpath_node *parent = frame->parent;

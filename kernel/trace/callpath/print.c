@@ -46,8 +46,8 @@ static enum print_line_t print_definition(struct trace_iterator *iter, int flags
 }
 
 /*
- * Without the overwrite option a full buffer refuses entries, of which ftrace's
- * text shows nothing. A hit ends at its first refusal, so it counts once.
+ * Without the overwrite option a full buffer refuses entries, and ftrace's text
+ * does not say so. A hit stops writing at its first refusal, so it counts once.
  */
 #define REFUSED_FORMAT	"# entries-refused: %lu\n"
 
@@ -71,7 +71,7 @@ void callpath_print_header(struct seq_file *m)
 	trace_default_header(m);
 }
 
-/* A pipe has no header, so it tells of those since it last did. */
+/* trace_pipe has no header, so report the entries refused since the last such line. */
 static void print_newly_refused(struct trace_iterator *iter)
 {
 	struct array_buffer *array = iter->array_buffer;
@@ -113,7 +113,7 @@ static void print_context(struct trace_iterator *iter)
 		trace_print_context(iter);
 }
 
-/* These two take over from ftrace where it would give another module's names. */
+/* Print as ftrace would, but with the names that an unloaded module's addresses had. */
 static enum print_line_t print_departed_call(struct trace_iterator *iter)
 {
 	struct ftrace_entry *entry = container_of(iter->ent, struct ftrace_entry, ent);
@@ -170,7 +170,7 @@ enum print_line_t callpath_print_line(struct trace_iterator *iter)
 	if (iter->tr->trace_flags & (TRACE_ITER_BIN | TRACE_ITER_HEX | TRACE_ITER_RAW))
 		return TRACE_TYPE_UNHANDLED;
 
-	/* Only at the top of a batch: an entry that does not fit takes its text back. */
+	/* Only in an empty iter->seq: if the entry overflowed it, our line would be dropped too. */
 	if (!iter->buffer_iter && !trace_seq_used(&iter->seq))
 		print_newly_refused(iter);
 

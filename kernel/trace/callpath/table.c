@@ -11,7 +11,7 @@
 
 #include "table.h"
 
-/* A full table then has less than one node to a bucket. */
+/* A node is larger than this, so hash chains stay short in a full table. */
 #define BYTES_PER_BUCKET	32
 
 struct callpath_node callpath_no_node = {
@@ -79,7 +79,7 @@ callpath_table_find_payload(struct callpath_table *table, const struct callpath_
 		    node->type != want->type)
 			continue;
 
-		/* Its own payload may be shorter, and the last in the table. */
+		/* This node's payload may be shorter than @len: do not read past the table. */
 		if (offset + sizeof(*node) + len <= table->size &&
 		    !memcmp(callpath_node_payload(node), payload, len))
 			return node;

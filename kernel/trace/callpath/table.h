@@ -20,23 +20,23 @@
 
 enum callpath_type {
 	CALLPATH_ROOT,
-	/* Code that stays until we are told. The key is its address. */
+	/* Code of vmlinux or of a live module. The key is its address. */
 	CALLPATH_FRAME,
-	/* Code that can go unannounced, so the payload holds its name. */
+	/* Code that can be freed without notice, as BPF's can. The payload is its name. */
 	CALLPATH_TRANSIENT,
 	/* An interrupted address in user space. */
 	CALLPATH_USER,
 	/* Subjects other than a function, described by their payloads. */
 	CALLPATH_EVENT,
 	CALLPATH_TASK,
-	/* The end of a path. The key says whether it was cut, or its walk broke. */
+	/* The end of a path. The key is 1 if its outermost frames are missing. */
 	CALLPATH_LEAF,
 };
 
 enum callpath_flag {
-	/* The address is where the code is, not where a call returns to. */
+	/* The address is that of an interrupted or probed instruction, not a return address. */
 	CALLPATH_EXACT		= BIT(0),
-	/* So is its child's. */
+	/* This node's children are CALLPATH_EXACT. */
 	CALLPATH_EXACT_CHILD	= BIT(1),
 	/* The frame enters an interrupt; its child is the interrupted code. */
 	CALLPATH_INTERRUPT	= BIT(2),
@@ -69,9 +69,9 @@ struct callpath_rule {
  * @weight: the sum of an event's field over them
  * @defined: the epoch in which the ring buffer last got the path's definition
  * @next: the offset in the table of the next node in the hash chain
- * @depth: the frames from the subject to here, hidden ones aside
+ * @depth: the number of visible frames from the subject to here
  * @type: an enum callpath_type
- * @flags: of enum callpath_flag
+ * @flags: a mask of enum callpath_flag
  *
  * A payload, if there is one, follows the node.
  */
@@ -118,7 +118,7 @@ enum callpath_counter {
 	CALLPATH_NR_COUNTERS,
 };
 
-/* A stretch of the ring buffer in which a path is defined once. See output.c. */
+/* A stretch of the ring buffer in which each path's id is defined once. See output.c. */
 struct callpath_epoch {
 	unsigned long	number;
 	unsigned long	expires;
@@ -129,15 +129,15 @@ struct callpath_epoch {
 /**
  * struct callpath_table - the head of one allocation that also holds the nodes
  * @root: the parent of all subjects
- * @counters: here, so that they change hands together with the paths
- * @hash_shift: from a 64-bit hash to a bucket
- * @max_depth: the frames that a path keeps
- * @size: of the allocation
+ * @counters: kept in the table, so that one swap replaces them and the paths
+ * @hash_shift: turns a 64-bit hash into a bucket number
+ * @max_depth: the most frames that a path keeps
+ * @size: the size of the allocation
  * @used: the offset of the next new node
  * @first_id: a path's id is this plus the offset of its leaf
  * @scratch: the CPU's working memory for walks
  * @epoch: which definitions the ring buffer has
- * @last_task: the task that wrote to it last
+ * @last_task: the last task whose name was saved for the ring buffer
  * @buckets: offsets of nodes by parent and key, to find one among many children
  */
 struct callpath_table {
@@ -154,7 +154,7 @@ struct callpath_table {
 	u32			buckets[];
 };
 
-/* The hot child of a node that has none. A walk cannot go on from it. */
+/* The ->hot of a node without one, which spares the walk a test for NULL. */
 extern struct callpath_node callpath_no_node;
 
 struct callpath_table *callpath_table_alloc(unsigned long size, int numa_node);
@@ -192,7 +192,7 @@ callpath_table_bucket(struct callpath_table *table, const struct callpath_node *
 	return &table->buckets[hash >> table->hash_shift];
 }
 
-/* Only for the table's own CPU. */
+/* Only the table's own CPU may call this. */
 static __always_inline struct callpath_node *
 callpath_table_find(struct callpath_table *table, const struct callpath_node *parent,
 		    enum callpath_type type, unsigned long key)

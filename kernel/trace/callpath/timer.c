@@ -3,11 +3,11 @@
  * The timer source: hits on whatever a periodic interrupt finds running.
  *
  * Tick n is due at n periods on the monotonic clock. In "all" mode each CPU
- * takes every tick. In "one" mode the CPUs take turns, which needs no word
- * between them: the k-th of m CPUs takes the ticks that leave k modulo m.
+ * takes every tick. In "one" mode the CPUs take turns without having to
+ * communicate: the k-th of m CPUs takes tick n if n % m == k.
  *
- * A CPU that would not count a tick, by tracing_on or tracing_cpumask, lets its
- * timer run out. callpath_timer_resume() starts it again.
+ * A CPU does not restart its timer while tracing_on or tracing_cpumask excludes
+ * it. callpath_timer_resume() starts it again.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/seq_file.h>
@@ -36,7 +36,7 @@ static const char * const mode_names[] = {
 	[TIMER_ONE] = "one",
 };
 
-/* Only its own CPU starts a ticker, and only while that CPU has it @ready. */
+/* One CPU's timer. Only that CPU starts it, and only while @ready is set. */
 struct ticker {
 	struct hrtimer		hrtimer;
 	struct irq_work		resume;
@@ -81,7 +81,7 @@ static u64 set_next_tick(struct ticker *ticker)
 	return (now - due) / turns;
 }
 
-/* Samples are kept apart by process, as user addresses mean nothing without. */
+/* The subject is the process, as a user address has a meaning only within one. */
 static struct callpath_node *task_subject(struct callpath_table *table)
 {
 	struct callpath_task task = { .tgid = current->tgid, .exec = current->self_exec_id };
@@ -95,7 +95,7 @@ static struct callpath_node *task_subject(struct callpath_table *table)
 	BUILD_BUG_ON(sizeof(task.comm) != sizeof(current->comm));
 	memcpy(task.comm, current->comm, sizeof(task.comm));
 
-	/* Or a process that keeps changing its name would fill one hash chain. */
+	/* Hash the name too, or a process that keeps renaming itself would fill one chain. */
 	want.key = jhash(&task, sizeof(task), hash_ptr(table, 32));
 
 	return callpath_table_find_payload(table, &want, &task, sizeof(task)) ?:
@@ -194,7 +194,7 @@ static void timer_resume(struct irq_work *work)
 	}
 }
 
-/* Tracing was turned on, or has new CPUs. A traceon trigger does that in any context. */
+/* tracing_on or tracing_cpumask has changed. A traceon trigger calls this in any context. */
 void callpath_timer_resume(struct trace_array *tr)
 {
 	struct callpath *cp = READ_ONCE(tr->callpath);
@@ -209,7 +209,7 @@ void callpath_timer_resume(struct trace_array *tr)
 		irq_work_queue(&timer->resume);
 }
 
-/* These two run on @cpu. */
+/* The hotplug callbacks ticker_start() and ticker_stop() run on @cpu. */
 static int ticker_start(unsigned int cpu, struct hlist_node *node)
 {
 	struct callpath_timer *timer = hlist_entry(node, struct callpath_timer, hotplug);
@@ -267,7 +267,7 @@ static struct callpath_timer *timer_of(struct callpath *cp)
 	return timer;
 }
 
-/* After the tables' hotplug state, so that a new CPU has its table first. */
+/* Call this after callpath_use(), so that a new CPU gets its table before its timer. */
 static int prepare_hotplug(void)
 {
 	int ret;

@@ -13,7 +13,7 @@
  * struct callpath_trigger - the trigger on one event
  * @file: the event, in the instance that counts it
  * @weight: the field to sum, or NULL
- * @serial: its key in the tables; an event's address could be used again
+ * @serial: its key in the tables, unique even if the event's memory is reused
  * @subject: "system:event"
  */
 struct callpath_trigger {
@@ -279,7 +279,7 @@ static int callpath_trigger_parse(struct event_command *cmd_ops, struct trace_ev
 	return add_trigger(file, weight, param);
 }
 
-/* This comes before trace_trigger= is parsed, which is before any initcall. */
+/* Called from register_trigger_cmds(), as trace_trigger= is parsed before initcalls run. */
 int __init register_trigger_callpath_cmd(void)
 {
 	return register_event_command(&plain_command);

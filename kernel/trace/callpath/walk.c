@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What an address on the stack means for the path, whichever unwinder found it.
+ * Turning an address from the stack into a node, for either unwinder.
  */
 #include <linux/rcupdate.h>
 #include <linux/module.h>
@@ -69,7 +69,7 @@ struct callpath_node *callpath_walk_end(struct callpath_table *table,
 	       callpath_walk_add(table, &want, NULL, 0);
 }
 
-/* The address may have been other code last time, so the name has to match. */
+/* The address may have held other code at the last hit, so match by name as well. */
 static struct callpath_node *walk_transient(struct callpath_table *table,
 					    struct callpath_node *want)
 {
@@ -83,7 +83,7 @@ static struct callpath_node *walk_transient(struct callpath_table *table,
 		callpath_name_frame(name, want);
 	len = strlen(name) + 1;
 
-	/* Code of the same name, too, may unwind differently by now. */
+	/* A new program of the same name may unwind differently, so match the rule too. */
 	memcpy(name + len, &want->rule, sizeof(want->rule));
 	len += sizeof(want->rule);
 
@@ -115,7 +115,7 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 
 	lasting = is_lasting_text(ip);
 	if (!lasting && !__kernel_text_address(ip)) {
-		/* A module's last code runs when it no longer counts as text. */
+		/* The traced function is no text: its module is being freed. */
 		if (parent->type == CALLPATH_ROOT)
 			return ERR_PTR(-EFAULT);
 		return callpath_walk_end(table, parent, true);
@@ -144,7 +144,7 @@ struct callpath_node *callpath_walk_frame(struct callpath_table *table,
 	else
 		want.depth++;
 
-	/* A cached return hook would match before it was seen through. */
+	/* As a plain frame, a return hook would be found before its real caller is looked up. */
 	if (!lasting || callpath_is_return_hook(ip)) {
 		callpath_learn(&want);
 		return walk_transient(table, &want);

@@ -26,7 +26,7 @@
 #include "table.h"
 #include "arch.h"
 
-/* What is too large for the stack. A CPU has one for NMIs and one for the rest. */
+/* Working memory that is too large for the stack. A CPU has one for NMIs and one for the rest. */
 #define CALLPATH_NR_SCRATCH	2
 
 struct callpath_scratch {
@@ -54,7 +54,7 @@ static inline struct callpath_scratch *callpath_scratch(struct callpath_table *t
  * @ip: the first frame
  * @sp: its stack pointer
  * @bp: its frame pointer
- * @seen_as: its address as the stock unwinder gives it
+ * @seen_as: the stock unwinder's address for that frame; it skips the frames up to there
  * @regs: the interrupted registers, if the stock unwinder is to start there
  */
 struct callpath_origin {
@@ -141,7 +141,7 @@ static inline void callpath_learn(struct callpath_node *frame)
 		frame->flags |= CALLPATH_INTERRUPT | CALLPATH_EXACT_CHILD;
 }
 
-/* The stock unwinder has seen through the return hook @ip, if it got that far. */
+/* @ip is a return hook. Take the real caller from the path, where the unwinder put it. */
 static inline unsigned long callpath_real_caller(struct callpath_table *table,
 						 const struct callpath_node *leaf,
 						 unsigned long ip, unsigned long sp)

@@ -51,7 +51,7 @@ static bool leave_kprobe_slot(struct unwind_state *state)
 	return true;
 }
 
-/* Step to the caller. Return false if there is no way to. */
+/* Step to the caller. Return false if it cannot be found. */
 static bool next_frame(struct unwind_state *state)
 {
 	unsigned long ip = state->ip;
@@ -59,7 +59,7 @@ static bool next_frame(struct unwind_state *state)
 	if (callpath_is_kprobe_slot(ip))
 		return leave_kprobe_slot(state);
 
-	/* This is also set for a frame that was unwound by a guess, as BPF's are. */
+	/* ORC also sets this after a frame without ORC data, such as BPF's. That is no break. */
 	state->error = false;
 	unwind_next_frame(state);
 
@@ -81,7 +81,7 @@ static bool next_frame(struct unwind_state *state)
 
 /**
  * callpath_unwind - pass the addresses on the current stack to a function
- * @consume: the function, which gets a bad address too and can end the walk
+ * @consume: gets each address, even one that is no code; returns false to stop
  * @data: for @consume
  * @regs: where to begin, or NULL for here
  *

@@ -71,13 +71,14 @@ load tracer
 	cd instances/only
 	mkfifo /tmp/nothing
 	exec 4<>/tmp/nothing
-	echo 'p:leaving switch_mm_irqs_off' >>"$TRACING/dynamic_events"
+	echo 'p:to_user switch_mm_irqs_off' >>"$TRACING/dynamic_events"
+	echo 'p:to_kernel enter_lazy_tlb' >>"$TRACING/dynamic_events"
 	echo $BASHPID >set_event_pid
-	echo callpath >events/kprobes/leaving/trigger
+	echo callpath | tee events/kprobes/to_{user,kernel}/trigger
 	for _ in {1..10}; do
 		read -rt 0.02 -u4 || true
 	done
-	check "$(counted 'kprobes:leaving')" -gt 0
+	check "$(counted 'select.*;kprobes:to_[a-z]*')" -ge 10
 	check "$(counted '(do_idle|kthread);.*')" -eq 0
 }
 
@@ -194,6 +195,25 @@ load tracer
 	await ticking 01
 }
 
+@test "a mode's option works in each instance, and ends with the nop tracer" {
+	mkdir instances/{a,b}
+	echo 1 | tee instances/{a,b}/options/callpath-id
+	check "$(cat instances/{a,b}/callpath/record | xargs)" = "id id"
+	echo call >instances/a/callpath/record
+	echo 1 >instances/a/options/callpath-id
+	echo nop >instances/b/current_tracer
+	check "$(cat instances/{a,b}/callpath/record | xargs)" = "id stack"
+}
+
+@test "a change of tracer that fails leaves the timer on" {
+	start kp_target
+	echo all >callpath/timer
+	exec 4<trace_pipe
+	run ! bash -c 'echo nop >current_tracer'
+	exec 4<&-
+	check "$(<callpath/timer)" = all
+}
+
 @test "others cannot read or write the files, until the mount lets them read" {
 	nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
 
@@ -218,23 +238,4 @@ load tracer
 		run ! cat "$file"
 		[[ $output = *"Operation not permitted"* ]]
 	done
-}
-
-@test "a mode's option works in each instance, and ends with the nop tracer" {
-	mkdir instances/{a,b}
-	echo 1 | tee instances/{a,b}/options/callpath-id
-	check "$(cat instances/{a,b}/callpath/record | xargs)" = "id id"
-	echo call >instances/a/callpath/record
-	echo 1 >instances/a/options/callpath-id
-	echo nop >instances/b/current_tracer
-	check "$(cat instances/{a,b}/callpath/record | xargs)" = "id stack"
-}
-
-@test "a change of tracer that fails leaves the timer on" {
-	start kp_target
-	echo all >callpath/timer
-	exec 4<trace_pipe
-	run ! bash -c 'echo nop >current_tracer'
-	exec 4<&-
-	check "$(<callpath/timer)" = all
 }

@@ -31,19 +31,17 @@ probe() {
 	check "$(hits_of ';kp_write;probes:fexit' </tmp/folded)" -eq 1
 }
 
-# The hits of all probes in kp_outer() came by the module's path, and are at least so many.
-all_by_kp_task() {
+# all_end_in FRAMES HITS: there are at least so many hits, all from a system call by those frames.
+all_end_in() {
 	stop_and_read_stats
 	fold callpath/paths | tee /tmp/folded
-	check "${STATS[hits]}" -ge "$1"
-	check "$(hits_of "$SYSCALL;.*;kp_write;kp_task;kp_outer;probes:[a-z0-9]*" </tmp/folded)" \
+	check "${STATS[hits]}" -ge "$2"
+	check "$(hits_of "$SYSCALL;.*;vfs_write;[a-z_]*;$1;probes:[a-z0-9]*" </tmp/folded)" \
 		-eq "${STATS[hits]}"
 	all_verified
 }
 
-@test "a kprobe on any instruction has the whole path, as a breakpoint and optimized" {
-	is_optimized() { grep -q OPTIMIZED /sys/kernel/debug/kprobes/list; }
-
+@test "a breakpoint on any instruction has the whole path" {
 	needs_option CALLPATH_ORC
 	mkdir instances/probes
 	cd instances/probes
@@ -51,25 +49,36 @@ all_by_kp_task() {
 
 	# The kernel refuses the offsets that are within an instruction.
 	echo 0 >/proc/sys/debug/kprobes-optimization
-	offsets=()
 	for offset in {5..24}; do
-		! probe "at$offset" "p kp_outer+$offset" 2>/dev/null || offsets+=("$offset")
+		probe "at$offset" "p kp_outer+$offset" 2>/dev/null || true
 	done
 	kp task 1
-	all_by_kp_task 4
-
-	for offset in "${offsets[@]}"; do
-		echo '!callpath' >"events/probes/at$offset/trigger"
-	done
-	: >"$TRACING/dynamic_events"
 	echo 1 >/proc/sys/debug/kprobes-optimization
+	all_end_in 'kp_write;kp_task;kp_outer' 4
+}
+
+@test "an optimized kprobe has the whole path" {
+	takes_detour() { kp task 1 && grep -q ' hits: ' "$TRACING/callpath/paths"; }
+
+	needs_option CALLPATH_ORC
+	start opt_pre_handler
+	mkdir instances/probes
+	cd instances/probes
+	echo 1 >callpath/verify
+
+	# Only some instructions can give way to a jump. The first ones may be ftrace's.
+	for offset in {10..40}; do
+		probe inside "p kp_write+$offset" 2>/dev/null || continue
+		! grep OPTIMIZED /sys/kernel/debug/kprobes/list || break
+		echo '!callpath' >events/probes/inside/trigger
+		: >"$TRACING/dynamic_events"
+	done
+	grep OPTIMIZED /sys/kernel/debug/kprobes/list
+	await takes_detour
 	: >callpath/paths
-	echo 1 >tracing_on
-	probe first "p kp_outer+${offsets[0]}"
-	await is_optimized
 	kp task 1
 	kp task 1
-	all_by_kp_task 2
+	all_end_in kp_write 2
 }
 
 @test "a fault in another ftrace user's callback shows that callback" {
@@ -82,5 +91,5 @@ all_by_kp_task() {
 	stop_and_read_stats
 	fold callpath/paths | tee /tmp/folded
 	check "${STATS[mismatches]}" -eq 0
-	check "$(hits_of "$KNOWN;.*;bpf_prog_[^;]*;.*asm_exc_page_fault;.*" </tmp/folded)" -eq 5
+	check "$(hits_of "$KNOWN;.*bpf_prog_[^;]*;.*asm_exc_page_fault;.*" </tmp/folded)" -eq 5
 }

@@ -224,3 +224,16 @@ context_is_whole() {
 	check "$(grep -c '^m_start sympos=[1-9]$' /tmp/heads)" -eq 2
 	check "$(trace-histogram callpath/paths | grep -c '^# subject: ')" -eq 4
 }
+
+@test "a :stacktrace command on the traced function does not double its hits" {
+	mkdir instances/twice
+	cd instances/twice
+	for mode in stack id; do
+		start kp_target $mode
+		echo kp_target:stacktrace >>set_ftrace_filter
+		kp task 6
+		echo '!kp_target:stacktrace' >>set_ftrace_filter
+		check "$(fold ./trace | hits_of '')" -eq 6
+		echo nop >current_tracer
+	done
+}

@@ -358,7 +358,7 @@ static void ftrace_read(struct source *src)
 	src->state = &f;
 	src->pending = ftrace_pending;
 	src->why_empty =
-		"an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T'";
+		"an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T', or with -O callpath-stack for the callpath tracer";
 	while (!span_empty(in->window) || input_fill(in)) {
 		const char *start = in->window.ptr;
 		struct ftrace_head head;

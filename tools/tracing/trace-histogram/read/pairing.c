@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/diag.h"
+#include "read/doubles.h"
 #include "read/pairing.h"
 
 /* An entry in each context, and some that never get a stack. */
@@ -16,6 +18,7 @@ struct waiting {
 	enum irq_level level;
 	struct path *path;		/* where it was counted, once it has a kernel stack */
 	bool has_user_stack;
+	bool never_had_entry;		/* a stack alone, and not for a loss just before it */
 };
 
 struct cpu {
@@ -39,8 +42,11 @@ struct pairing {
 	struct dict subjects;
 	struct arena arena;
 	struct model *orphans;		/* stacks whose event is missing */
+	struct dict doubles;
 	const struct frame **frames;
 	u64 truncated;
+	u64 user_stacks;
+	u64 lost_before;		/* by the files that were read earlier */
 };
 
 struct pairing *pairing_new(struct source *src)
@@ -48,6 +54,7 @@ struct pairing *pairing_new(struct source *src)
 	struct pairing *p = xcalloc(1, sizeof(*p));
 
 	p->src = src;
+	p->lost_before = model_loss(src->model, LOSS_LOST);
 	p->orphans = model_new(src->model->by);
 	p->frames = xmalloc(2 * (MAX_STACK_DEPTH + 1) * sizeof(*p->frames));
 	return p;
@@ -251,8 +258,14 @@ static struct waiting *pairing_claim(struct pairing *p, const struct context *ct
 				     const struct stack *kernel_stack)
 {
 	struct lane *lane = pairing_lane(p, ctx);
-	struct waiting *entry = lane_find(lane, ctx, kernel_stack) ?: lane_push(lane, ctx);
+	struct waiting *entry = lane_find(lane, ctx, kernel_stack);
 
+	if (!entry) {
+		bool after_entry = lane->nr;
+
+		entry = lane_push(lane, ctx);
+		entry->never_had_entry = after_entry;
+	}
 	/* Whatever interrupted it has ended. */
 	lane->nr = entry - lane->waiting + 1;
 	if (entry->traced && !entry->path)
@@ -276,6 +289,8 @@ void pairing_kernel_stack(struct pairing *p, const struct context *ctx, struct s
 	}
 	entry->path = stack->last_path;
 	p->truncated += stack->cut;
+	if (unlikely(entry->never_had_entry) && entry->path)
+		doubles_suspect(&p->doubles, entry->path);
 }
 
 void pairing_user_stack(struct pairing *p, const struct context *ctx, const struct stack *stack)
@@ -285,6 +300,7 @@ void pairing_user_stack(struct pairing *p, const struct context *ctx, const stru
 	struct hit hit;
 
 	entry->has_user_stack = true;
+	p->user_stacks++;
 	if (kernel && !stack->depth)
 		return;
 	pairing_build(p, ctx, entry, &(struct stack){}, &hit);
@@ -314,7 +330,11 @@ static void pairing_adopt(struct pairing *p, struct model *model)
 			nr++;
 		}
 	}
-	model_merge_as(model, p->orphans, nr == 1 ? event : NULL);
+	doubles_judge(&p->doubles, p->src->model, p->orphans, &p->subjects);
+	for (size_t i = 0; i < p->orphans->nr_paths; i++) {
+		if (!doubles_has(&p->doubles, p->orphans->paths[i]))
+			model_add_path(model, p->orphans->paths[i], nr == 1 ? event : NULL);
+	}
 }
 
 void pairing_preview(struct pairing *p, struct model *model, const struct context *ctx,
@@ -330,11 +350,28 @@ void pairing_preview(struct pairing *p, struct model *model, const struct contex
 	}
 }
 
+/* ftrace counts the entries that it overwrote, and a hit with its stacks is two or three. */
+static void pairing_explain_lost(const struct pairing *p)
+{
+	u64 lost = model_loss(p->src->model, LOSS_LOST), entries = p->user_stacks, hits = 0;
+	const struct traced *traced;
+
+	dict_for_each(&p->subjects, traced) {
+		entries += traced->seen + traced->paired;
+		hits += traced->paired;
+	}
+	if (lost > p->lost_before && hits)
+		diag_note("%s: %llu entries were lost; as stacks are entries too, that is about %.0f hits",
+			  p->src->in.name, lost - p->lost_before,
+			  (double)(lost - p->lost_before) * hits / entries);
+}
+
 void pairing_free(struct pairing *p)
 {
 	const struct traced *traced;
 
 	pairing_adopt(p, p->src->model);
+	pairing_explain_lost(p);
 	model_add_loss(p->src->model, LOSS_TRUNCATED, NULL, p->truncated);
 	dict_for_each(&p->subjects, traced) {
 		if (traced->function && !traced->is_probe && traced->paired)
@@ -344,6 +381,7 @@ void pairing_free(struct pairing *p)
 	dict_release(&p->cpus);
 	hash_release(&p->lanes);
 	dict_release(&p->subjects);
+	dict_release(&p->doubles);
 	arena_release(&p->arena);
 	model_free(p->orphans);
 	free(p->frames);

@@ -123,7 +123,7 @@ static void tracedat_read(struct source *src)
 	/* The child moves the file's position at will, so it shows no progress. */
 	src->fd = -1;
 	src->why_empty =
-		"a trace.dat with no stacks or function entries; record with 'trace-cmd record -T'";
+		"a trace.dat with no stacks or function entries; record with 'trace-cmd record -T', or with -O callpath-stack for the callpath tracer";
 	if (fd >= 0) {
 		result = tracedat_decode(src, fd, false);
 		if (result == TRACEDAT_UNREADABLE)

@@ -46,11 +46,11 @@ check:
 	scripts/guest-tests
 
 check-all: check
-	scripts/check-series
-	scripts/check-install
-	scripts/check-kernels
-	scripts/check-selftests
-	scripts/check-stress
+	scripts/check/series
+	scripts/check/install
+	scripts/check/kernels
+	scripts/check/selftests
+	scripts/check/stress
 
 bench:
 	@scripts/bench

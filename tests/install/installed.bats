@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# The installed product. scripts/check-install prepares this folder and the guest.
+# The installed product. scripts/check/install prepares this folder and the guest.
 
 bats_require_minimum_version 1.5.0
 

@@ -78,7 +78,7 @@ plain_git() {
 		git -c core.excludesFile=/dev/null -c core.attributesFile=/dev/null "$@"
 }
 
-# Prints the files in our part of Linux's folders, less the ignored. It needs no .git.
+# Prints the files in our part of Linux's folders, except ignored ones. It needs no .git.
 files_present() (
 	empty=$(mktemp -d)
 	trap 'rm -rf "$empty"' EXIT

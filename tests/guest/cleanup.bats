@@ -16,7 +16,7 @@ user_state() {
 }
 
 as_nobody() {
-	# The checkout may lie in a private home.
+	# Other users may not be able to reach the checkout.
 	install -m 755 "$(command -v "$1")" /run/unprivileged
 	setpriv --reuid 65534 --regid 65534 --clear-groups /run/unprivileged "${@:2}"
 }
@@ -104,7 +104,7 @@ holds_perf_events() {
 			kill -KILL "$pid"
 			wait "$pid" || true
 			[ "$(leftovers)" != "$alive" ]
-			# From where neither pid can be seen.
+			# In a PID namespace that sees neither of the two processes.
 			# shellcheck disable=SC2086
 			run -0 unshare -pf --mount-proc trace-histogram $cleaner
 			[[ $output = *removed* ]]
@@ -162,7 +162,7 @@ holds_perf_events() {
 	[[ $output = *do_syscall_64* ]]
 }
 
-# Last, as it cannot be undone.
+# This test comes last, as lockdown cannot be undone.
 @test "in lockdown" {
 	echo confidentiality >/sys/kernel/security/lockdown
 	for source in '-l kmalloc' "-e $event"; do

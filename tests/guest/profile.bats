@@ -133,7 +133,7 @@ count_ticks() {
 			"$HOTSPOTS" dlopen 1500 "$WORKLOADS/plugin_one" "$WORKLOADS/plugin_two"
 		is_hot '^in_plugin_one'
 		is_hot '^in_plugin_two'
-		# What could have been either is left without a name, and counted.
+		# A frame that could belong to either file gets no name, and is counted as a loss.
 		[ "$backend" = callpath ] || [ "$(hits '^0x')" = 0 ]
 		[ "$backend" = perf ] || [[ $stderr = *"ambiguous=$(hits '^0x') "* ]]
 	done
@@ -164,7 +164,7 @@ count_ticks() {
 
 @test "a damaged program costs names, not the run" {
 	cp "$HOTSPOTS" damaged
-	# Where the section headers are, which running it does not need.
+	# Damage the offset of the section headers. The program still runs without them.
 	printf '\377\377\377\177' | dd of=damaged bs=1 seek=40 conv=notrunc status=none
 	folded -- ./damaged thread 300
 	is_hot '^\[damaged\+0x[0-9a-f]+\]$'

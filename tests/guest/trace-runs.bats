@@ -65,7 +65,7 @@ none_spins() {
 @test "text and JSON rank calls and faults alike" {
 	local format
 
-	# From now on, its own code causes no major fault.
+	# Load the program into the page cache, so that its own code causes no major fault.
 	syscall_cases major
 	for format in text json; do
 		{

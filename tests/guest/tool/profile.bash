@@ -5,7 +5,7 @@
 bats_require_minimum_version 1.5.0
 load kernel
 
-WORKLOADS=$(realpath "$BATS_TEST_DIRNAME/../../build/workloads")
+WORKLOADS=$(realpath "$BATS_TEST_DIRNAME/../../../build/workloads")
 HOTSPOTS=$WORKLOADS/hotspots
 BACKENDS=(perf)
 [ ! -d /sys/kernel/tracing/callpath ] || BACKENDS+=(callpath)

@@ -58,7 +58,7 @@ same_as_perf() {
 }
 
 @test "record joins kernel and user frames, with the boundary and lines" {
-	line=$(grep -n 'getppid();' "$BATS_TEST_DIRNAME/../workloads/hotspots.h")
+	line=$(grep -n 'getppid();' "$BATS_TEST_DIRNAME/../../workloads/hotspots.h")
 	run -0 trace-histogram record -l __task_pid_nr_ns --call-graph dwarf --lines \
 		-- "$HOTSPOTS" getppid 100
 	[[ $output = *'100 hits: '*' <= do_syscall_64'*$' --- user space ---\n <= '*getppid* ]]

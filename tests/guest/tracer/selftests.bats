@@ -11,7 +11,7 @@ bats_require_minimum_version 1.5.0
 }
 
 @test "our ftrace selftests, and Linux's own of the filters" {
-	ours=$BATS_TEST_DIRNAME/../../tools/testing/selftests/ftrace/test.d/callpath
+	ours=$BATS_TEST_DIRNAME/../../../tools/testing/selftests/ftrace/test.d/callpath
 	cd "$KERNEL_FILES/source/tools/testing/selftests/ftrace"
 	run -0 ./ftracetest --fail-unsupported --fail-unresolved -v -l /tmp/logs "$ours" \
 		test.d/00basic/basic2.tc test.d/ftrace/func-filter-glob.tc \

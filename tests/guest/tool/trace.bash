@@ -6,7 +6,7 @@ load capture
 
 # The start of an event's line.
 head='^ *([0-9]+\.[0-9]{3}|\?) \(( *[0-9]+\.[0-9]{3} ms| {9})\): [^ ].*/[0-9]+ '
-print_events=$BATS_TEST_DIRNAME/../../tools/tracing/trace-histogram/obj/print-events
+print_events=$BATS_TEST_DIRNAME/../../../tools/tracing/trace-histogram/obj/print-events
 
 setup() {
 	mkdir "$DISK/$BATS_TEST_NUMBER"

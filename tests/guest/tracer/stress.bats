@@ -3,7 +3,7 @@
 # guests: 6.12:4
 
 @test "a minute of everything at once" {
-	run "$BATS_TEST_DIRNAME/../../scripts/guest/stress" 60
+	run "$BATS_TEST_DIRNAME/../../../scripts/guest/stress" 60
 	[ "$status" -eq 0 ]
 	grep ^instances/ <<<"$output" | sed 's/^/# /' >&3
 }

@@ -3,9 +3,9 @@
 # guests: 6.12:2
 # What trace-cmd and KernelShark show of real recordings, with and without our plugins.
 
-load tracer
+load ../tracer/tracer
 
-TOOL=$BATS_TEST_DIRNAME/../../tools/tracing/trace-histogram
+TOOL=$BATS_TEST_DIRNAME/../../../tools/tracing/trace-histogram
 PLUGINS=$TOOL/obj/plugins
 # 20 calls on one CPU and 30 on the other.
 ON_BOTH_CPUS="taskset 1 sh -c 'echo task 20 >$KP/run'; taskset 2 sh -c 'echo task 30 >$KP/run'"

@@ -3,6 +3,7 @@
 #ifndef BASE_UTIL_H
 #define BASE_UTIL_H
 
+#include <errno.h>
 #include <linux/types.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -36,6 +37,8 @@ typedef __s64 s64;
 
 /* Exit statuses, beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE	2
+/* The errno that stands for wrong usage, and so for EXIT_USAGE. */
+#define EUSAGE		EDOM
 
 /* Out of memory, these say so and call exit(), so that atexit() handlers still clean up. */
 void *xmalloc(size_t size);

@@ -9,7 +9,7 @@
 #include "base/diag.h"
 #include "base/signals.h"
 #include "capture/child.h"
-#include "capture/tasks.h"
+#include "host/proc.h"
 
 #define BRIEF_MS	500
 #define GRACE_MS	2500
@@ -113,7 +113,7 @@ static void signal_family(const struct child *child, int sig)
 	struct int_list family = {};
 
 	int_list_add(&family, child->pid);
-	process_descendants(&family);
+	proc_add_descendants(&family);
 	for (size_t i = 0; i < family.nr; i++)
 		kill(family.items[i], sig);
 	free(family.items);

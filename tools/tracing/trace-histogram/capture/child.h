@@ -5,7 +5,7 @@
 
 #include "base/util.h"
 
-/* Zeroed, there is none. */
+/* A zeroed one stands for no command. */
 struct child {
 	int pid;
 	const char *name;
@@ -20,9 +20,9 @@ int child_fork(struct child *child, char **argv, bool mute);
 int child_exec(struct child *child);
 
 bool child_has_ended(struct child *child);
-/* Mention a failure of its own; or, if it still runs, ask it and its descendants to end. */
+/* If it has failed, warn of that. If it still runs, send it and its descendants SIGTERM. */
 void child_stop(struct child *child);
-/* The same, and after a while insist. */
+/* The same, and SIGKILL if it has not ended after a few seconds. */
 void child_finish(struct child *child);
 
 #endif /* CAPTURE_CHILD_H */

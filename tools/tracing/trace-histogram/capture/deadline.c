@@ -8,15 +8,12 @@
 
 #include "base/diag.h"
 #include "capture/deadline.h"
-#include "capture/tracing.h"
 
-#define NS_PER_S	1000000000ULL
-
-static void keep_deadline(int timer, struct tracefs_instance *instance, int parent)
+static void wait_for_deadline(int timer, int parent)
 {
 	u64 expiries;
 
-	/* Out of the reach of Ctrl-Z, and of a signal sent to the tool by its name. */
+	/* Its own session and name keep Ctrl-Z and 'pkill -STOP trace-histogram' away. */
 	setsid();
 	prctl(PR_SET_NAME, "th-deadline");
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -26,30 +23,37 @@ static void keep_deadline(int timer, struct tracefs_instance *instance, int pare
 		if (errno != EINTR)
 			_exit(EXIT_FAILURE);
 	}
-	_exit(!!tracing_write(instance, "tracing_on", "0"));
 }
 
-int deadline_open(struct deadline *deadline, struct tracefs_instance *instance)
+int deadline_open(struct deadline *deadline, const struct session *session,
+		  int (*expire)(void *data), void *data)
 {
-	int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), parent = getpid();
-	int pid = timer < 0 ? -1 : fork(), err = errno;
+	int parent = getpid(), timer, pid, err;
 
+	if (!session->opts->duration_ms)
+		return 0;
+	timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	pid = timer < 0 ? -1 : fork();
 	if (pid < 0) {
+		err = errno;
 		diag_error("cannot start the process that keeps --duration: %s", strerror(err));
 		return -err;
 	}
-	if (!pid)
-		keep_deadline(timer, instance, parent);
+	if (!pid) {
+		wait_for_deadline(timer, parent);
+		_exit(!!expire(data));
+	}
 	*deadline = (struct deadline){ pid, timer };
 	return 0;
 }
 
-void deadline_set(const struct deadline *deadline, u64 ns)
+void deadline_start(const struct deadline *deadline, const struct session *session)
 {
-	struct itimerspec when = { .it_value = { ns / NS_PER_S, ns % NS_PER_S } };
+	u64 ms = session->opts->duration_ms;
+	struct itimerspec when = { .it_value = { ms / 1000, ms % 1000 * 1000000 } };
 
 	if (deadline->pid)
-		timerfd_settime(deadline->timer, TFD_TIMER_ABSTIME, &when, NULL);
+		timerfd_settime(deadline->timer, 0, &when, NULL);
 }
 
 void deadline_close(struct deadline *deadline)

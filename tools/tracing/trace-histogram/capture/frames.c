@@ -3,76 +3,70 @@
 #include <sys/sysmacros.h>
 
 #include "base/diag.h"
-#include "capture/callpath.h"
 #include "capture/frames.h"
-#include "capture/perf.h"
-#include "capture/timer.h"
-#include "symbols/clock.h"
+#include "capture/source.h"
+#include "host/clock.h"
+#include "host/proc.h"
 #include "symbols/process.h"
 
-#define DEFAULT_STACK_SIZE	16384
-#define FORGET_NS		1000000000ULL
+#define FORGET_NS	NS_PER_S
+#define LOSS_AMBIGUOUS	"ambiguous"
 
-/*
- * The kernel's counts have no times but those of the drains around them, and an
- * address has no name if it held two libraries in between. So drain often after
- * new code is mapped: a library that is replaced loses its last eighth at most.
- */
-#define DRAIN_AGE_SHARE		8
-#define DRAIN_MIN_NS		200000000ULL
-#define DRAIN_MAX_NS		10000000000ULL
-/*
- * But the kernel names each frame anew in each drain, at far more than the cost
- * of a sample. Rest this long for each, so that many kernel paths slow the pace.
- */
-#define DRAIN_NS_PER_FRAME	100000ULL
-
-struct frames {
-	struct resolver resolver;
+struct user_frames {
+	struct consumer observer;
 	struct session *session;
 	struct symbols *symbols;
-	struct processes *processes;
+	struct processes *processes;	/* NULL if only the kernel's lines are wanted */
 	struct model *result;
-	u64 mapped_at;		/* when code was last mapped */
+	u64 mapped_at;
 	u64 forgot_at;
-	u64 nr_drained;		/* frames, since frames_tick() last began a drain */
 	bool rescan;
 };
 
-static struct frames frames;
+/* NULL unless the session has user frames. */
+static struct user_frames *frames_of(const struct session *session)
+{
+	return session->frames && session->frames->processes ? session->frames : NULL;
+}
 
 struct symbols *session_symbols(const struct session *session)
 {
-	return frames.symbols;
+	return session->frames ? session->frames->symbols : NULL;
 }
 
 const struct model *session_result(struct session *session)
 {
-	if (frames.result)
-		model_free(frames.result);
-	frames.result = frames.symbols ? symbols_complete(frames.symbols, session->model) : NULL;
-	return frames.result ?: session->model;
+	struct user_frames *f = session->frames;
+
+	if (!f)
+		return session->model;
+	if (f->result)
+		model_free(f->result);
+	f->result = symbols_complete(f->symbols, session->model);
+	return f->result ?: session->model;
 }
 
-static void scan(struct frames *f, int pid)
+static void scan(struct user_frames *f, int pid)
 {
+	const struct consumer *consumer = f->session->consumer;
+
 	if (proc_is_ours())
-		processes_scan(f->processes, pid, f->session->consumer->data_maps);
+		processes_scan(f->processes, pid, consumer && consumer->data_maps);
 }
 
-static void frames_start(struct resolver *resolver)
+static void on_listening(struct consumer *observer)
 {
-	struct frames *f = container_of(resolver, struct frames, resolver);
-	const struct int_list *pids = &f->session->opts->pids;
+	struct user_frames *f = container_of(observer, struct user_frames, observer);
+	const struct targets *targets = &f->session->targets;
 
 	f->mapped_at = clock_ns(CLOCK_MONOTONIC);
-	for (size_t i = 0; i < pids->nr; i++)
-		scan(f, pids->items[i]);
-	if (!pids->nr)
-		scan(f, session_follows_command(f->session) ? f->session->child.pid : -1);
+	for (size_t i = 0; i < targets->pids.nr; i++)
+		scan(f, targets->pids.items[i]);
+	if (!targets->pids.nr)
+		scan(f, targets->command ?: -1);
 }
 
-static void add_mapping(struct frames *f, const struct sideband *record)
+static void add_mapping(struct user_frames *f, const struct sideband *record)
 {
 	const struct mapping *mapping = &record->mapping;
 	struct map_event event = {
@@ -97,9 +91,9 @@ static void add_mapping(struct frames *f, const struct sideband *record)
 		f->mapped_at = record->time;
 }
 
-static void frames_sideband(struct resolver *resolver, const struct sideband *record)
+static void on_sideband(struct consumer *observer, const struct sideband *record)
 {
-	struct frames *f = container_of(resolver, struct frames, resolver);
+	struct user_frames *f = container_of(observer, struct user_frames, observer);
 
 	switch (record->kind) {
 	case SIDEBAND_MMAP:
@@ -125,20 +119,18 @@ static void frames_sideband(struct resolver *resolver, const struct sideband *re
 	}
 }
 
-/* Put @list behind the first @depth frames of @hit. */
-static void append(struct hit *hit, u32 depth, struct frame_list list)
+static void append(struct hit *hit, struct frame_list list)
 {
-	u32 nr = min(list.nr, SAMPLE_MAX_FRAMES - depth);
+	u32 nr = min(list.nr, SAMPLE_MAX_FRAMES - hit->depth);
 
 	if (nr)
-		memcpy(hit->frames + depth, list.frames, nr * sizeof(*list.frames));
-	hit->depth = depth + nr;
+		memcpy(hit->frames + hit->depth, list.frames, nr * sizeof(*list.frames));
+	hit->depth += nr;
 	hit->cut |= list.cut || nr < list.nr;
 }
 
-static void frames_resolve(struct resolver *resolver, const struct sample *sample, struct hit *hit)
+void frames_append(const struct session *session, const struct sample *sample, struct hit *hit)
 {
-	struct frames *f = container_of(resolver, struct frames, resolver);
 	bool dwarf = sample->source->call_graph == CALL_GRAPH_DWARF;
 	struct user_stack stack = {
 		.pid		= sample->pid,
@@ -151,22 +143,41 @@ static void frames_resolve(struct resolver *resolver, const struct sample *sampl
 		.stack_size	= sample->user_stack_size,
 	};
 
+	if (!frames_of(session))
+		return;
 	if (!stack.regs && !stack.nr_ips) {
 		if (!sample->user_mode || sample->source->format)
 			return;
 		stack.ips = &sample->ip;
 		stack.nr_ips = 1;
 	}
-	append(hit, hit->depth, symbols_unwind(f->symbols, &stack));
+	append(hit, symbols_unwind(session->frames->symbols, &stack));
 }
 
-static int source_prepare(const struct session *session, struct event_source *source)
+void frames_append_counted(struct session *session, u64 address, u64 since_ns, struct hit *hit)
 {
-	if (source->call_graph != CALL_GRAPH_DWARF)
-		return 0;
-	source->user_regs = symbols_regs_mask();
-	source->user_stack_size = session->opts->stack_size ?: DEFAULT_STACK_SIZE;
-	return source->user_regs ? 0 : -EOPNOTSUPP;
+	struct user_place place = {
+		hit->task.pid, hit->task.comm, since_ns, clock_ns(CLOCK_MONOTONIC), address
+	};
+	struct frame_list list;
+
+	if (!symbols_locate(session->frames->symbols, &place, &list))
+		model_add_loss(session->model, LOSS_AMBIGUOUS,
+			       "samples left unnamed, as their address held two files in turn; --backend perf tells them apart",
+			       hit->measures.hits);
+	append(hit, list);
+}
+
+u64 frames_mapped_at(const struct session *session)
+{
+	return session->frames->mapped_at;
+}
+
+static void on_loss(struct consumer *observer, const char *name, const char *what, int cpu,
+		    u64 count)
+{
+	session_tell_loss(container_of(observer, struct user_frames, observer)->session, name, what,
+			  cpu, count);
 }
 
 static bool source_has_user_frames(const struct event_source *source)
@@ -175,113 +186,89 @@ static bool source_has_user_frames(const struct event_source *source)
 	       source->kind == SOURCE_MINOR_FAULT || source->kind == SOURCE_MAJOR_FAULT;
 }
 
-static int frames_prepare(struct session *session)
+int frames_prepare(struct session *session)
 {
 	const struct capture_opts *opts = session->opts;
+	struct symbols *symbols;
 	bool user = false;
-	int err = 0;
 
-	for (size_t i = 0; i < session->nr_sources && !err; i++) {
+	for (size_t i = 0; i < session->nr_sources; i++)
 		user |= source_has_user_frames(session->sources[i]);
-		err = source_prepare(session, session->sources[i]);
-	}
 	if (!user && opts->lines && !opts->vmlinux)
 		diag_warning("--lines adds nothing here: give --vmlinux for kernel frames, or --call-graph for user frames");
-	if (err || (!user && !opts->lines))
-		return err;
+	if (!user && !opts->lines)
+		return 0;
 
-	frames.symbols = symbols_new(&(struct symbols_opts){
+	symbols = symbols_new(&(struct symbols_opts){
 		.vmlinux	= opts->vmlinux,
 		.debug_dirs	= opts->debug_dirs.items,
 		.lines		= opts->lines,
 		.addresses	= opts->addresses,
 	});
-	if (!frames.symbols)
+	if (!symbols)
 		return -EINVAL;
-	frames.session = session;
-	frames.processes = symbols_processes(frames.symbols);
-	frames.resolver = (struct resolver){
-		.start		= frames_start,
-		.sideband	= frames_sideband,
-		.resolve	= frames_resolve,
+	session->frames = xmalloc(sizeof(*session->frames));
+	*session->frames = (struct user_frames){
+		.observer	= {
+			.maps		= true,
+			.listening	= on_listening,
+			.sideband	= on_sideband,
+			.loss		= on_loss,
+		},
+		.session	= session,
+		.symbols	= symbols,
+		.processes	= user ? symbols_processes(symbols) : NULL,
 	};
-	if (user)
-		session->resolver = &frames.resolver;
 	return 0;
 }
 
-/* Before anything fires, or the buffers would fill up meanwhile. */
-static int frames_setup(struct session *session)
+void frames_warm_up(struct session *session)
 {
-	if (session->resolver && (session_timer(session) || session->opts->call_graph))
-		symbols_warm_up(frames.symbols);
-	return 0;
+	if (frames_of(session) && (sources_find(session, SOURCE_TIMER) || session->opts->call_graph))
+		symbols_warm_up(session->frames->symbols);
 }
 
-/* The timer's samples from user mode are one address each. */
-static bool frames_drained(struct session *session, struct hit *hit, struct span fields)
+struct consumer *frames_observer(const struct session *session)
 {
-	static const struct frame *room[SAMPLE_MAX_FRAMES];
-	struct user_place place = { hit->task.pid, hit->task.comm, session->drained_ns };
-	struct frame_list list;
-
-	frames.nr_drained += hit->depth;
-	if (!session->resolver || hit->depth != 1 || !(hit->frames[0]->flags & FRAME_USER))
-		return true;
-	place.address = hit->frames[0]->address;
-	place.last = clock_ns(CLOCK_MONOTONIC);
-	/* The kernel counts on while it is drained, in code that may have just been mapped. */
-	perf_read(session->perf);
-	if (!symbols_locate(frames.symbols, &place, &list))
-		model_add_loss(session->model, LOSS_AMBIGUOUS,
-			       "samples left unnamed, as their address held two files in turn; --backend perf tells them apart",
-			       hit->measures.hits);
-	hit->frames = room;
-	append(hit, 0, list);
-	return true;
+	return frames_of(session) ? &session->frames->observer : NULL;
 }
 
-static int frames_tick(struct session *session)
+int frames_open_stream(struct session *session, struct stream **stream)
 {
-	u64 now = clock_ns(CLOCK_MONOTONIC), horizon, pause;
+	struct stream_opts opts = { &session->targets, &session->end, frames_observer(session) };
 
-	if (!session->resolver)
+	if (!opts.consumer)
 		return 0;
-	if (now - frames.forgot_at >= FORGET_NS) {
-		/* What was stamped well before the last time has been read since. */
-		horizon = frames.forgot_at - min(frames.forgot_at, FORGET_NS);
-		processes_forget(frames.processes,
-				 session->callpath ? min(horizon, session->drained_ns) : horizon);
-		frames.forgot_at = now;
-		if (frames.rescan)
-			scan(&frames, -1);
-		frames.rescan = false;
-	}
-	pause = max((now - frames.mapped_at) / DRAIN_AGE_SHARE,
-		    frames.nr_drained * DRAIN_NS_PER_FRAME);
-	pause = min(max(pause, DRAIN_MIN_NS), DRAIN_MAX_NS);
-	if (!session->callpath || now - session->drained_ns < pause)
-		return 0;
-	frames.nr_drained = 0;
-	return callpath_drain(session->callpath);
+	*stream = stream_new(&opts);
+	session->ready_fd = stream_fd(*stream);
+	return stream_listen(*stream) ?: stream_open(*stream);
 }
 
-static void frames_release(struct session *session)
+void frames_tend(struct session *session, u64 needed_ns)
 {
-	if (frames.symbols)
-		symbols_print_notes(frames.symbols);
-	symbols_free(frames.symbols);
-	if (frames.result)
-		model_free(frames.result);
-	frames = (struct frames){};
+	struct user_frames *f = frames_of(session);
+	u64 now = clock_ns(CLOCK_MONOTONIC);
+
+	if (!f || now - f->forgot_at < FORGET_NS)
+		return;
+	/* Samples stamped well before the previous call have all been read by now. */
+	processes_forget(f->processes, min(f->forgot_at - min(f->forgot_at, FORGET_NS), needed_ns));
+	f->forgot_at = now;
+	if (f->rescan)
+		scan(f, -1);
+	f->rescan = false;
 }
 
-static const struct session_plugin frames_plugin = {
-	.prepare	= frames_prepare,
-	.setup		= frames_setup,
-	.drained	= frames_drained,
-	.tick		= frames_tick,
-	.release	= frames_release,
-};
+void frames_release(struct session *session)
+{
+	struct user_frames *f = session->frames;
 
-SESSION_PLUGIN(frames_plugin);
+	if (!f)
+		return;
+	symbols_print_notes(f->symbols);
+	symbols_free(f->symbols);
+	if (f->result)
+		model_free(f->result);
+	free(f);
+	session->frames = NULL;
+}

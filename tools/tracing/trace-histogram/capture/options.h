@@ -3,27 +3,7 @@
 #ifndef CAPTURE_OPTIONS_H
 #define CAPTURE_OPTIONS_H
 
-#include "base/util.h"
-
-#define MAX_CPUS	16384
-
-struct str_list {
-	const char **items;	/* ends with NULL, unless it is NULL */
-	size_t nr;
-	size_t max;
-};
-
-struct int_list {
-	int *items;
-	size_t nr;
-	size_t max;
-};
-
-enum backend_choice {
-	BACKEND_AUTO,
-	BACKEND_CALLPATH,
-	BACKEND_PERF,
-};
+#include "base/list.h"
 
 enum call_graph {
 	CALL_GRAPH_NONE,
@@ -49,31 +29,21 @@ struct capture_opts {
 	u64 duration_ms;
 	u64 max_events;
 	enum call_graph call_graph;
-	enum backend_choice backend;
+	const char *backend;		/* its name, or NULL for auto */
 	char **command;			/* ends with NULL; or NULL */
-
-	/* From the report options. */
-	const char *weight;
-	unsigned int by;
-
-	/* For plugins: the session does not look at these. */
 	const char *vmlinux;
 	struct str_list debug_dirs;
 	u64 stack_size;			/* --call-graph dwarf,SIZE */
-	bool addresses;			/* the report shows those of user frames */
 	bool lines;
 	bool no_inlines;
 	bool cost;
 	u64 table_kb;			/* or 0 to leave it to the backend */
-};
 
-void str_list_add(struct str_list *list, const char *item);
-void int_list_append(struct int_list *list, int item);
-/* Adds nothing if @item is there already. */
-void int_list_add(struct int_list *list, int item);
-bool int_list_has(const struct int_list *list, int item);
-/* Add "0,2-4". Returns false if @text is no such list of numbers up to @high. */
-bool int_list_parse(struct int_list *list, const char *text, int high);
+	/* Copied from the report options. */
+	const char *weight;
+	unsigned int by;
+	bool addresses;			/* the report shows the addresses of user frames */
+};
 
 void capture_opts_release(struct capture_opts *opts);
 

@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "capture/names.h"
-#include "capture/session.h"
+#include "capture/repeats.h"
+#include "host/names.h"
 
 struct site {
 	const char *name;
 	const struct frame *caller;
 };
-
-#define for_each_probe(probe, source) \
-	for (struct probe *probe = (source)->probes; \
-	     probe < (source)->probes + (source)->nr_probes; probe++)
 
 static bool is_same_name(const void *item, const void *key)
 {
@@ -68,6 +64,34 @@ bool repeats_check(struct repeats *repeats, const struct function *function,
 		hash_add(&repeats->sites, hash,
 			 memcpy(arena_alloc(&repeats->arena, sizeof(site)), &site, sizeof(site)));
 	return false;
+}
+
+bool repeats_take(struct repeats *repeats, const struct hit *hit)
+{
+	const struct function *function =
+		!hit->event && hit->depth > 1 ? function_called(hit->frames[0]->name) : NULL;
+
+	if (!function)
+		return false;
+	if (!symbol_is_part(span_of(function->symbol)))
+		return repeats_check(repeats, function, hit->frames[1]);
+	repeats->parts = repeats->parts ?: model_new(BY_COMM | BY_PID | BY_CPU);
+	model_add(repeats->parts, hit);
+	return true;
+}
+
+void repeats_flush(struct repeats *repeats, struct model *model)
+{
+	if (!repeats->parts)
+		return;
+	for (size_t i = 0; i < repeats->parts->nr_paths; i++) {
+		struct path *path = repeats->parts->paths[i];
+
+		if (!repeats_check(repeats, function_called(path->frames[0]->name), path->frames[1]))
+			model_add_path(model, path, path->event);
+	}
+	model_free(repeats->parts);
+	repeats->parts = NULL;
 }
 
 void repeats_release(struct repeats *repeats)

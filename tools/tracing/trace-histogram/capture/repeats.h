@@ -10,17 +10,13 @@
 #ifndef CAPTURE_REPEATS_H
 #define CAPTURE_REPEATS_H
 
-#include "base/arena.h"
-#include "base/hash.h"
+#include "capture/source.h"
 
-struct frame;
-struct function;
-struct session;
-
-/* Zeroed, it knows no call. */
+/* A zeroed one is ready for use. */
 struct repeats {
 	struct hash_table sites;
 	struct arena arena;
+	struct model *parts;	/* hits of .part functions, until repeats_flush() */
 };
 
 /* Once the sources are known: mark the functions and sources that this concerns. */
@@ -31,6 +27,13 @@ void repeats_prepare(struct session *session);
  */
 bool repeats_check(struct repeats *repeats, const struct function *function,
 		   const struct frame *caller);
+/*
+ * For hits that the kernel counted, which come in no order. Returns true if the caller
+ * is not to add @hit: it is a repeat, or is held back until all the others are known.
+ */
+bool repeats_take(struct repeats *repeats, const struct hit *hit);
+/* At the end of a drain: add what was held back, and is no repeat, to @model. */
+void repeats_flush(struct repeats *repeats, struct model *model);
 void repeats_release(struct repeats *repeats);
 
 #endif /* CAPTURE_REPEATS_H */

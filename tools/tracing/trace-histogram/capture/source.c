@@ -1,19 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <event-parse.h>
-#include <fnmatch.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <tracefs.h>
 
 #include "base/diag.h"
 #include "base/intern.h"
 #include "base/search.h"
 #include "base/signals.h"
-#include "capture/access.h"
-#include "capture/claim.h"
-#include "capture/names.h"
-#include "capture/session.h"
-#include "capture/tracing.h"
+#include "capture/source.h"
+#include "host/access.h"
+#include "host/tracepoints.h"
+#include "host/tracing.h"
+
+/* The kernel waits for an RCU grace period to let go of each tracepoint. */
+#define MANY_EVENTS	16
 
 static const char *const kind_names[] = {
 	[SOURCE_MINOR_FAULT]	= "faults:minor",
@@ -36,10 +34,22 @@ struct event_source *source_new(struct session *session, enum source_kind kind)
 	return source;
 }
 
-void source_free(struct event_source *source)
+void sources_release(struct session *session)
 {
-	free(source->probes);
-	free(source);
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		free(session->sources[i]->probes);
+		free(session->sources[i]);
+	}
+	free(session->sources);
+}
+
+struct event_source *sources_find(const struct session *session, enum source_kind kind)
+{
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		if (session->sources[i]->kind == kind)
+			return session->sources[i];
+	}
+	return NULL;
 }
 
 void source_add_probe(struct event_source *source, struct probe probe)
@@ -57,74 +67,6 @@ const struct probe *source_probe_at(const struct event_source *source, u64 ip)
 	size_t nr = count_up_to(source->probes, source->nr_probes, at, ip);
 
 	return nr && ip - source->probes[nr - 1].at < PROBE_SLACK ? &source->probes[nr - 1] : NULL;
-}
-
-static int compare_strings(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Looks at the one directory, as listing them all is slow. */
-static bool tracepoint_exists(const char *system, const char *event)
-{
-	struct stat st;
-
-	return !strchr(event, '/') &&
-	       !stat(tracing_path(intern_printf("events/%s/%s/trigger", system, event)), &st);
-}
-
-int tracepoints_match(const char *pattern, struct str_list *names)
-{
-	const char *split = strpbrk(pattern, ":/"), *system = "*", *event = pattern;
-	size_t first = names->nr;
-	int err = tracing_open();
-	char *text, *rest;
-
-	if (err)
-		return err;
-	if (split) {
-		system = split > pattern ? intern_span(span_between(pattern, split)) : "*";
-		event = split[1] ? split + 1 : "*";
-	}
-	if (!is_glob(system) && !is_glob(event) && strcmp(system, "ftrace") &&
-	    tracepoint_exists(system, event)) {
-		str_list_add(names, intern_printf("%s:%s", system, event));
-		return 0;
-	}
-	text = tracing_read(NULL, "available_events");
-	if (!text)
-		return access_explain_tracefs("read available_events", -errno);
-	for (rest = text; rest;) {
-		char *name = strsep(&rest, "\n"), *colon = strchr(name, ':');
-
-		/* Another run's probes could not be removed while we used them. */
-		if (!colon || span_starts(span_of(name), CLAIM_PREFIX))
-			continue;
-		*colon = '\0';
-		if (!fnmatch(system, name, 0) && !fnmatch(event, colon + 1, 0))
-			str_list_add(names, intern_printf("%s:%s", name, colon + 1));
-	}
-	free(text);
-	if (names->nr > first)
-		qsort(names->items + first, names->nr - first, sizeof(*names->items),
-		      compare_strings);
-	return 0;
-}
-
-int tracepoints_explain(const char *pattern)
-{
-	const char *split = strpbrk(pattern, ":/");
-	struct near_names near = { pattern };
-	struct str_list all = {};
-
-	tracepoints_match("*", &all);
-	for (size_t i = 0; i < all.nr; i++)
-		near_names_offer(&near, span_of(split ? all.items[i] :
-						strchr(all.items[i], ':') + 1));
-	diag_error("no event matches '%s': its module may not be loaded, and 'trace-histogram list' shows what there is%s",
-		   pattern, near_names_text(&near));
-	free(all.items);
-	return -ENOENT;
 }
 
 int source_load_format(struct session *session, struct event_source *source)
@@ -247,14 +189,8 @@ int sources_add_tracepoints(struct session *session, const char *pattern)
 int sources_add_functions(struct session *session, const char *spec)
 {
 	struct function_list list = {};
-	int err;
+	int err = functions_resolve(spec, &list);
 
-	for_each_plugin(row) {
-		err = (*row)->add_functions ? (*row)->add_functions(session, spec) : 0;
-		if (err)
-			return min(err, 0);
-	}
-	err = functions_resolve(spec, &list);
 	for (size_t i = 0; i < list.nr; i++) {
 		if (list.items[i]->selected)
 			continue;
@@ -275,15 +211,30 @@ void sources_add_faults(struct session *session, unsigned int faults)
 		source_new(session, SOURCE_MAJOR_FAULT);
 }
 
-int sources_add_requested(struct session *session)
+void sources_add_timer(struct session *session, u64 hz, bool in_turn)
 {
-	const struct capture_opts *opts = session->opts;
-	int err = 0;
+	struct event_source *source = source_new(session, SOURCE_TIMER);
 
-	for (size_t i = 0; i < opts->events.nr && !err; i++)
-		err = sources_add_tracepoints(session, opts->events.items[i]);
-	for (size_t i = 0; i < opts->functions.nr && !err; i++)
-		err = sources_add_functions(session, opts->functions.items[i]);
-	sources_add_faults(session, opts->faults);
-	return err;
+	source->frequency = hz;
+	source->in_turn = in_turn;
+}
+
+static size_t count_tracepoints(const struct session *session)
+{
+	size_t nr = 0;
+
+	for (size_t i = 0; i < session->nr_sources; i++)
+		nr += session->sources[i]->kind == SOURCE_TRACEPOINT;
+	return nr;
+}
+
+bool sources_are_slow_to_close(const struct session *session)
+{
+	return session->enabled_ns && count_tracepoints(session) >= MANY_EVENTS;
+}
+
+void sources_tell_wait(const struct session *session)
+{
+	diag_note("waiting for the kernel to let go of %zu events, which it does one by one",
+		  count_tracepoints(session));
 }

@@ -1,25 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Event sources: what can fire. They are added to a session before it starts,
+ * Sources: what can fire. They are added to a session before it starts,
  * and may be changed until then. The session owns them. Strings are interned.
  */
 #ifndef CAPTURE_SOURCE_H
 #define CAPTURE_SOURCE_H
 
-#include <linux/perf_event.h>
+#include "capture/session.h"
+#include "host/functions.h"
 
-#include "capture/functions.h"
-#include "capture/options.h"
+/* A prime, so that the timer does not fall into step with periodic work. */
+#define TIMER_DEFAULT_HZ	997ULL
+/* As in the kernel's tracer. */
+#define TIMER_MAX_HZ		10000
 
-struct frame;
-struct session;
-struct tep_event;
 struct tep_format_field;
 
 enum source_kind {
-	SOURCE_FUNCTIONS,	/* ftrace on the callpath backend, else one kprobe event */
+	SOURCE_FUNCTIONS,	/* entries of functions, and inlined copies */
 	SOURCE_TRACEPOINT,
-	SOURCE_KPROBE,		/* one probe, spelled out; perf only */
+	SOURCE_KPROBE,		/* one probe, in the words of kprobe_events */
 	SOURCE_MINOR_FAULT,
 	SOURCE_MAJOR_FAULT,
 	SOURCE_TIMER,
@@ -35,7 +35,7 @@ struct probe {
 	 * or NULL. All probes of a source must have the same names and types.
 	 */
 	const char *args;
-	u64 at;		/* where it was placed; starting sorts the probes by this */
+	u64 at;		/* its address, which a backend that needs it sets and sorts by */
 	const struct frame *frame;	/* private */
 	bool may_repeat;	/* set on starting: its hits go through repeats_check() */
 };
@@ -51,8 +51,6 @@ struct event_source {
 	bool optional;			/* kprobes: if all are refused, @format stays NULL */
 	bool user_abi;			/* fill in sample->user_regs_abi, even with no call graph */
 	enum call_graph call_graph;	/* starts as --call-graph */
-	u64 user_regs;			/* CALL_GRAPH_DWARF: perf's sample_regs_user */
-	u32 user_stack_size;		/* and sample_stack_user */
 	u64 frequency;			/* SOURCE_TIMER, in Hz; 0 for the default */
 	bool in_turn;			/* and each tick is on one CPU only */
 	void *priv;			/* the consumer's */
@@ -75,19 +73,17 @@ struct event_source {
 
 	/* Private. */
 	size_t max_probes;
-	size_t nr_refused;
-	size_t nr_notrace;		/* of those, copies in a function without an ftrace hook */
-	const char *first_refused;
 	bool needs_caller;		/* some probe may repeat */
-	bool refused;			/* it is not traced after all */
-	bool unsampled;			/* because perf may only count it */
-	struct tep_format_field *caller;	/* the return address, where stacks lack it */
-	size_t defined;			/* probes that exist in its kprobe event */
-	struct perf_event_attr attr;
 };
 
+#define for_each_probe(each, source) \
+	for (struct probe *each = (source)->probes; \
+	     each < (source)->probes + (source)->nr_probes; each++)
+
 struct event_source *source_new(struct session *session, enum source_kind kind);
-void source_free(struct event_source *source);
+void sources_release(struct session *session);
+/* The first of that kind, or NULL. */
+struct event_source *sources_find(const struct session *session, enum source_kind kind);
 void source_add_probe(struct event_source *source, struct probe probe);
 /* Which probe of a SOURCE_FUNCTIONS has fired at sample->ip? NULL if none has. */
 const struct probe *source_probe_at(const struct event_source *source, u64 ip);
@@ -98,25 +94,23 @@ const struct probe *source_probe_at(const struct event_source *source, u64 ip);
  */
 /* "system:event", "system/event" or "event", with globs. None matching is an error. */
 int sources_add_tracepoints(struct session *session, const char *pattern);
-/* One argument of -l. Plugins are asked first. */
+/* A name or a glob, as -l takes it. */
 int sources_add_functions(struct session *session, const char *spec);
 void sources_add_faults(struct session *session, unsigned int faults);
-/* All that -l, -e and -F name. */
-int sources_add_requested(struct session *session);
-
-/* Every tracepoint that @pattern matches, as interned "system:event". Says nothing of none. */
-int tracepoints_match(const char *pattern, struct str_list *names);
-/* Say that none does, and offer near names. Returns -ENOENT. */
-int tracepoints_explain(const char *pattern);
+/* @hz is 0 for the default. @in_turn: each tick falls on one CPU, not on all. */
+void sources_add_timer(struct session *session, u64 hz, bool in_turn);
 
 /* For messages: what it is called, and a clause that lists its fields or its numbers. */
 const char *source_title(const struct event_source *source);
 const char *source_fields(const struct event_source *source, bool numbers);
-/* Say that the kernel refused its filter. Returns -EUSAGE. */
+/* Print that the kernel refused its filter. Returns -EUSAGE. */
 int source_explain_filter(const struct event_source *source);
 
 /* For the backends: parse the event's format, and find the field to weigh by. */
 int source_load_format(struct session *session, struct event_source *source);
 int source_find_weight(struct session *session, struct event_source *source);
+/* Will the kernel take seconds to let go of the tracepoints? And the note that says so. */
+bool sources_are_slow_to_close(const struct session *session);
+void sources_tell_wait(const struct session *session);
 
 #endif /* CAPTURE_SOURCE_H */

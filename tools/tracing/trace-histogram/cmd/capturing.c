@@ -8,9 +8,11 @@
 #include "base/signals.h"
 #include "capture/frames.h"
 #include "cmd/capturing.h"
+#include "host/cpus.h"
 
 #define FAULTS		"min|maj|all"
-#define BACKENDS	"auto|callpath|perf"
+#define CHOICE(name)	"|" #name
+#define BACKEND_CHOICES	"auto" BACKENDS(CHOICE)
 #define CALL_GRAPHS	"fp|dwarf"
 #define MAX_SECONDS	1e9
 /* A perf record has a 16-bit size. */
@@ -188,10 +190,9 @@ static int set_call_graph(void *ctx, const char *arg)
 
 static int set_backend(void *ctx, const char *arg)
 {
-	int choice = opt_choice("--backend", arg, BACKENDS);
+	int choice = opt_choice("--backend", arg, BACKEND_CHOICES);
 
-	if (choice >= 0)
-		opts_of(ctx)->backend = choice;
+	opts_of(ctx)->backend = choice > 0 ? arg : NULL;
 	return min(choice, 0);
 }
 
@@ -225,9 +226,9 @@ const struct opt target_options[] = {
 	{ "call-graph", 0, CALL_GRAPHS, "add user frames, by frame pointers or by DWARF; dwarf,SIZE copies SIZE bytes of stack (default: 16384)",
 	  set_call_graph },
 	{ "vmlinux", 0, "FILE", "the running kernel's image, with debug information", set_vmlinux },
-	{ "debug-dir", 0, "DIR", "look for debug files in DIR before /usr/lib/debug; may be repeated",
+	{ "debug-dir", 0, "DIR", "look for debug files in DIR too; may be repeated",
 	  set_debug_dir },
-	{ "backend", 0, BACKENDS, "how to capture (default: auto)", set_backend },
+	{ "backend", 0, BACKEND_CHOICES, "how to capture (default: auto)", set_backend },
 	{}
 };
 
@@ -279,22 +280,23 @@ int capture_needs_source(const struct command *cmd, const struct capture_opts *o
 	return command_usage_error(cmd, "say what to count, with -l FUNCTION, -e EVENT or -F min|maj|all");
 }
 
-int capture_and_report(struct session *session, const struct report_opts *report, int err)
+int capture_and_report(struct run *run, const struct report_opts *report, int err)
 {
+	struct session *session = &run->session;
 	struct model *model = report_new_model(report);
 	int status;
 
 	session->model = model;
-	err = err ?: session_start_counting(session);
-	status = session_exit_status(err);
+	err = err ?: run_start(run);
+	status = run_exit_status(err);
 	if (!status) {
-		while (session_poll(session, INT_MAX)) {
+		while (run_poll(run, INT_MAX)) {
 			if (signals_take_report_request()) {
-				session_sync(session);
+				run_sync(run);
 				report_write(report, session_result(session));
 			}
 		}
-		status = session_exit_status(session_stop(session));
+		status = run_exit_status(run_stop(run));
 		status = report_write(report, session_result(session)) ?: status;
 	}
 	session->model = NULL;

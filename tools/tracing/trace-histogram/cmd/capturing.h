@@ -3,7 +3,8 @@
 #ifndef CMD_CAPTURING_H
 #define CMD_CAPTURING_H
 
-#include "capture/session.h"
+#include "capture/run.h"
+#include "capture/source.h"
 #include "cmd/command.h"
 #include "cmd/reporting.h"
 
@@ -27,6 +28,6 @@ int opt_seconds(const char *option, const char *arg, u64 *ms);
  * Count until the run is over, and write the report; SIGUSR1 gets one so far.
  * @err is the result of adding the sources. Returns the exit status.
  */
-int capture_and_report(struct session *session, const struct report_opts *report, int err);
+int capture_and_report(struct run *run, const struct report_opts *report, int err);
 
 #endif /* CMD_CAPTURING_H */

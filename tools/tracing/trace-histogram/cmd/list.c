@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/escape.h"
 #include "cmd/capturing.h"
+#include "host/tracepoints.h"
 
 #define NAME_WIDTH	31
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/diag.h"
-#include "capture/timer.h"
 #include "cmd/capturing.h"
 
 #define TIMERS	"all|one"
@@ -42,15 +41,15 @@ static int profile_run(const struct command *cmd, int argc, char **argv)
 	struct report_opts report = {};
 	struct timer_opts timer = {};
 	int first = command_parse(cmd, argc, argv, (void *[]){ &timer, &opts, &opts, &report });
-	struct session *session;
 	int status;
 
 	status = capture_prepare(cmd, &opts, &report, argv + first) ?: report_prepare(&report);
 	if (!status) {
-		session = session_new(&opts);
-		sources_add_timer(session, timer.hz, timer.in_turn);
-		status = capture_and_report(session, &report, 0);
-		session_free(session);
+		struct run *run = run_new(&opts);
+
+		sources_add_timer(&run->session, timer.hz, timer.in_turn);
+		status = capture_and_report(run, &report, 0);
+		run_free(run);
 	}
 	report_release(&report);
 	capture_opts_release(&opts);

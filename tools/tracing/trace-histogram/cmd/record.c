@@ -6,15 +6,15 @@ static int record_run(const struct command *cmd, int argc, char **argv)
 	struct capture_opts opts = {};
 	struct report_opts report = {};
 	int first = command_parse(cmd, argc, argv, (void *[]){ &opts, &opts, &opts, &report });
-	struct session *session;
 	int status;
 
 	status = capture_needs_source(cmd, &opts) ?:
 		 capture_prepare(cmd, &opts, &report, argv + first) ?: report_prepare(&report);
 	if (!status) {
-		session = session_new(&opts);
-		status = capture_and_report(session, &report, sources_add_requested(session));
-		session_free(session);
+		struct run *run = run_new(&opts);
+
+		status = capture_and_report(run, &report, run_add_sources(run));
+		run_free(run);
 	}
 	report_release(&report);
 	capture_opts_release(&opts);

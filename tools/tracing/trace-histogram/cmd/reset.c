@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/diag.h"
 #include "base/output.h"
-#include "capture/claim.h"
-#include "capture/tracing.h"
 #include "cmd/command.h"
+#include "host/claim.h"
+#include "host/tracing.h"
 
 static void print_removed(const char *kind, const char *name)
 {

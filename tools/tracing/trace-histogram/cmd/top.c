@@ -17,7 +17,7 @@ struct top {
 	struct capture_opts opts;
 	struct report_opts report;
 	u64 interval_ms;
-	struct session *session;
+	struct run *run;
 	struct model *model;
 	struct live *live;
 	u64 due_ms;
@@ -40,12 +40,12 @@ static bool top_step(struct top *top, bool *ticked)
 {
 	u64 wait = top->due_ms - min(top->due_ms, now_ms());
 
-	if (!session_poll(top->session, min(wait, 1000ULL)))
+	if (!run_poll(top->run, min(wait, 1000ULL)))
 		return false;
 	*ticked = now_ms() >= top->due_ms || signals_take_report_request();
 	if (*ticked) {
-		session_sync(top->session);
-		live_tick(top->live, session_result(top->session));
+		run_sync(top->run);
+		live_tick(top->live, session_result(&top->run->session));
 		top->due_ms = now_ms() + top->interval_ms;
 	}
 	return true;
@@ -96,7 +96,7 @@ static const char *top_title(const struct top *top)
 	for (size_t i = 0; i < opts->events.nr; i++)
 		title = intern_printf("%s -e %s", title, opts->events.items[i]);
 	return intern_printf("%s%s (%s backend)", title, faults[opts->faults],
-			     top->session->backend == BACKEND_PERF ? "perf" : "callpath");
+			     top->run->backend->name);
 }
 
 /* What -o says, or a name that is not taken. */
@@ -139,13 +139,13 @@ static bool serve_keys(struct top *top, struct screen *screen)
 	while ((request = screen_keys(screen))) {
 		if (request == SCREEN_QUIT) {
 			top->wants_report = top->report.output;
-			top->session->user_quit = true;
+			top->run->session.user_quit = true;
 			return false;
 		}
 		if (request == SCREEN_SAVE) {
 			top_save(top, screen);
 		} else {
-			session_clear(top->session);
+			run_clear(top->run);
 			live_restart(top->live, top->model);
 			top->due_ms = now_ms() + top->interval_ms;
 		}
@@ -159,8 +159,8 @@ static void run_screen(struct top *top)
 	struct screen screen = { top->live, top_title(top), save_name(top), top->report.top };
 	bool ticked = true;
 
-	top->session->wake_fd = terminal_open();
-	if (top->session->wake_fd < 0) {
+	top->run->wake_fd = terminal_open();
+	if (top->run->wake_fd < 0) {
 		run_plain(top);
 		return;
 	}
@@ -194,11 +194,11 @@ static int top_capture(struct top *top)
 	bool on_screen = wants_screen();
 	int err;
 
-	top->session->mute_command = on_screen;
-	top->session->model = top->model;
-	err = sources_add_requested(top->session) ?: session_start_counting(top->session);
-	if (session_exit_status(err))
-		return session_exit_status(err);
+	top->run->mute_command = on_screen;
+	top->run->session.model = top->model;
+	err = run_add_sources(top->run) ?: run_start(top->run);
+	if (run_exit_status(err))
+		return run_exit_status(err);
 
 	top->live = live_new(top->model, &top->report.selection);
 	if (on_screen && !err)
@@ -207,10 +207,10 @@ static int top_capture(struct top *top)
 		run_plain(top);
 	live_free(top->live);
 
-	top->status = session_exit_status(session_stop(top->session)) ?: top->status;
+	top->status = run_exit_status(run_stop(top->run)) ?: top->status;
 	if (!top->wants_report)
 		return top->status;
-	return report_write(&top->report, session_result(top->session)) ?: top->status;
+	return report_write(&top->report, session_result(&top->run->session)) ?: top->status;
 }
 
 static int top_run(const struct command *cmd, int argc, char **argv)
@@ -224,10 +224,10 @@ static int top_run(const struct command *cmd, int argc, char **argv)
 		 capture_prepare(cmd, &top.opts, &top.report, argv + first) ?:
 		 report_prepare(&top.report);
 	if (!status) {
-		top.session = session_new(&top.opts);
+		top.run = run_new(&top.opts);
 		top.model = report_new_model(&top.report);
 		status = top_capture(&top);
-		session_free(top.session);
+		run_free(top.run);
 		model_free(top.model);
 	}
 	report_release(&top.report);

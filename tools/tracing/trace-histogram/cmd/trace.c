@@ -61,10 +61,10 @@ static int trace_run(const struct command *cmd, int argc, char **argv)
 	int status = capture_prepare(cmd, &capture, NULL, argv + first);
 
 	if (!status) {
-		struct session *session = session_new(&capture);
+		struct run *run = run_new(&capture);
 
-		status = session_exit_status(tracer_run(session, &opts));
-		session_free(session);
+		status = run_exit_status(tracer_run(run, &opts));
+		run_free(run);
 	}
 	capture_opts_release(&capture);
 	return status;

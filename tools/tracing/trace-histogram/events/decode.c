@@ -4,13 +4,14 @@
 #include <stdio.h>
 
 #include "capture/frames.h"
-#include "capture/kallsyms.h"
-#include "capture/tracing.h"
+#include "capture/stack.h"
 #include "events/decode.h"
 #include "events/fields.h"
 #include "events/formats.h"
 #include "events/newcalls.h"
 #include "events/probes.h"
+#include "host/kernel.h"
+#include "host/tracing.h"
 
 #ifndef PID_FS_MAGIC
 #define PID_FS_MAGIC	0x50494446
@@ -18,7 +19,7 @@
 
 static char *name_address(void *data, unsigned long long *address, char **module)
 {
-	const struct frame *frame = kallsyms_frame(*address, false);
+	const struct frame *frame = kernel_frame(*address, false);
 
 	if (frame->name) {
 		*address -= frame->offset;
@@ -53,27 +54,20 @@ void decoder_teach_formats(struct decoder *decoder)
 		tracepoints = true;
 		format_prepare(source->format);
 	}
-	if ((tracepoints || session->opts->faults) && !kallsyms_load_names())
+	if ((tracepoints || session->opts->faults) && !kernel_load_names())
 		tep_set_function_resolver(session->tep, name_address, NULL);
 }
 
 /* Returns false if the stack is too short for --min-stack. */
 static bool take_stack(struct decoder *decoder, const struct sample *sample, struct event *event)
 {
-	struct resolver *resolver = decoder->plan.session->resolver;
 	const struct tap *tap = sample->source->priv;
 	struct hit hit;
 
 	if (likely(!tap->stack.shown))
 		return !decoder->plan.min_stack;
-	hit = (struct hit){
-		.event	= sample->source->name,
-		.frames	= decoder->frames,
-		.depth	= sample_kernel_frames(sample, decoder->frames),
-		.cut	= sample->cut,
-	};
-	if (resolver && resolver->resolve)
-		resolver->resolve(resolver, sample, &hit);
+	hit = (struct hit){ .frames = decoder->frames };
+	stack_name(decoder->plan.session, sample, &hit);
 	event->frames = hit.frames;
 	event->depth = hit.depth;
 	event->cut = hit.cut;
@@ -207,7 +201,7 @@ static void describe_fault(struct decoder *decoder, const struct sample *sample,
 		.address	= sample->address,
 		.function	= sample->user_mode ?
 				  symbols_function(symbols, sample->pid, sample->time, sample->ip) :
-				  kallsyms_frame(sample->ip, false),
+				  kernel_frame(sample->ip, false),
 	};
 	if (!symbols_mapping(symbols, sample->pid, sample->time, sample->address, &mapping))
 		return;
@@ -235,9 +229,9 @@ static void describe_entry(const struct sample *sample, struct event *event)
 		return;
 	probe = source_probe_at(source, sample->ip);
 	event->entry.name = probe ? probe->function->symbol :
-		kallsyms_frame(sample->ip, false)->label;
+		kernel_frame(sample->ip, false)->label;
 	if (probe && probe->address)
-		event->entry.inlined_in = kallsyms_frame(probe->address, false);
+		event->entry.inlined_in = kernel_frame(probe->address, false);
 }
 
 void decoder_take(struct decoder *decoder, const struct sample *sample)

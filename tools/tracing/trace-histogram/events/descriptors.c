@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dirent.h>
 #include <limits.h>
-#include <stdio.h>
 #include <unistd.h>
 
-#include "base/signals.h"
-#include "base/span.h"
+#include "host/proc.h"
 #include "events/descriptors.h"
 
 /* Higher ones stay unnamed. */
@@ -59,61 +56,41 @@ void descriptors_clear(struct descriptors *fds)
 
 static struct name *read_link(int pid, u32 fd)
 {
-	char path[48], target[PATH_MAX];
-	ssize_t len;
+	char target[PATH_MAX];
+	ssize_t len = readlink(proc_path(pid, "fd/%u", fd), target, sizeof(target));
 
-	snprintf(path, sizeof(path), "/proc/%d/fd/%u", pid, fd);
-	len = readlink(path, target, sizeof(target));
 	return len > 0 ? name_new(target, len) : NULL;
-}
-
-/* The next entry of @dir whose name is a number; false at the end, or once time is up. */
-static bool next_number(DIR *dir, u64 deadline, u64 *number)
-{
-	struct dirent *entry;
-
-	while (now_ms() < deadline && !signals_stop_requested() && (entry = readdir(dir))) {
-		if (span_to_dec(span_of(entry->d_name), number))
-			return true;
-	}
-	return false;
 }
 
 static void scan_process(struct descriptors *fds, int pid, u64 deadline)
 {
+	struct int_list numbers = {};
 	struct table *table;
-	char path[32];
-	DIR *dir;
-	u64 fd;
+	size_t i;
 
-	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
-	dir = opendir(path);
-	if (!dir)
+	if (!proc_descriptors(pid, &numbers))
 		return;
 	table = table_get(fds, pid);
-	while (next_number(dir, deadline, &fd))
-		table_set(table, fd, read_link(pid, fd));
-	table->whole = now_ms() < deadline;
-	closedir(dir);
+	for (i = 0; i < numbers.nr && now_ms() < deadline; i++)
+		table_set(table, numbers.items[i], read_link(pid, numbers.items[i]));
+	table->whole = i == numbers.nr;
+	free(numbers.items);
 }
 
 void descriptors_scan(struct descriptors *fds, int pid)
 {
-	u64 deadline = now_ms() + SCAN_MS, found;
-	DIR *dir;
+	u64 deadline = now_ms() + SCAN_MS;
+	struct int_list pids = {};
 
 	if (!fds->use_proc)
 		return;
-	if (pid >= 0) {
-		scan_process(fds, pid, deadline);
-		return;
-	}
-	dir = opendir("/proc");
-	if (!dir)
-		return;
-	while (next_number(dir, deadline, &found))
-		scan_process(fds, found, deadline);
-	closedir(dir);
+	if (pid >= 0)
+		int_list_append(&pids, pid);
+	else
+		proc_processes(&pids);
+	for (size_t i = 0; i < pids.nr && now_ms() < deadline; i++)
+		scan_process(fds, pids.items[i], deadline);
+	free(pids.items);
 }
 
 struct name *descriptors_find(struct descriptors *fds, int pid, int fd)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dirent.h>
 #include <fcntl.h>
 #include <linux/major.h>
 #include <stdio.h>
@@ -10,10 +9,9 @@
 #include "base/diag.h"
 #include "base/signals.h"
 #include "base/span.h"
-#include "capture/tasks.h"
-#include "capture/tracing.h"
 #include "events/buffer.h"
 #include "events/feedback.h"
+#include "host/proc.h"
 
 #define PTMX_MINOR	2
 #define MAX_ANCESTORS	64
@@ -43,32 +41,14 @@ struct plumbing {
 	struct int_list carriers;
 };
 
-/* The number after @key in one of a process's files, or -1. */
-static long proc_number(int pid, const char *file, const char *key)
+static const char *name_of(int pid)
 {
-	char *path = xasprintf("/proc/%d/%s", pid, file), *text = read_text_file(path);
-	const char *found = text ? strstr(text, key) : NULL;
-	long number = found ? strtol(found + strlen(key), NULL, 0) : -1;
-
-	free(text);
-	free(path);
-	return number;
-}
-
-static const char *proc_name(int pid, char name[32])
-{
-	char *path = xasprintf("/proc/%d/comm", pid), *text = read_text_file(path);
-
-	snprintf(name, 32, "%.*s", text ? (int)strcspn(text, "\n") : 1, text ?: "?");
-	free(text);
-	free(path);
-	return name;
+	return proc_comm(pid) ?: "?";
 }
 
 static bool is_ssh_server(int pid)
 {
-	char buf[32];
-	struct span name = span_of(proc_name(pid, buf));
+	struct span name = span_of(name_of(pid));
 
 	return span_starts(name, "sshd") || span_starts(name, "dropbear");
 }
@@ -76,13 +56,13 @@ static bool is_ssh_server(int pid)
 static struct end describe_end(int pid, int fd)
 {
 	struct end end = { pid, fd };
-	char path[64], info[32];
 	struct statx st;
+	char info[32];
 
-	snprintf(path, sizeof(path), "/proc/%d/fd/%d", pid, fd);
 	snprintf(info, sizeof(info), "fdinfo/%d", fd);
 	/* Do not ask a file server, which may be down. */
-	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, &st))
+	if (statx(AT_FDCWD, proc_path(pid, "fd/%d", fd), AT_STATX_DONT_SYNC,
+		  STATX_TYPE | STATX_INO, &st))
 		return end;
 	end.id = st.stx_ino;
 	if (S_ISFIFO(st.stx_mode)) {
@@ -103,39 +83,20 @@ static struct end describe_end(int pid, int fd)
 	return end;
 }
 
-static void walk_numbers(struct plumbing *plumbing, int pid, const char *path,
-			 void (*visit)(struct plumbing *plumbing, int pid, int number))
+static void add_ends(struct plumbing *plumbing, int pid)
 {
-	DIR *dir = opendir(path);
-	struct dirent *entry;
-	u64 number;
+	struct int_list fds = {};
 
-	if (!dir)
-		return;
-	while (!signals_stop_requested() && (entry = readdir(dir))) {
-		if (span_to_dec(span_of(entry->d_name), &number))
-			visit(plumbing, pid, number);
+	proc_descriptors(pid, &fds);
+	for (size_t i = 0; i < fds.nr && !signals_stop_requested(); i++) {
+		struct end end = describe_end(pid, fds.items[i]);
+
+		if (end.channel != CHANNEL_PIPE && end.channel != CHANNEL_PTY)
+			continue;
+		array_reserve(plumbing->ends, plumbing->max_ends, plumbing->nr_ends + 1);
+		plumbing->ends[plumbing->nr_ends++] = end;
 	}
-	closedir(dir);
-}
-
-static void add_end(struct plumbing *plumbing, int pid, int fd)
-{
-	struct end end = describe_end(pid, fd);
-
-	if (end.channel != CHANNEL_PIPE && end.channel != CHANNEL_PTY)
-		return;
-	array_reserve(plumbing->ends, plumbing->max_ends, plumbing->nr_ends + 1);
-	plumbing->ends[plumbing->nr_ends++] = end;
-}
-
-static void add_process(struct plumbing *plumbing, int unused, int pid)
-{
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
-	if (pid != getpid())
-		walk_numbers(plumbing, pid, path, add_end);
+	free(fds.items);
 }
 
 static void follow(struct plumbing *plumbing, const struct end *from);
@@ -178,10 +139,17 @@ static bool holds_pty_master(const struct plumbing *plumbing, int pid)
 
 static void find_carriers(struct plumbing *plumbing, const struct end *output)
 {
+	struct int_list pids = {};
+
 	for (int pid = getppid(); pid > 1 && plumbing->ancestors.nr < MAX_ANCESTORS &&
-	     !int_list_has(&plumbing->ancestors, pid); pid = proc_number(pid, "status", "\nPPid:"))
+	     !int_list_has(&plumbing->ancestors, pid); pid = proc_number(pid, "status", "PPid:"))
 		int_list_add(&plumbing->ancestors, pid);
-	walk_numbers(plumbing, 0, "/proc", add_process);
+	proc_processes(&pids);
+	for (size_t i = 0; i < pids.nr; i++) {
+		if (pids.items[i] != getpid())
+			add_ends(plumbing, pids.items[i]);
+	}
+	free(pids.items);
 	follow(plumbing, output);
 
 	/* /proc does not tell who has the other end of a socket. */
@@ -205,7 +173,6 @@ void feedback_avoid(int fd, const struct int_list *wanted, struct int_list *left
 	struct plumbing plumbing = {};
 	struct buffer names = {};
 	struct end output;
-	char name[32];
 
 	if (!proc_is_ours())
 		return;
@@ -220,11 +187,11 @@ void feedback_avoid(int fd, const struct int_list *wanted, struct int_list *left
 		if (int_list_has(wanted, pid) ||
 		    (!wanted->nr && may_be_under_test(&plumbing, pid))) {
 			diag_warning("%s/%d carries this output and is traced, which may be a feedback loop; use -o FILE",
-				     proc_name(pid, name), pid);
+				     name_of(pid), pid);
 		} else if (!wanted->nr) {
 			int_list_add(left_out, pid);
 			buffer_str(&names, names.len ? ", " : "");
-			buffer_str(&names, proc_name(pid, name));
+			buffer_str(&names, name_of(pid));
 			buffer_char(&names, '/');
 			buffer_unsigned(&names, pid);
 		}

@@ -6,7 +6,7 @@
 #ifndef EVENTS_FEEDBACK_H
 #define EVENTS_FEEDBACK_H
 
-#include "capture/options.h"
+#include "base/list.h"
 
 /*
  * Add the pids that carry the output of @fd to @left_out, and print a note. A pid

@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "base/intern.h"
-#include "capture/kallsyms.h"
-#include "capture/tracing.h"
+#include "capture/params.h"
 #include "events/newcalls.h"
-#include "params/params.h"
+#include "host/kernel.h"
+#include "host/tracing.h"
 
 static bool kcore_read(int kcore, u64 address, void *value, size_t size)
 {
@@ -43,9 +43,9 @@ static int number_of(int kcore, const char *name)
 	size_t nr;
 	int number;
 
-	if (offset < 0 || kallsyms_load_names())
+	if (offset < 0 || kernel_load_names())
 		return -1;
-	syms = kallsyms_all(&nr);
+	syms = kallsyms_all(kernel_symbols(), &nr);
 	for (size_t i = 0; i < nr; i++) {
 		if (!strcmp(syms[i].name, symbol) &&
 		    kcore_read(kcore, syms[i].address + offset, &number, sizeof(number)))

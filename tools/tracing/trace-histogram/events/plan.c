@@ -3,10 +3,11 @@
 
 #include "base/diag.h"
 #include "base/intern.h"
-#include "capture/names.h"
+#include "capture/params.h"
 #include "events/newcalls.h"
 #include "events/plan.h"
-#include "params/params.h"
+#include "host/names.h"
+#include "host/tracepoints.h"
 
 #define ALL_SYSCALLS	"syscalls"
 

@@ -3,7 +3,7 @@
 #ifndef EVENTS_PLAN_H
 #define EVENTS_PLAN_H
 
-#include "capture/session.h"
+#include "capture/source.h"
 #include "events/syscalls.h"
 
 /* Which stack goes under an event. */

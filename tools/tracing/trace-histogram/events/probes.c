@@ -15,10 +15,10 @@
 #include <unistd.h>
 
 #include "base/intern.h"
-#include "capture/names.h"
-#include "capture/tracing.h"
+#include "capture/params.h"
 #include "events/probes.h"
-#include "params/params.h"
+#include "host/names.h"
+#include "host/tracing.h"
 
 /* A return probe with room for 1024 tasks inside the function at once. */
 #define PATH_PROBE_TYPE	"r1024"

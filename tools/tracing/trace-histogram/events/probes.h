@@ -3,7 +3,7 @@
 #ifndef EVENTS_PROBES_H
 #define EVENTS_PROBES_H
 
-#include "capture/session.h"
+#include "capture/source.h"
 
 /* The fields of the probes, in order. */
 enum { PATH_RESULT, PATH_ADDRESS, PATH_TEXT };

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sources behind system calls: two tracepoints for the registers, and probes for names. */
 #include "base/intern.h"
-#include "capture/tracing.h"
 #include "events/plan.h"
 #include "events/probes.h"
+#include "host/tracing.h"
 
 static const struct stack_view no_stack;
 

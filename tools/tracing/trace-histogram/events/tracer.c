@@ -9,7 +9,8 @@
 #include "events/outlet.h"
 #include "events/probes.h"
 #include "events/tracer.h"
-#include "symbols/clock.h"
+#include "host/clock.h"
+#include "host/proc.h"
 
 struct tracer {
 	struct consumer consumer;
@@ -82,7 +83,7 @@ static void on_loss(struct consumer *consumer, const char *name, const char *wha
 	struct event event = { .kind = EVENT_LOSS, .cpu = cpu, .loss = { name, count } };
 
 	calls_forget(&tracer->decoder.calls);
-	if (tracer->session->ended)
+	if (tracer->session->end.reached)
 		return;
 	model_add_loss(tracer->losses, name, what, count);
 	queue_add(&tracer->queue, &event, NULL);
@@ -139,7 +140,7 @@ static int tracer_prepare(struct tracer *tracer)
 }
 
 /* Scan descriptors only once events are on, so that no change to one is missed. */
-static void tracer_started(struct tracer *tracer)
+static void tracer_started(struct tracer *tracer, int command)
 {
 	struct descriptors *fds = &tracer->decoder.calls.descriptors;
 	struct session *session = tracer->session;
@@ -149,8 +150,8 @@ static void tracer_started(struct tracer *tracer)
 		descriptors_scan(fds, pids->items[i]);
 	if (!pids->nr && !session_follows_command(session))
 		descriptors_scan(fds, -1);
-	if (session->child.pid)
-		descriptors_fork(fds, getpid(), session->child.pid);
+	if (command)
+		descriptors_fork(fds, getpid(), command);
 	outlet_begin(&tracer->outlet);
 }
 
@@ -170,25 +171,25 @@ static void tell_losses(const struct tracer *tracer)
 			     tracer->outlet.dropped_lines, tracer->unread);
 }
 
-static int tracer_follow(struct tracer *tracer)
+static int tracer_follow(struct tracer *tracer, struct run *run)
 {
-	struct session *session = tracer->session;
-	int err = tracer_prepare(tracer) ?: session_start(session, &tracer->consumer);
+	int err = tracer_prepare(tracer) ?: run_start(run);
 
 	if (err)
 		return err;
-	tracer_started(tracer);
-	while (session_poll(session, INT_MAX))
+	tracer_started(tracer, run->child.pid);
+	while (run_poll(run, INT_MAX))
 		;
 	tracer->stop_time = clock_ns(CLOCK_MONOTONIC);
-	err = session_stop(session);
+	err = run_stop(run);
 	queue_drain(&tracer->queue);
 	return err;
 }
 
-int tracer_run(struct session *session, const struct trace_opts *opts)
+int tracer_run(struct run *run, const struct trace_opts *opts)
 {
 	struct tracer *tracer = xcalloc(1, sizeof(*tracer));
+	struct session *session = &run->session;
 	struct tep_plugin_list *plugins = NULL;
 	int err;
 
@@ -200,6 +201,7 @@ int tracer_run(struct session *session, const struct trace_opts *opts)
 		.loss		= on_loss,
 		.flush		= on_flush,
 	};
+	session->consumer = &tracer->consumer;
 	tracer->session = session;
 	tracer->stop_time = ~0ULL;
 	tracer->decoder.plan.session = session;
@@ -212,7 +214,7 @@ int tracer_run(struct session *session, const struct trace_opts *opts)
 	if (session->opts->events.nr)
 		plugins = formats_load_helpers(session->tep);
 
-	err = outlet_open(&tracer->outlet, opts->output) ?: tracer_follow(tracer);
+	err = outlet_open(&tracer->outlet, opts->output) ?: tracer_follow(tracer, run);
 	err = outlet_close(&tracer->outlet) ?: err;
 	tell_losses(tracer);
 

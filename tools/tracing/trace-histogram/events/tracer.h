@@ -3,7 +3,7 @@
 #ifndef EVENTS_TRACER_H
 #define EVENTS_TRACER_H
 
-#include "capture/session.h"
+#include "capture/run.h"
 
 /* Zeroed, these are the defaults. */
 struct trace_opts {
@@ -14,6 +14,6 @@ struct trace_opts {
 };
 
 /* Add the sources, and print until the run is over. Returns 0, or says why not: -errno. */
-int tracer_run(struct session *session, const struct trace_opts *opts);
+int tracer_run(struct run *run, const struct trace_opts *opts);
 
 #endif /* EVENTS_TRACER_H */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* In place of dwarf.c, for a build without libdw. */
-#include "base/diag.h"
+#include "host/vmlinux.h"
 #include "params/dwarf.h"
 
 struct kernel_dwarf *kernel_dwarf_open(const char *vmlinux, const char *notes)
 {
-	diag_error("cannot read %s: this build has no libdw; rebuild with libdw-dev", vmlinux);
+	vmlinux_refuse(vmlinux, "this build has no libdw; rebuild with libdw-dev");
 	return NULL;
 }
 

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
-#include <errno.h>
-#include <fcntl.h>
+#include <elfutils/libdw.h>
 #include <gelf.h>
 #include <unistd.h>
 
-#include "base/diag.h"
 #include "base/signals.h"
+#include "host/vmlinux.h"
 #include "params/dwarf.h"
 #include "params/location.h"
 
@@ -59,44 +57,29 @@ static bool find_text(struct kernel_dwarf *kd)
 	return kd->text_start && kd->text_end > kd->text_start;
 }
 
-static bool build_id_is_in(Elf *elf, const char *notes)
+static const char *load(struct kernel_dwarf *kd)
 {
-	int fd = open(notes, O_RDONLY | O_CLOEXEC);
-	ssize_t id_len, len;
-	const void *id;
-	char buf[4096];
-
-	if (fd < 0)
-		return false;
-	len = read(fd, buf, sizeof(buf));
-	close(fd);
-	id_len = dwelf_elf_gnu_build_id(elf, &id);
-	return len > 0 && id_len > 0 && memmem(buf, len, id, id_len);
-}
-
-static const char *load(struct kernel_dwarf *kd, const char *vmlinux, const char *notes)
-{
-	kd->fd = open(vmlinux, O_RDONLY | O_CLOEXEC);
-	if (kd->fd < 0)
-		return strerror(errno);
-	elf_version(EV_CURRENT);
 	kd->elf = elf_begin(kd->fd, ELF_C_READ_MMAP, NULL);
-	if (!kd->elf || elf_kind(kd->elf) != ELF_K_ELF || !find_text(kd))
+	if (!find_text(kd))
 		return "it is not an uncompressed kernel with its symbols";
-	if (notes && !build_id_is_in(kd->elf, notes))
-		return "its build id is not that of the running kernel";
 	kd->dwarf = dwarf_begin_elf(kd->elf, DWARF_C_READ, NULL);
 	return kd->dwarf ? NULL : "it has no DWARF (CONFIG_DEBUG_INFO)";
 }
 
 struct kernel_dwarf *kernel_dwarf_open(const char *vmlinux, const char *notes)
 {
-	struct kernel_dwarf *kd = xcalloc(1, sizeof(*kd));
-	const char *why = load(kd, vmlinux, notes);
+	int fd = vmlinux_open(vmlinux, notes);
+	struct kernel_dwarf *kd;
+	const char *problem;
 
-	if (!why)
+	if (fd < 0)
+		return NULL;
+	kd = xcalloc(1, sizeof(*kd));
+	kd->fd = fd;
+	problem = load(kd);
+	if (!problem)
 		return kd;
-	diag_error("cannot use --vmlinux %s: %s", vmlinux, why);
+	vmlinux_refuse(vmlinux, problem);
 	kernel_dwarf_close(kd);
 	return NULL;
 }
@@ -107,8 +90,7 @@ void kernel_dwarf_close(struct kernel_dwarf *kd)
 		return;
 	dwarf_end(kd->dwarf);
 	elf_end(kd->elf);
-	if (kd->fd >= 0)
-		close(kd->fd);
+	close(kd->fd);
 	free(kd);
 }
 

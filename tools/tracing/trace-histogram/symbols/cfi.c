@@ -79,7 +79,7 @@ const struct unwind_rule *object_rule(struct object *object, u64 address, struct
 	Dwarf_Frame *frame;
 
 	if (dwarf_cfi_addrframe(object->eh_frame, address, &frame) &&
-	    dwarf_cfi_addrframe(dwarf_getcfi(object->sources.dwarf), address, &frame))
+	    dwarf_cfi_addrframe(dwarf_getcfi(object->index.dwarf), address, &frame))
 		return NULL;
 	rule = rule_new(frame, arena);
 	free(frame);

@@ -1,28 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding a separate debug file. One that does not match its program is never used. */
+/*
+ * Finding a separate debug file. One that does not match its program is never used.
+ *
+ * libdwfl searches --debug-dir and /usr/lib/debug, and then the servers in
+ * DEBUGINFOD_URLS if that is set. It would block on a pipe, so we do not let it
+ * open what the traced program's user can create: files beside the program, or
+ * in its container. We open those ourselves.
+ */
 #include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
+#include "base/intern.h"
+#include "host/file.h"
+#include "host/proc.h"
 #include "symbols/elf.h"
-#include "symbols/file.h"
 
 #define SYSTEM_DEBUG_DIR	"/usr/lib/debug"
-#define MAX_BUILD_ID		64
 
 struct wanted {
-	const void *id;
+	const u8 *id;
 	ssize_t id_size;
-	char id_text[2 * MAX_BUILD_ID + 1];
-	const char *link;
+	const char *link;	/* from .gnu_debuglink, or NULL */
 	GElf_Word crc;
-	const char *folder;	/* of the program; not terminated */
-	int folder_len;
-	Elf *found;
-	int fd;
 };
 
 #ifdef HAVE_ZLIB
@@ -61,70 +62,89 @@ static bool is_wanted(const struct wanted *wanted, Elf *elf, int fd)
 	       !memcmp(id, wanted->id, wanted->id_size);
 }
 
-static __printf(2, 3) void try_path(struct wanted *wanted, const char *fmt, ...)
+/* Closes @fd unless it is the file. */
+static Elf *try_file(const struct wanted *wanted, int fd)
 {
-	char path[PATH_MAX];
-	struct stat st;
-	va_list args;
-	Elf *elf;
-	int fd;
+	Elf *elf = fd < 0 ? NULL : elf_open(fd);
 
-	if (wanted->found)
-		return;
-	va_start(args, fmt);
-	vsnprintf(path, sizeof(path), fmt, args);
-	va_end(args);
-	fd = open_regular(AT_FDCWD, path, 0, &st);
-	if (fd < 0)
-		return;
-	elf = elf_open(fd);
-	if (elf && is_wanted(wanted, elf, fd)) {
-		wanted->found = elf;
-		wanted->fd = fd;
-		return;
-	}
+	if (elf && is_wanted(wanted, elf, fd))
+		return elf;
 	elf_end(elf);
-	close(fd);
+	if (fd >= 0)
+		close(fd);
+	return NULL;
 }
 
-static void try_debug_dir(struct wanted *w, const char *root, const char *dir)
+static void list_places(const struct wanted *wanted, const char *program, struct str_list *places)
 {
-	if (*w->id_text)
-		try_path(w, "%s%s/.build-id/%.2s/%s.debug", root, dir, w->id_text, w->id_text + 2);
-	if (!w->link)
+	const char *folder = intern_span(span_between(program, strrchr(program, '/') ?: program));
+	const char *by_id = SYSTEM_DEBUG_DIR "/.build-id/";
+
+	for (ssize_t i = 0; i < min(wanted->id_size, 64); i++)
+		by_id = intern_printf("%s%02x%s", by_id, wanted->id[i], i ? "" : "/");
+	if (wanted->id_size > 0)
+		str_list_add(places, intern_printf("%s.debug", by_id));
+	if (!wanted->link)
 		return;
-	try_path(w, "%s%s%.*s/%s", root, dir, w->folder_len, w->folder, w->link);
-	try_path(w, "%s%s/%s", root, dir, w->link);
+	str_list_add(places, intern_printf("%s/%s", folder, wanted->link));
+	str_list_add(places, intern_printf("%s/.debug/%s", folder, wanted->link));
+	str_list_add(places, intern_printf(SYSTEM_DEBUG_DIR "%s/%s", folder, wanted->link));
 }
 
-static void try_root(struct wanted *w, const char *root)
+/* Returns a descriptor, or -1. */
+static int ask_libdwfl(const struct wanted *wanted, int program, const struct debug_search *search)
 {
-	try_debug_dir(w, root, SYSTEM_DEBUG_DIR);
-	if (!w->link)
-		return;
-	try_path(w, "%s%.*s/%s", root, w->folder_len, w->folder, w->link);
-	try_path(w, "%s%.*s/.debug/%s", root, w->folder_len, w->folder, w->link);
-}
+	char *dirs = (char *)"", *found = NULL, *real;
+	const Dwfl_Callbacks callbacks = { .debuginfo_path = &dirs };
+	Dwfl *dwfl = dwfl_begin(&callbacks);
+	int own = fcntl(program, F_DUPFD_CLOEXEC, 0), fd = -1;
+	Dwfl_Module *module = dwfl_report_elf(dwfl, search->path, search->path, own, 0, true);
+	const unsigned char *id;
+	GElf_Addr address;
 
-Elf *debuginfo_find(Elf *elf, const struct debug_search *search, int *fd)
-{
-	const char *slash = strrchr(search->path, '/');
-	struct wanted wanted = { .folder = search->path };
-	char root[32];
-
-	wanted.folder_len = slash ? slash - search->path : 0;
-	wanted.link = dwelf_elf_gnu_debuglink(elf, &wanted.crc);
-	wanted.id_size = dwelf_elf_gnu_build_id(elf, &wanted.id);
-	for (ssize_t i = 0; i < min(wanted.id_size, MAX_BUILD_ID); i++)
-		sprintf(wanted.id_text + 2 * i, "%02x", ((const u8 *)wanted.id)[i]);
-
-	for (const char *const *dir = search->dirs; dir && *dir; dir++)
-		try_debug_dir(&wanted, "", *dir);
-	try_root(&wanted, "");
-	if (search->pid) {
-		snprintf(root, sizeof(root), "/proc/%d/root", live_thread(search->pid));
-		try_root(&wanted, root);
+	/* It takes a relative name, or an empty one, to be beside the program. */
+	for (const char *const *dir = search->dirs; dir && *dir; dir++) {
+		real = realpath(*dir, NULL);
+		dirs = (char *)intern_printf("%s%s:", dirs, real ?: SYSTEM_DEBUG_DIR);
+		free(real);
 	}
-	*fd = wanted.fd;
-	return wanted.found;
+	dirs = (char *)intern_printf("%s" SYSTEM_DEBUG_DIR, dirs);
+	if (module && dwfl_module_build_id(module, &id, &address) >= 0)
+		fd = dwfl_standard_find_debuginfo(module, NULL, search->path, 0, search->path,
+						  wanted->link, wanted->crc, &found);
+	if (!module)
+		close(own);
+	free(found);
+	dwfl_end(dwfl);
+	return fd;
+}
+
+Elf *debuginfo_find(Elf *elf, int program, const struct debug_search *search, int *fd)
+{
+	const char *roots[] = { "", NULL };
+	struct str_list places = {};
+	struct wanted wanted = {};
+	Elf *found = NULL;
+	struct stat st;
+
+	wanted.id_size = dwelf_elf_gnu_build_id(elf, (const void **)&wanted.id);
+	wanted.link = dwelf_elf_gnu_debuglink(elf, &wanted.crc);
+	if (wanted.link && strchr(wanted.link, '/'))
+		wanted.link = NULL;
+	if (search->pid)
+		roots[1] = intern(proc_path(proc_live_thread(search->pid), "root"));
+
+	list_places(&wanted, search->path, &places);
+	for (size_t i = 0; i < ARRAY_SIZE(roots) && roots[i]; i++) {
+		for (size_t j = 0; j < places.nr && !found; j++) {
+			*fd = open_regular(AT_FDCWD, intern_printf("%s%s", roots[i], places.items[j]),
+					   0, &st);
+			found = try_file(&wanted, *fd);
+		}
+	}
+	free(places.items);
+	if (found || program < 0)
+		return found;
+	*fd = ask_libdwfl(&wanted, program, search);
+	return try_file(&wanted, *fd);
 }

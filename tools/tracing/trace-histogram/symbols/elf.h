@@ -38,7 +38,7 @@ struct die_ranges {
 };
 
 /* Zeroed but for the first two, it is ready. */
-struct sources {
+struct line_index {
 	Dwarf *dwarf;
 	bool lines;
 	bool indexed;
@@ -53,7 +53,7 @@ struct object {
 	struct segment *segments;
 	size_t nr_segments;
 	struct symtab symtab;
-	struct sources sources;
+	struct line_index index;
 	Dwarf_CFI *eh_frame;
 };
 
@@ -66,8 +66,11 @@ Elf *elf_open(int fd);
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 bool elf_has_dwarf(Elf *elf);
 
-/* The debug file that matches @elf, or NULL. The caller closes @fd when it has read it. */
-Elf *debuginfo_find(Elf *elf, const struct debug_search *search, int *fd);
+/*
+ * The debug file that matches @elf, or NULL. @program is the descriptor of @elf, or -1 for
+ * the vDSO. The caller closes @fd when it has read the debug file.
+ */
+Elf *debuginfo_find(Elf *elf, int program, const struct debug_search *search, int *fd);
 
 /* Add the functions of @elf, then call symtab_sort(). */
 void symtab_add(struct symtab *symtab, Elf *elf);
@@ -75,6 +78,6 @@ void symtab_add_plt(struct symtab *symtab, Elf *elf);
 void symtab_sort(struct symtab *symtab);
 void symtab_release(struct symtab *symtab);
 
-void sources_release(struct sources *sources);
+void line_index_release(struct line_index *index);
 
 #endif /* SYMBOLS_ELF_H */

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/intern.h"
-#include "symbols/clock.h"
-#include "symbols/file.h"
+#include "host/clock.h"
+#include "host/file.h"
+#include "host/proc.h"
 #include "symbols/image.h"
 
 static const char gone[] = "it was gone, or another file, by the time it was looked for";
@@ -58,18 +57,14 @@ static int open_if_mapped(const char *path, const struct mapped_file *file, stru
 
 static int open_mapped(const struct mapped_file *file, struct stat *st)
 {
-	char path[PATH_MAX + 64];
-	int fd;
+	const int *viewers = file->viewers;
+	/* This finds even a deleted file, but takes privilege. */
+	int fd = open_if_mapped(proc_path(viewers[0], "map_files/%llx-%llx", file->start, file->end),
+				file, st);
 
-	/* This one finds even a deleted file, but takes privilege. */
-	snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", file->viewers[0], file->start,
-		 file->end);
-	fd = open_if_mapped(path, file, st);
-	for (int i = 0; fd < 0 && i < MAX_VIEWERS && file->viewers[i]; i++) {
-		snprintf(path, sizeof(path), "/proc/%d/root%s", live_thread(file->viewers[i]),
-			 file->name);
-		fd = open_if_mapped(path, file, st);
-	}
+	for (int i = 0; fd < 0 && i < MAX_VIEWERS && viewers[i]; i++)
+		fd = open_if_mapped(proc_path(proc_live_thread(viewers[i]), "root%s", file->name),
+				    file, st);
 	return fd < 0 ? open_if_mapped(file->name, file, st) : fd;
 }
 

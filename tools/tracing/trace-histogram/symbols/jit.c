@@ -12,9 +12,10 @@
 #include "base/diag.h"
 #include "base/hash.h"
 #include "base/intern.h"
-#include "symbols/clock.h"
+#include "host/clock.h"
+#include "host/file.h"
+#include "host/proc.h"
 #include "symbols/demangle.h"
-#include "symbols/file.h"
 #include "symbols/jit.h"
 
 /* Files are stamped by a coarser clock than processes. */
@@ -55,43 +56,20 @@ struct jit {
 	struct arena arena;
 };
 
-/* Find the process's user, and the pid that it knows itself by. */
-static void read_status(struct jit *jit, int pid)
-{
-	u64 own_pid = pid, uid;
-	char line[256];
-	FILE *file;
-
-	snprintf(line, sizeof(line), "/proc/%d/status", pid);
-	file = fopen(line, "re");
-	while (file && fgets(line, sizeof(line), file)) {
-		struct span text = span_of(line);
-
-		span_chop(&text, "\n");
-		if (span_eat(&text, "NStgid:"))
-			span_chop_dec(&text, &own_pid);
-		else if (span_eat(&text, "Uid:") && span_chop_dec(&text, &uid))
-			jit->owner = uid;
-	}
-	if (file)
-		fclose(file);
-	snprintf(jit->name, sizeof(jit->name), "perf-%llu.map", own_pid);
-}
-
 struct jit *jit_new(struct jits *jits, int pid, s64 birth)
 {
 	struct jit *jit = xcalloc(1, sizeof(*jit));
-	char path[48];
+	/* The pid that the process knows itself by, in its own PID namespace. */
+	long own_pid = proc_number(pid, "status", "NStgid:");
 
 	jit->all = jits;
 	jit->serial = ++jits->serial;
 	jit->birth = birth;
-	jit->owner = -1;
-	snprintf(path, sizeof(path), "/proc/%d/root/tmp", live_thread(pid));
-	jit->tmp = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	jit->owner = proc_number(pid, "status", "Uid:");
+	jit->tmp = open(proc_path(proc_live_thread(pid), "root/tmp"), O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (jit->tmp < 0)
 		jit->tmp = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	read_status(jit, pid);
+	snprintf(jit->name, sizeof(jit->name), "perf-%ld.map", own_pid < 0 ? pid : own_pid);
 
 	jit->next = jits->list;
 	jit->link = &jits->list;

@@ -22,11 +22,6 @@ bool object_has_lines(const struct object *object)
 	return false;
 }
 
-size_t object_build_id(const struct object *object, const void **id)
-{
-	return 0;
-}
-
 bool object_address(const struct object *object, u64 offset, u64 *address)
 {
 	return false;
@@ -42,9 +37,9 @@ const struct symbol *object_symbol_named(struct object *object, const char *name
 	return NULL;
 }
 
-u32 object_source(struct object *object, u64 address, struct source_place *places)
+u32 object_lines(struct object *object, u64 address, struct line_place *places)
 {
-	*places = (struct source_place){};
+	*places = (struct line_place){};
 	return 1;
 }
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elfutils/libdwelf.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -41,7 +40,7 @@ static Dwarf *read_dwarf(Elf *elf, bool lines)
 	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 }
 
-static void read_contents(struct object *object, const struct debug_search *search)
+static void read_contents(struct object *object, int program, const struct debug_search *search)
 {
 	int fd;
 
@@ -49,9 +48,9 @@ static void read_contents(struct object *object, const struct debug_search *sear
 	symtab_add_plt(&object->symtab, object->elf);
 	object->eh_frame = dwarf_getcfi_elf(object->elf);
 	if (!elf_has_dwarf(object->elf))
-		object->debug = debuginfo_find(object->elf, search, &fd);
-	object->sources.dwarf = read_dwarf(object->debug ?: object->elf, search->lines);
-	object->sources.lines = search->lines;
+		object->debug = debuginfo_find(object->elf, program, search, &fd);
+	object->index.dwarf = read_dwarf(object->debug ?: object->elf, search->lines);
+	object->index.lines = search->lines;
 	if (object->debug) {
 		symtab_add(&object->symtab, object->debug);
 		elf_cntl(object->debug, ELF_C_FDDONE);
@@ -60,10 +59,10 @@ static void read_contents(struct object *object, const struct debug_search *sear
 	symtab_sort(&object->symtab);
 }
 
-static struct object *object_new(Elf *elf, const struct debug_search *search, const char **problem)
+static struct object *object_new(Elf *elf, int fd, const struct debug_search *search,
+				 const char **problem)
 {
 	struct object *object;
-	const void *id;
 
 	if (!elf) {
 		*problem = "it is not an ELF file";
@@ -77,16 +76,14 @@ static struct object *object_new(Elf *elf, const struct debug_search *search, co
 		object_free(object);
 		return NULL;
 	}
-	read_contents(object, search);
-	/* Have libelf read the note while it still can. */
-	object_build_id(object, &id);
+	read_contents(object, fd, search);
 	elf_cntl(elf, ELF_C_FDDONE);
 	return object;
 }
 
 struct object *object_from_file(int fd, const struct debug_search *search, const char **problem)
 {
-	return object_new(elf_open(fd), search, problem);
+	return object_new(elf_open(fd), fd, search, problem);
 }
 
 /* Every process of our word size has the same one. */
@@ -105,7 +102,7 @@ struct object *object_from_vdso(const struct debug_search *search, const char **
 	size = header->e_shoff + header->e_shnum * header->e_shentsize;
 	copy = memcpy(xmalloc(size), header, size);
 	elf_version(EV_CURRENT);
-	object = object_new(elf_memory(copy, size), search, problem);
+	object = object_new(elf_memory(copy, size), -1, search, problem);
 	if (object)
 		object->copy = copy;
 	else
@@ -117,7 +114,7 @@ void object_free(struct object *object)
 {
 	if (!object)
 		return;
-	sources_release(&object->sources);
+	line_index_release(&object->index);
 	symtab_release(&object->symtab);
 	if (object->eh_frame)
 		dwarf_cfi_end(object->eh_frame);
@@ -130,12 +127,7 @@ void object_free(struct object *object)
 
 bool object_has_lines(const struct object *object)
 {
-	return object->sources.dwarf;
-}
-
-size_t object_build_id(const struct object *object, const void **id)
-{
-	return max(dwelf_elf_gnu_build_id(object->elf, id), 0);
+	return object->index.dwarf;
 }
 
 bool object_address(const struct object *object, u64 offset, u64 *address)

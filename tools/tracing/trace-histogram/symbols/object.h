@@ -18,7 +18,7 @@ struct unwind_rule;
 struct debug_search {
 	const char *path;	/* of the file itself */
 	int pid;		/* whose root to look in as well, or 0 */
-	const char *const *dirs;	/* before /usr/lib/debug; NULL, or ends with NULL */
+	const char *const *dirs;	/* beside /usr/lib/debug; NULL, or ends with NULL */
 	bool lines;
 };
 
@@ -29,7 +29,7 @@ struct symbol {
 };
 
 /* One level of inlining. */
-struct source_place {
+struct line_place {
 	const char *function;	/* as in the file; NULL for the real function */
 	const char *file;	/* or NULL */
 	u32 line;
@@ -42,8 +42,6 @@ struct object *object_from_vdso(const struct debug_search *search, const char **
 void object_free(struct object *object);
 
 bool object_has_lines(const struct object *object);
-/* Returns its length, or 0. */
-size_t object_build_id(const struct object *object, const void **id);
 
 /* The address of the byte at @offset in the file. */
 bool object_address(const struct object *object, u64 offset, u64 *address);
@@ -55,7 +53,7 @@ const struct symbol *object_symbol_named(struct object *object, const char *name
  * Fill @places, innermost first, with the functions inlined at @address and
  * last the real one. Returns their number: from 1 to MAX_INLINE_DEPTH.
  */
-u32 object_source(struct object *object, u64 address, struct source_place *places);
+u32 object_lines(struct object *object, u64 address, struct line_place *places);
 
 /* How to get from @address to its caller; NULL if the file does not say. */
 const struct unwind_rule *object_rule(struct object *object, u64 address, struct arena *arena);

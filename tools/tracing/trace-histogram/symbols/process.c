@@ -4,7 +4,7 @@
 
 #include "base/intern.h"
 #include "base/search.h"
-#include "symbols/clock.h"
+#include "host/clock.h"
 #include "symbols/process.h"
 
 static void maps_insert(struct map_array *array, size_t at, const struct map *map)

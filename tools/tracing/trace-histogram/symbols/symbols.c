@@ -39,8 +39,8 @@ struct processes *symbols_processes(struct symbols *symbols)
 struct frame_list symbols_expand(struct symbols *symbols, struct object *object, u64 address,
 				 const struct frame *real)
 {
-	struct source_place places[MAX_INLINE_DEPTH] = {};
-	u32 nr = object ? object_source(object, address, places) : 1;
+	struct line_place places[MAX_INLINE_DEPTH] = {};
+	u32 nr = object ? object_lines(object, address, places) : 1;
 	const struct frame **frames = arena_alloc(&symbols->arena, nr * sizeof(*frames));
 
 	for (u32 i = 0; i < nr; i++) {

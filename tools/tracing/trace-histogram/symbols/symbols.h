@@ -15,7 +15,7 @@
 /* Zeroed, these are the defaults. */
 struct symbols_opts {
 	const char *vmlinux;	/* for the lines of kernel frames */
-	const char *const *debug_dirs;	/* searched before /usr/lib/debug; ends with NULL */
+	const char *const *debug_dirs;	/* searched beside /usr/lib/debug; ends with NULL */
 	bool lines;
 	bool addresses;		/* frames that have only a file and offset keep their address */
 };

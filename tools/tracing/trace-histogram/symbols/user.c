@@ -9,7 +9,7 @@
 #include "base/diag.h"
 #include "base/intern.h"
 #include "base/signals.h"
-#include "symbols/clock.h"
+#include "host/clock.h"
 #include "symbols/demangle.h"
 #include "symbols/state.h"
 

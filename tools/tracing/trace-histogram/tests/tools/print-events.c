@@ -7,9 +7,10 @@
 #include <libgen.h>
 #include <stdio.h>
 
-#include "capture/tracing.h"
 #include "events/fields.h"
 #include "events/formats.h"
+#include "host/file.h"
+#include "host/tracing.h"
 
 #define DATA_OFFSET	4096
 #define DATA_SIZE	32

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/intern.h"
-#include "symbols/clock.h"
+#include "host/clock.h"
 #include "symbols/process.h"
 #include "symbols/symbols.h"
 #include "tests/unit/unit.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/intern.h"
-#include "capture/functions.h"
+#include "host/functions.h"
 #include "tests/unit/unit.h"
 
 /* With the kmalloc entry points of a stock 6.12, where one calls another. */

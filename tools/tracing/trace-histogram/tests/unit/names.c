@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "capture/names.h"
-#include "capture/options.h"
+#include "base/list.h"
+#include "host/names.h"
 #include "tests/unit/unit.h"
 
 static void source_names(void **state)

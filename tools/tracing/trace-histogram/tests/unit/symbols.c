@@ -2,6 +2,7 @@
 /* Names from ELF files, which are compiled here. */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 
 #include "tests/unit/fixture.h"
 
@@ -120,6 +121,52 @@ static void debug_file_of_another_build_is_not_used(void **state)
 	assert_string_equal(frames_of_hidden(), unnamed());
 }
 
+/* The traced program's user may own its folder. */
+static void pipe_in_place_of_a_debug_file_is_not_opened(void **state)
+{
+	build("");
+	split();
+	shell("rm lib.debug && mkfifo lib.debug && mkdir .debug && mkfifo .debug/lib.debug");
+	assert_string_equal(frames_of_hidden(), unnamed());
+}
+
+/* Answers one request for @path with the file @name. Returns the server's URL. */
+static const char *serve_once(const char *path, const char *name)
+{
+	struct sockaddr_in address = { AF_INET, 0, { htonl(INADDR_LOOPBACK) } };
+	int listener = socket(AF_INET, SOCK_STREAM, 0), client;
+	socklen_t size = sizeof(address);
+	char request[4096] = "";
+
+	assert_false(bind(listener, (void *)&address, size) || listen(listener, 1) ||
+		     getsockname(listener, (void *)&address, &size));
+	if (fork()) {
+		close(listener);
+		return intern_printf("http://127.0.0.1:%d", ntohs(address.sin_port));
+	}
+	alarm(60);
+	client = accept(listener, NULL, NULL);
+	if (read(client, request, sizeof(request) - 1) > 0 && strstr(request, path)) {
+		dprintf(client, "HTTP/1.0 200 OK\r\n\r\n");
+		dup2(client, STDOUT_FILENO);
+		execlp("cat", "cat", name, NULL);
+	}
+	_exit(EXIT_FAILURE);
+}
+
+static void debuginfod_is_asked_only_on_request(void **state)
+{
+	build("-Wl,--build-id=0xabcdef02");
+	split();
+	shell("mv lib.debug served");
+	assert_string_equal(frames_of_hidden(), unnamed());
+	setenv("no_proxy", "*", true);
+	setenv("DEBUGINFOD_CACHE_PATH", "cache", true);
+	setenv("DEBUGINFOD_URLS", serve_once("/buildid/abcdef02/debuginfo", "served"), true);
+	assert_string_equal(frames_of_hidden(), "inner;hidden");
+	unsetenv("DEBUGINFOD_URLS");
+}
+
 static void plt_entry_is_named(void **state)
 {
 	u64 entry;
@@ -226,6 +273,8 @@ int main(void)
 		folder_test(debug_link_by_checksum),
 		folder_test(debug_file_by_build_id),
 		folder_test(debug_file_of_another_build_is_not_used),
+		folder_test(pipe_in_place_of_a_debug_file_is_not_opened),
+		folder_test(debuginfod_is_asked_only_on_request),
 		folder_test(plt_entry_is_named),
 		folder_test(deleted_file_keeps_its_names),
 		folder_test(other_file_at_the_path_gives_no_names),
@@ -234,5 +283,6 @@ int main(void)
 		folder_test(vdso_is_named),
 	};
 
+	unsetenv("DEBUGINFOD_URLS");
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The callpath backend: the kernel's tracer counts, in a tracing instance of our own. */
+#include <fcntl.h>
+#include <tracefs.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/intern.h"
+#include "base/signals.h"
+#include "capture/backend.h"
+#include "capture/callpath/cost.h"
+#include "capture/callpath/filters.h"
+#include "capture/callpath/table.h"
+#include "capture/callpath/timer.h"
+#include "capture/deadline.h"
+#include "capture/frames.h"
+#include "capture/repeats.h"
+#include "host/access.h"
+#include "host/claim.h"
+#include "host/clock.h"
+#include "host/proc.h"
+#include "host/tracing.h"
+#include "read/load.h"
+
+/* The ring buffer is not used. */
+#define BUFFER_KB	4
+#define REMOVE_TRIES	100
+#define REMOVE_PAUSE_US	20000
+
+struct callpath {
+	struct session *session;
+	struct tracefs_instance *instance;
+	struct table table;
+	struct stream *mappings;	/* for the timer's user addresses; else NULL */
+	struct repeats repeats;
+	struct deadline deadline;
+	u64 drained_ns;			/* when the last whole drain began, or 0 */
+	u64 nr_frames;			/* see timer_needs_drain() */
+	bool stopped;
+};
+
+static const char *unserved_by_source(const struct capture_opts *opts,
+				      const struct event_source *source)
+{
+	if (source->call_graph)
+		return "--call-graph";
+	if (opts->by && (source->kind != SOURCE_TIMER || (opts->by & BY_CPU)))
+		return "--by";
+	switch (source->kind) {
+	case SOURCE_FUNCTIONS:
+		for_each_probe(probe, source) {
+			if (probe->args)
+				return "$params";
+			if (!probe->function->index)
+				return "a function that ftrace does not list";
+		}
+		if (source->filter)
+			return "--filter on a function";
+		return opts->weight ? "--weight on a function" : NULL;
+	case SOURCE_TIMER:
+		return opts->weight ? "--weight on the timer" : NULL;
+	case SOURCE_TRACEPOINT:
+		return NULL;
+	default:
+		return "-F";
+	}
+}
+
+/* What the user asked for that the tracer cannot do, or NULL. */
+static const char *unserved(const struct session *session)
+{
+	const char *what = NULL;
+
+	if (!session->model)
+		return "single events";
+	if (session->opts->max_events)
+		return "--max-events";
+	if (session->opts->cgroups.nr)
+		return "--cgroup";
+	/* ftrace knows tasks only by their pids in the initial one. */
+	if (!in_initial_pid_namespace())
+		return "a run inside a PID namespace";
+	for (size_t i = 0; i < session->nr_sources && !what; i++)
+		what = unserved_by_source(session->opts, session->sources[i]);
+	return what;
+}
+
+static const char *callpath_obstacle(void *state, struct session *session)
+{
+	const char *what = unserved(session), *lack = NULL;
+	bool asked = session->opts->backend;
+	struct callpath *cp = state;
+
+	cp->session = session;
+	/* If this backend was asked for, let callpath_open() say how to get at tracefs. */
+	if (!tracing_available())
+		lack = asked ? NULL : "tracefs is out of reach";
+	else if (access(tracing_path("callpath/paths_pipe"), F_OK))
+		lack = asked ? "this kernel lacks the tracer (CONFIG_CALLPATH_TRACER)" :
+			       "this kernel has no callpath tracer";
+	return what && (asked || !lack) ? intern_printf("callpath cannot serve %s", what) : lack;
+}
+
+static int switch_off(void *instance)
+{
+	return tracing_write(instance, "tracing_on", "0");
+}
+
+static int callpath_open(void *state)
+{
+	struct callpath *cp = state;
+	struct session *session = cp->session;
+	struct tracefs_instance *instance;
+	const char *name;
+	int err = tracing_open() ?: claim_name(&name);
+
+	if (err)
+		return err;
+	instance = tracefs_instance_create(name);
+	if (!instance)
+		return access_explain_tracefs("create a tracing instance", -errno ?: -EIO);
+	cp->instance = instance;
+	repeats_prepare(session);
+
+	err = switch_off(instance) ?: deadline_open(&cp->deadline, session, switch_off, instance);
+	err = err ?: tracing_write(instance, "callpath/record", "none");
+	err = err ?: tracing_write(instance, "buffer_size_kb", "%d", BUFFER_KB);
+	/* As deep as on the perf backend. */
+	err = err ?: tracing_write(instance, "callpath/max_depth", "%d", PERF_MAX_STACK_DEPTH);
+	if (!err && session->opts->cost)
+		err = tracing_write(instance, "callpath/cost", "1");
+	return err ?: table_open(&cp->table, instance, session) ?:
+	       filters_set(instance, session, cp->deadline.pid) ?:
+	       frames_open_stream(session, &cp->mappings) ?: timer_start(instance, session);
+}
+
+static int callpath_start(void *state)
+{
+	struct callpath *cp = state;
+	int command = cp->session->targets.command;
+	int err = cp->mappings ? stream_start(cp->mappings) : 0;
+
+	/* Start a command where perf would: in exec(), just before the task gets its new name. */
+	if (!err && (!command || tracing_try_write(cp->instance, "events/task/task_rename/trigger",
+						   "traceon:1 if common_pid == %d\n", command)))
+		err = tracing_write(cp->instance, "tracing_on", "1");
+	deadline_start(&cp->deadline, cp->session);
+	return err;
+}
+
+static bool on_path(struct hit *hit, struct span fields, void *data)
+{
+	static const struct frame *room[SAMPLE_MAX_FRAMES];
+	struct callpath *cp = data;
+
+	cp->nr_frames += hit->depth;
+	/* A tick in user mode has one frame, which is only an address. */
+	if (cp->mappings && hit->depth == 1 && (hit->frames[0]->flags & FRAME_USER)) {
+		u64 address = hit->frames[0]->address;
+
+		/* The kernel counts on during a drain, maybe in code that was only just mapped. */
+		stream_read(cp->mappings);
+		hit->frames = room;
+		hit->depth = 0;
+		frames_append_counted(cp->session, address, cp->drained_ns, hit);
+	}
+	return !repeats_take(&cp->repeats, hit);
+}
+
+static int callpath_drain(void *state, bool forget)
+{
+	struct callpath *cp = state;
+	struct load load = {
+		.model	= cp->session->model,
+		.format	= "paths",
+		.filter	= on_path,
+		.data	= cp,
+	};
+	u64 began = clock_ns(CLOCK_MONOTONIC);
+	int fd = tracing_open_file(cp->instance, "callpath/paths_pipe", O_RDONLY);
+	int err;
+
+	if (fd < 0)
+		return access_explain_tracefs("open callpath/paths_pipe", fd);
+	signals_hold();
+	err = load_fd(&load, fd, "paths_pipe");
+	signals_resume();
+	close(fd);
+	repeats_flush(&cp->repeats, load.model);
+	if (!err)
+		cp->drained_ns = began;
+	return err;
+}
+
+static int callpath_poll(void *state, bool thorough)
+{
+	struct callpath *cp = state;
+	int err = cp->mappings ? stream_poll(cp->mappings, thorough) : 0;
+
+	frames_tend(cp->session, cp->drained_ns);
+	if (!err && table_needs_drain(&cp->table)) {
+		err = callpath_drain(cp, false);
+		cp->table.filled_ms = now_ms();
+	}
+	if (!err && timer_needs_drain(cp->session, cp->drained_ns, cp->nr_frames)) {
+		cp->nr_frames = 0;
+		err = callpath_drain(cp, false);
+	}
+	return err;
+}
+
+static int callpath_stop(void *state)
+{
+	struct callpath *cp = state;
+	int err = switch_off(cp->instance);
+
+	if (cp->mappings)
+		stream_stop(cp->mappings);
+	err = callpath_drain(cp, false) ?: err;
+	timer_stop(cp->instance, cp->session);
+	cp->stopped = true;
+	return err;
+}
+
+static void callpath_close(void *state)
+{
+	struct callpath *cp = state;
+	int tries = REMOVE_TRIES;
+
+	if (!cp->instance)
+		return;
+	if (cp->stopped && cp->session->opts->cost)
+		cost_print(cp->instance);
+	if (sources_are_slow_to_close(cp->session))
+		sources_tell_wait(cp->session);
+	deadline_close(&cp->deadline);
+	stream_free(cp->mappings);
+	table_close(&cp->table);
+	repeats_release(&cp->repeats);
+	/* Removing the instance ends the tracer, the triggers and the timer. */
+	while (tracefs_instance_destroy(cp->instance)) {
+		if (errno != EBUSY || !tries--) {
+			diag_warning("cannot remove the instance %s: %s; run 'trace-histogram reset' later",
+				     tracefs_instance_get_name(cp->instance), strerror(errno));
+			break;
+		}
+		usleep(REMOVE_PAUSE_US);
+	}
+	tracefs_instance_free(cp->instance);
+}
+
+const struct backend callpath_backend = {
+	.name		= "callpath",
+	.state_size	= sizeof(struct callpath),
+	.obstacle	= callpath_obstacle,
+	.open		= callpath_open,
+	.start		= callpath_start,
+	.poll		= callpath_poll,
+	.drain		= callpath_drain,
+	.stop		= callpath_stop,
+	.close		= callpath_close,
+};

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <event-parse.h>
+
+#include "capture/frames.h"
+#include "capture/perf/counter.h"
+#include "capture/stack.h"
+#include "host/kernel.h"
+#include "host/proc.h"
+
+/* All that decides a sample's path, where there are no user frames. */
+struct chain {
+	const struct event_source *source;
+	struct task task;
+	const u64 *ips;
+	u32 nr;
+	struct path *path;
+};
+
+static bool chain_matches(const void *item, const void *key)
+{
+	const struct chain *a = item, *b = key;
+
+	return a->source == b->source && a->nr == b->nr && a->task.comm == b->task.comm &&
+	       a->task.pid == b->task.pid && a->task.cpu == b->task.cpu &&
+	       !memcmp(a->ips, b->ips, a->nr * sizeof(*a->ips));
+}
+
+static u64 chain_hash(const struct chain *chain)
+{
+	u64 task = (u64)chain->task.pid << 32 | (u32)chain->task.cpu;
+
+	return hash_mix(hash_bytes(chain->ips, chain->nr * sizeof(*chain->ips)) ^ task,
+			(unsigned long)chain->source ^ (unsigned long)chain->task.comm);
+}
+
+static void chain_remember(struct counter *counter, const struct chain *key, u64 hash)
+{
+	size_t size = key->nr * sizeof(*key->ips);
+	struct chain *chain = arena_alloc(&counter->arena, sizeof(*chain) + size);
+
+	*chain = *key;
+	chain->ips = memcpy(chain + 1, key->ips, size);
+	hash_add(&counter->chains, hash, chain);
+}
+
+/* A negative value weighs nothing. */
+static u64 sample_weight(const struct counter *counter, const struct sample *sample)
+{
+	struct tep_format_field *field = sample->source->weight;
+	unsigned long long value;
+
+	if (!field)
+		return counter->session->opts->weight ? sample->period : 0;
+	if ((u32)(field->offset + field->size) > sample->raw_size ||
+	    tep_read_number_field(field, sample->raw, &value))
+		return 0;
+	return (field->flags & TEP_FIELD_IS_SIGNED) && value >> (8 * field->size - 1) ? 0 : value;
+}
+
+/* Is its user address worth a frame? Not for a system call's tracepoint. */
+static bool is_user_place(const struct sample *sample)
+{
+	return sample->user_mode && !sample->source->format;
+}
+
+static struct path *count_slowly(struct counter *counter, const struct sample *sample,
+				 struct task task, u64 weight)
+{
+	const struct frame *frames[SAMPLE_MAX_FRAMES];
+	struct hit hit = { .frames = frames, .task = task, .measures = { 1, weight } };
+
+	stack_name(counter->session, sample, &hit);
+	if (!hit.depth && is_user_place(sample))
+		frames[hit.depth++] = frame_get(&(struct frame){
+			.address = sample->ip,
+			.flags = FRAME_USER,
+		});
+	if (hit.cut)
+		model_add_loss(counter->session->model, LOSS_TRUNCATED, NULL, 1);
+	return model_add(counter->session->model, &hit);
+}
+
+static void counter_sample(struct consumer *consumer, const struct sample *sample)
+{
+	struct counter *counter = container_of(consumer, struct counter, consumer);
+	struct session *session = counter->session;
+	unsigned int by = session->model->by;
+	u64 weight = sample_weight(counter, sample), hash;
+	struct chain *known, key = {
+		.source	= sample->source,
+		.task	= {
+			.comm	= by & BY_COMM ? sample->comm : NULL,
+			.pid	= by & BY_PID ? sample->pid : -1,
+			.cpu	= by & BY_CPU ? sample->cpu : -1,
+		},
+		.ips	= sample->nr_kernel ? sample->kernel_ips : &sample->ip,
+		.nr	= sample->nr_kernel ?: is_user_place(sample),
+	};
+
+	if (sample->source->kind == SOURCE_TIMER && !sample->tid && counter->idle_is_known) {
+		session->model->idle++;
+		return;
+	}
+	if (!session_take_event(session))
+		return;
+	if (counter->has_user_frames || sample->cut) {
+		count_slowly(counter, sample, key.task, weight);
+		return;
+	}
+	if (unlikely(counter->generation != kallsyms_generation(kernel_symbols())))
+		counter_forget(counter);
+	hash = chain_hash(&key);
+	known = hash_find(&counter->chains, hash, chain_matches, &key);
+	if (likely(known)) {
+		measures_count(&known->path->measures, weight);
+		return;
+	}
+	key.path = count_slowly(counter, sample, key.task, weight);
+	chain_remember(counter, &key, hash);
+}
+
+static void counter_loss(struct consumer *consumer, const char *name, const char *what, int cpu,
+			 u64 count)
+{
+	struct counter *counter = container_of(consumer, struct counter, consumer);
+
+	model_add_loss(counter->session->model, name, what, count);
+}
+
+void counter_init(struct counter *counter, struct session *session)
+{
+	counter->session = session;
+	counter->idle_is_known = in_initial_pid_namespace();
+	counter->has_user_frames = frames_observer(session);
+	counter->consumer = (struct consumer){
+		.ordered	= session->opts->max_events,
+		.names		= session->model->by & BY_COMM,
+		.sample		= counter_sample,
+		.loss		= counter_loss,
+	};
+}
+
+void counter_forget(struct counter *counter)
+{
+	counter->generation = kallsyms_generation(kernel_symbols());
+	hash_release(&counter->chains);
+	arena_release(&counter->arena);
+}

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <event-parse.h>
+
+#include "base/diag.h"
+#include "capture/perf/kprobes.h"
+#include "capture/perf/samplers.h"
+#include "host/cpus.h"
+#include "host/file.h"
+#include "host/kernel.h"
+#include "perf/attr.h"
+#include "symbols/symbols.h"
+
+#define DEFAULT_STACK_COPY	16384
+
+/* At a function's first instruction, the frame pointer skips its caller. Put that back. */
+static void insert_caller(struct sample *sample, struct tep_format_field *field, u64 *ips)
+{
+	unsigned long long caller;
+
+	if (tep_read_number_field(field, sample->raw, &caller))
+		return;
+	ips[0] = sample->kernel_ips[0];
+	ips[1] = caller;
+	memcpy(ips + 2, sample->kernel_ips + 1, (sample->nr_kernel - 1) * sizeof(*ips));
+	sample->kernel_ips = ips;
+	sample->nr_kernel++;
+}
+
+/* Returns false if the sample is a call that was passed on already. */
+static bool complete_call(struct sampler *sampler, struct sample *sample)
+{
+	struct source_sampler *own = container_of(sampler, struct source_sampler, sampler);
+	const struct probe *probe = source_probe_at(sample->source, sample->ip);
+	static u64 ips[SAMPLE_MAX_FRAMES];
+
+	if (probe && probe->address)
+		return true;
+	if (own->caller && sample->nr_kernel)
+		insert_caller(sample, own->caller, ips);
+	return !probe || !probe->may_repeat || sample->nr_kernel < 2 ||
+	       !repeats_check(own->repeats, probe->function,
+			      kernel_frame(sample->kernel_ips[1], true));
+}
+
+/* The kernel lowers this by itself where sampling has proved slow. */
+static u64 perf_max_rate(void)
+{
+	return read_sysctl("kernel/perf_event_max_sample_rate", 0) ?: TIMER_MAX_HZ;
+}
+
+static int timer_period(const struct session *session, const struct event_source *source,
+			u64 *period)
+{
+	u64 nr_cpus = session->targets.cpus.nr ?: (u64)cpus_nr_online();
+	u64 turns = source->in_turn ? nr_cpus : 1, limit = perf_max_rate() * turns;
+	u64 hz = source->frequency ?: min(TIMER_DEFAULT_HZ, limit);
+
+	if (hz > limit) {
+		diag_error("--freq %llu is more than this kernel allows perf; give at most %llu, or raise kernel.perf_event_max_sample_rate",
+			   hz, limit);
+		return -EUSAGE;
+	}
+	if (!source->frequency && hz < TIMER_DEFAULT_HZ)
+		diag_note("sampling at %llu Hz, as kernel.perf_event_max_sample_rate allows no more",
+			  hz);
+	*period = 1000000000 * turns / hz;
+	return 0;
+}
+
+static int set_stacks(struct perf_event_attr *attr, const struct session *session,
+		      const struct event_source *source)
+{
+	int longest = min(read_sysctl("kernel/perf_event_max_stack", PERF_MAX_STACK_DEPTH),
+			  SAMPLE_MAX_FRAMES / 2);
+
+	if (source->stack || source->call_graph == CALL_GRAPH_FP || source->needs_caller) {
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+		attr->exclude_callchain_user = source->call_graph != CALL_GRAPH_FP;
+		attr->sample_max_stack = source->stack || source->call_graph ? longest : 2;
+	}
+	if (source->call_graph == CALL_GRAPH_DWARF) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attr->sample_regs_user = symbols_regs_mask();
+		attr->sample_stack_user = session->opts->stack_size ?: DEFAULT_STACK_COPY;
+		return attr->sample_regs_user ? 0 : -EOPNOTSUPP;
+	}
+	if (source->user_abi) {
+		/* perf gives the ABI only with at least one register. */
+		attr->sample_type |= PERF_SAMPLE_REGS_USER;
+		attr->sample_regs_user = 1;
+	}
+	return 0;
+}
+
+static int set_event(struct perf_event_attr *attr, const struct session *session,
+		     const struct event_source *source)
+{
+	switch (source->kind) {
+	case SOURCE_MINOR_FAULT:
+	case SOURCE_MAJOR_FAULT:
+		attr->config = source->kind == SOURCE_MINOR_FAULT ? PERF_COUNT_SW_PAGE_FAULTS_MIN :
+								    PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+		attr->sample_type |= PERF_SAMPLE_ADDR;
+		return 0;
+	case SOURCE_TIMER:
+		attr->config = PERF_COUNT_SW_CPU_CLOCK;
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+		attr->exclude_idle = targets_are_tasks(&session->targets);
+		return timer_period(session, source, &attr->sample_period);
+	default:
+		attr->type = PERF_TYPE_TRACEPOINT;
+		attr->config = source->format->id;
+		/* Without the period, an event that counts nanoseconds gives a sample for each. */
+		attr->sample_type |= PERF_SAMPLE_PERIOD | (source->raw ? PERF_SAMPLE_RAW : 0);
+		return 0;
+	}
+}
+
+/* Does it fire only while a task runs its own code or system calls? */
+static bool fires_in_own_context(const struct event_source *source)
+{
+	if (source->kind == SOURCE_TRACEPOINT)
+		return !strcmp(source->system, "syscalls") || !strcmp(source->system, "raw_syscalls");
+	return source->kind != SOURCE_FUNCTIONS && source->kind != SOURCE_TIMER;
+}
+
+int sampler_init(struct source_sampler *out, struct session *session, struct event_source *source,
+		 struct repeats *repeats)
+{
+	struct perf_event_attr *attr = &out->sampler.attr;
+
+	out->repeats = repeats;
+	out->caller = source->format ? tep_find_field(source->format, KPROBE_CALLER_FIELD) : NULL;
+	source->raw |= !!out->caller;
+	out->sampler = (struct sampler){
+		.attr		= attr_dummy(),
+		.source		= source,
+		.title		= source_title(source),
+		.format		= source->format,
+		.filter		= source->filter,
+		.all_cpus	= source->all_cpus,
+		.is_tracepoint	= source->kind == SOURCE_TRACEPOINT,
+		.own_context	= fires_in_own_context(source),
+		.amend		= source->needs_caller || out->caller ? complete_call : NULL,
+	};
+	return source_find_weight(session, source) ?: set_event(attr, session, source) ?:
+	       set_stacks(attr, session, source);
+}

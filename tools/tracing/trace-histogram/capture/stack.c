@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/frames.h"
+#include "capture/stack.h"
+#include "host/kernel.h"
+#include "model/noise.h"
+
+enum verdict {
+	VERDICT_NONE,
+	VERDICT_NOISE,
+	VERDICT_REAL,
+};
+
+/* frame_is_noise() compares strings, so remember what it said. */
+static bool is_noise(const struct frame *frame)
+{
+	static size_t nr_verdicts;
+	static u8 *verdicts;
+
+	if (frame->id >= nr_verdicts)
+		array_reserve(verdicts, nr_verdicts, frame->id + 1);
+	if (verdicts[frame->id] == VERDICT_NONE)
+		verdicts[frame->id] = frame_is_noise(frame) ? VERDICT_NOISE : VERDICT_REAL;
+	return verdicts[frame->id] == VERDICT_NOISE;
+}
+
+/* A traced function is a subject, not a place: it has no offset. */
+static u32 subject_frames(const struct sample *sample, const struct frame **frames)
+{
+	struct probe *probe = (struct probe *)source_probe_at(sample->source, sample->ip);
+
+	if (!probe) {
+		frames[0] = kernel_frame(sample->ip, false);
+		return 1;
+	}
+	if (!probe->frame)
+		probe->frame = frame_get(&(struct frame){
+			.name	= probe->function->symbol,
+			.module	= probe->function->module,
+			.flags	= probe->address ? FRAME_INLINED : 0,
+		});
+	frames[0] = probe->frame;
+	if (!probe->address)
+		return 1;
+	frames[1] = kernel_frame(probe->address, false);
+	return 2;
+}
+
+static u32 kernel_frames(const struct sample *sample, const struct frame **frames)
+{
+	enum source_kind kind = sample->source->kind;
+	u32 depth = 0, next = 0;
+
+	if (kind == SOURCE_FUNCTIONS) {
+		depth = subject_frames(sample, frames);
+		next++;
+	}
+	for (; next < sample->nr_kernel; next++) {
+		const struct frame *frame = kernel_frame(sample->kernel_ips[next], next > 0);
+
+		/* If the timer interrupts a tracer, that is where the time goes. */
+		if (kind == SOURCE_TIMER || !is_noise(frame))
+			frames[depth++] = frame;
+	}
+	return depth;
+}
+
+void stack_name(const struct session *session, const struct sample *sample, struct hit *hit)
+{
+	hit->event = sample->source->name;
+	hit->depth = kernel_frames(sample, hit->frames);
+	hit->cut = sample->cut;
+	frames_append(session, sample, hit);
+}

@@ -1,0 +1,402 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Both backends take their functions from available_filter_functions, so that a
+ * name means the same on either. A kernel without ftrace has only kallsyms.
+ */
+#include <errno.h>
+#include <fnmatch.h>
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "base/intern.h"
+#include "base/signals.h"
+#include "host/access.h"
+#include "host/file.h"
+#include "host/functions.h"
+#include "host/kernel.h"
+#include "host/names.h"
+#include "host/tracing.h"
+
+#define KMALLOC		"kmalloc"
+#define MAX_SYMBOL	512
+
+/* Most are never matched, so they get a struct function only on demand. */
+struct candidate {
+	struct span symbol;
+	const char *module;
+	u64 hook;
+	struct function *function;
+};
+
+struct query {
+	const char *name;
+	const char *module;	/* a glob, or NULL */
+	size_t literal;		/* characters before the first wildcard */
+	bool kmalloc;
+};
+
+static struct {
+	char *text;
+	struct candidate *all;
+	size_t nr;
+	size_t max;
+	bool from_ftrace;
+	struct hash_table made;		/* the functions, by symbol */
+	struct arena arena;
+} table;
+
+static void candidate_add(struct span symbol, const char *module, u64 hook)
+{
+	if (table.nr == table.max)
+		array_reserve(table.all, table.max, table.nr + 1);
+	table.all[table.nr++] = (struct candidate){ symbol, module, hook };
+}
+
+/* The lines read "name" or "name [module]", perhaps after "ADDRESS ". */
+void functions_use_list(const char *text)
+{
+	const char *end, *module = NULL;
+
+	for (const char *line = text; (end = strchr(line, '\n')); line = end + 1) {
+		struct span symbol = span_between(line, end), owner;
+		const char *open = span_last(symbol) == ']' ? span_find(symbol, " [") : NULL;
+		const char *blank;
+		u64 hook = 0;
+
+		if (open) {
+			owner = span_between(open + 2, end - 1);
+			if (!module || !span_is(owner, module))
+				module = intern_span(owner);
+			symbol.end = open;
+		}
+		blank = span_chr(symbol, ' ');
+		if (blank && span_to_hex(span_between(line, blank), &hook))
+			symbol.ptr = blank + 1;
+		candidate_add(symbol, open ? module : NULL, hook);
+	}
+	/* The patched kernel ends the list with lines for its alias, which are no symbols. */
+	while (table.nr && (span_is(table.all[table.nr - 1].symbol, KMALLOC) ||
+			    span_starts(table.all[table.nr - 1].symbol, "KMALLOC")))
+		table.nr--;
+	table.from_ftrace = true;
+}
+
+static int load_from_kallsyms(void)
+{
+	const struct ksym *syms;
+	int err = kernel_load_symbols();
+	size_t nr;
+
+	if (err)
+		return err;
+	syms = kallsyms_all(kernel_symbols(), &nr);
+	for (size_t i = 0; i < nr; i++) {
+		if (syms[i].text)
+			candidate_add(span_of(intern(syms[i].name)), syms[i].module, 0);
+	}
+	return 0;
+}
+
+static int functions_load(void)
+{
+	int err;
+
+	if (table.nr)
+		return 0;
+	err = tracing_open();
+	if (err)
+		return err;
+	table.text = read_long_file(tracing_path("available_filter_functions_addrs"));
+	if (!table.text && errno != EINTR)
+		table.text = read_long_file(tracing_path("available_filter_functions"));
+	if (table.text)
+		functions_use_list(table.text);
+	else if (errno == ENOENT || errno == ENODEV)
+		err = load_from_kallsyms();
+	else if (errno == EINTR)
+		err = -EINTR;
+	else
+		err = access_explain_tracefs("read available_filter_functions", -errno);
+	return err;
+}
+
+static struct query query_of(const char *pattern)
+{
+	const char *mod = strstr(pattern, ":mod:");
+	struct query query = { pattern };
+
+	if (mod) {
+		query.name = mod > pattern ? intern_span(span_between(pattern, mod)) : "*";
+		query.module = mod + strlen(":mod:");
+	}
+	query.literal = strcspn(query.name, "*?[\\");
+	query.kmalloc = !fnmatch(query.name, KMALLOC, 0);
+	return query;
+}
+
+static bool query_matches_name(const struct query *query, struct span name)
+{
+	char text[MAX_SYMBOL];
+	size_t len = span_len(name);
+
+	if (len < query->literal || len >= sizeof(text) ||
+	    memcmp(name.ptr, query->name, query->literal))
+		return false;
+	if (!query->name[query->literal])
+		return len == query->literal;
+	memcpy(text, name.ptr, len);
+	text[len] = '\0';
+	return !fnmatch(query->name, text, 0);
+}
+
+static bool query_matches(const struct query *query, struct span symbol)
+{
+	const char *dot;
+
+	if (query->literal && span_first(symbol) != *query->name)
+		return false;
+	dot = span_chr(symbol, '.');
+	return query_matches_name(query, symbol) ||
+	       query_matches_name(query, symbol_source_name(symbol)) ||
+	       (dot && query_matches_name(query, span_between(symbol.ptr, dot)));
+}
+
+static bool query_allows_module(const struct query *query, const char *module)
+{
+	return !query->module || !fnmatch(query->module, module ?: "vmlinux", 0);
+}
+
+static bool has_symbol(const void *item, const void *key)
+{
+	return ((const struct function *)item)->symbol == key;
+}
+
+struct function *function_called(const char *symbol)
+{
+	return hash_find(&table.made, hash_pointer(0, symbol), has_symbol, symbol);
+}
+
+/* Namesakes always match together, so they are made in the order of the list. */
+static struct function *function_of(struct candidate *candidate)
+{
+	struct function *function = candidate->function, *other;
+
+	if (function)
+		return function;
+	function = arena_alloc(&table.arena, sizeof(*function));
+	function->symbol = intern_span(candidate->symbol);
+	function->name = intern_span(symbol_source_name(candidate->symbol));
+	function->module = candidate->module;
+	function->hook = candidate->hook;
+	function->index = table.from_ftrace ? candidate - table.all + 1 : 0;
+	candidate->function = function;
+
+	other = function_called(function->symbol);
+	if (!other)
+		hash_add(&table.made, hash_pointer(0, function->symbol), function);
+	for (; other && other != function; other = other->namesake) {
+		function->twin += other->module == function->module;
+		other->namesake = other->namesake ?: function;
+	}
+	return function;
+}
+
+static void list_add(struct function_list *list, struct function *function)
+{
+	array_reserve(list->items, list->max, list->nr + 1);
+	list->items[list->nr++] = function;
+}
+
+/*
+ * kvmalloc() used to call an entry point. Linux 6.15 moved it into the slab allocator,
+ * where it is one. The functions come in the order of linking, and @in_slab is set
+ * once the allocator's files have begun.
+ */
+static bool is_kmalloc_entry(struct span symbol, bool *in_slab)
+{
+	*in_slab |= span_is(symbol, "kmalloc_size_roundup");
+	return symbol_is_kmalloc(symbol) ||
+	       (*in_slab && span_is(symbol_source_name(symbol), "__kvmalloc_node"));
+}
+
+static void match_listed(const struct query *query, struct function_list *list)
+{
+	bool in_slab = false;
+
+	for (struct candidate *c = table.all; c < table.all + table.nr; c++) {
+		bool alias = query->kmalloc && !c->module && is_kmalloc_entry(c->symbol, &in_slab);
+
+		if (!(alias || query_matches(query, c->symbol)) || !symbol_is_entry(c->symbol) ||
+		    !query_allows_module(query, c->module))
+			continue;
+		list_add(list, function_of(c));
+		if (alias)
+			c->function->alias = intern(KMALLOC);
+	}
+}
+
+static void match_at(const struct ksym *sym, struct function_list *list)
+{
+	for (struct candidate *c = table.all; c < table.all + table.nr; c++) {
+		if (c->module == sym->module && span_is(c->symbol, sym->name) &&
+		    function_address(function_of(c)) == sym->address)
+			list_add(list, c->function);
+	}
+}
+
+/* Where symbols share an address, as a system call's stubs may, ftrace lists only the first. */
+static void match_synonyms(const struct query *query, struct function_list *list)
+{
+	const struct ksym *syms, *first;
+	size_t nr = 0;
+
+	syms = kernel_load_names() ? NULL : kallsyms_all(kernel_symbols(), &nr);
+	for (size_t i = 1; i < nr; i++) {
+		if (!syms[i].address || syms[i].address != syms[i - 1].address || !syms[i].text ||
+		    !query_matches(query, span_of(syms[i].name)) ||
+		    !query_allows_module(query, syms[i].module))
+			continue;
+		for (first = &syms[i]; first > syms && first[-1].address == first->address;)
+			first--;
+		if (!query_matches(query, span_of(first->name)) &&
+		    (first + 1 == &syms[i] || !query_matches(query, span_of(syms[i - 1].name))))
+			match_at(first, list);
+	}
+}
+
+int functions_match(const char *pattern, struct function_list *list)
+{
+	struct query query = query_of(pattern);
+	size_t before = list->nr;
+	int err = functions_load();
+
+	if (err)
+		return err;
+	match_listed(&query, list);
+	/* kallsyms is slow to read, so it is asked only where it is likely to add something. */
+	if (table.from_ftrace &&
+	    (list->nr == before || (is_glob(query.name) && strstr(query.name, "sys_"))))
+		match_synonyms(&query, list);
+	return signals_stop_requested() ? -EINTR : 0;
+}
+
+/* Does the kernel have a symbol for it all the same? */
+static bool explain_untraceable(const struct query *query, const char *pattern)
+{
+	const struct ksym *syms, *found = NULL;
+	size_t nr = 0;
+
+	syms = kernel_load_names() ? NULL : kallsyms_all(kernel_symbols(), &nr);
+	for (size_t i = 0; i < nr && !(found && found->text); i++) {
+		if (query_matches(query, span_of(syms[i].name)) &&
+		    query_allows_module(query, syms[i].module))
+			found = &syms[i];
+	}
+	if (!found)
+		return false;
+	if (!found->text)
+		diag_error("'%s' cannot be traced: %s exists, but is data, not a function",
+			   pattern, found->name);
+	else if (!symbol_is_entry(span_of(found->name)))
+		diag_error("'%s' cannot be traced: %s exists, but is a fragment that no call enters; name the function itself",
+			   pattern, found->name);
+	else
+		diag_error("'%s' cannot be traced: %s exists, but has no ftrace hook, being inline, notrace, __init or assembly; trace a function that it calls, or its caller",
+			   pattern, found->name);
+	return true;
+}
+
+void functions_explain(const char *pattern)
+{
+	struct query query = query_of(pattern);
+	struct span core = span_of(query.name);
+	struct near_names near = {};
+
+	if (explain_untraceable(&query, pattern))
+		return;
+	span_eat(&core, "*");
+	span_chop(&core, "*");
+	near.wanted = intern_span(core);
+	near_names_offer(&near, span_of(KMALLOC));
+	for (size_t i = 0; i < table.nr; i++) {
+		if (symbol_is_entry(table.all[i].symbol))
+			near_names_offer(&near, symbol_source_name(table.all[i].symbol));
+	}
+	diag_error("no function matches '%s': it may be inlined everywhere, a macro, or in a module that is not loaded%s",
+		   pattern, near_names_text(&near));
+}
+
+int functions_resolve(const char *pattern, struct function_list *list)
+{
+	size_t before = list->nr;
+	int err = functions_match(pattern, list);
+
+	if (err || list->nr > before)
+		return err;
+	functions_explain(pattern);
+	return -ENOENT;
+}
+
+bool functions_have_hook(const char *symbol)
+{
+	for (size_t i = 0; i < table.nr; i++) {
+		if (span_is(table.all[i].symbol, symbol))
+			return true;
+	}
+	return false;
+}
+
+void function_add_twins(const struct function *function, struct function_list *list)
+{
+	struct function *first = function_called(function->symbol), *last = first;
+	u32 nr = 0;
+
+	if (function->hook || !function->index)
+		return;
+	for (struct function *other = first; other; other = other->namesake) {
+		nr += other->module == function->module;
+		last = other;
+	}
+	for (; kallsyms_address(kernel_symbols(), function->symbol, function->module, nr); nr++) {
+		last->namesake = arena_alloc(&table.arena, sizeof(*last));
+		last = last->namesake;
+		*last = (struct function){ function->symbol, function->name, function->module,
+					   .twin = nr };
+		first->nr_hookless++;
+		list_add(list, last);
+	}
+}
+
+bool function_has_twin(const struct function *function)
+{
+	return kallsyms_address(kernel_symbols(), function->symbol, function->module, 1);
+}
+
+u64 function_address(const struct function *function)
+{
+	const struct frame *hook;
+
+	if (!function->hook || !function_has_twin(function))
+		return kallsyms_address(kernel_symbols(), function->symbol, function->module, function->twin);
+	hook = kernel_frame(function->hook, false);
+	return hook->name == function->symbol ? function->hook - hook->offset : 0;
+}
+
+bool function_is_inner(const struct function *function)
+{
+	struct span symbol = span_of(function->symbol);
+
+	return symbol_is_part(symbol) || (function->alias && symbol_is_large_kmalloc(symbol));
+}
+
+bool functions_same_call(const char *callee, const char *caller)
+{
+	const struct function *inner = function_called(callee), *outer;
+
+	if (!inner || !function_is_inner(inner))
+		return false;
+	outer = function_called(caller);
+	if (!outer || !outer->selected || function_is_inner(outer))
+		return false;
+	return inner->name == outer->name || (inner->alias && inner->alias == outer->alias);
+}

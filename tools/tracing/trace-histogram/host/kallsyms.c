@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/intern.h"
+#include "base/search.h"
+#include "host/kallsyms.h"
+
+/* Beyond this, an address is not taken to belong to the symbol before it. */
+#define MAX_FUNCTION_SIZE	(1 << 20)
+
+struct module_range {
+	const char *name;
+	u64 start;
+	u64 size;
+};
+
+/* Code outside any module, such as a BPF program, that is newer than the text. */
+struct new_code {
+	u64 address;
+	u64 size;
+	const char *name;
+	const char *module;
+};
+
+struct known_address {
+	u64 address;
+	const struct frame *frames[2];	/* by is_return */
+};
+
+struct kallsyms {
+	char *text;			/* holds the names */
+	struct ksym *syms;
+	size_t nr;
+	bool hidden;
+	struct module_range *modules;
+	size_t nr_modules;
+	struct new_code *new_code;
+	size_t nr_new_code;
+	size_t max_new_code;
+	struct hash_table by_name;	/* the lowest symbol of each name and module */
+	struct hash_table known;	/* of struct known_address */
+	struct arena arena;
+	unsigned int generation;
+	bool (*refresh)(void);
+};
+
+/* "ext4 983040 1 - Live 0xffffffffc0123000" */
+static size_t parse_modules(const char *text, struct module_range **modules)
+{
+	size_t nr = 0, room = 0;
+	const char *end;
+
+	*modules = NULL;
+	for (; text && (end = strchr(text, '\n')); text = end + 1) {
+		struct span line = span_between(text, end), name = span_token(&line);
+		const char *address = span_find(line, " 0x");
+		struct module_range range;
+
+		if (!address || !span_to_dec(span_token(&line), &range.size))
+			continue;
+		line.ptr = address;
+		if (!span_to_hex(span_token(&line), &range.start))
+			continue;
+		range.name = intern_span(name);
+		array_reserve(*modules, room, nr + 1);
+		(*modules)[nr++] = range;
+	}
+	return nr;
+}
+
+/* Among aliases the first listed comes first, as it does when the kernel prints one. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct ksym *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return (a->name > b->name) - (a->name < b->name);
+}
+
+/* Some kernels give their data the type of text, so go by the marks around the code too. */
+static bool is_within_code(const char *name, bool was_within)
+{
+	if (name[0] != '_' || name[1] == '_')
+		return was_within;
+	if (!strcmp(name, "_etext") || !strcmp(name, "_einittext"))
+		return false;
+	return was_within || !strcmp(name, "_stext") || !strcmp(name, "_sinittext");
+}
+
+/* "ffffffffc0123450 t name\t[module]" */
+static void parse_symbols(struct kallsyms *table, char *text)
+{
+	const char *module = NULL;
+	size_t room = 0, sorted = 0;
+	bool within_code = true;
+	char *end, *tab;
+
+	table->hidden = true;
+	for (char *line = text; (end = strchr(line, '\n')); line = end + 1) {
+		struct span rest = span_between(line, end);
+		struct ksym sym = {};
+
+		if (!span_eat_hex(&rest, &sym.address) || span_len(rest) < 4)
+			continue;
+		*end = '\0';
+		sym.text = strchr("tTwW", rest.ptr[1]);
+		sym.name = rest.ptr + 3;
+		tab = strchr(sym.name, '\t');
+		if (tab && end - tab > 3) {
+			*tab = '\0';
+			end[-1] = '\0';
+			if (!module || strcmp(module, tab + 2))
+				module = intern(tab + 2);
+			sym.module = module;
+		} else {
+			within_code = is_within_code(sym.name, within_code);
+			sym.text &= within_code;
+		}
+		table->hidden &= !sym.address;
+		if (table->nr == room)
+			array_reserve(table->syms, room, table->nr + 1);
+		if (sorted == table->nr &&
+		    (!sorted || table->syms[sorted - 1].address <= sym.address))
+			sorted++;
+		table->syms[table->nr++] = sym;
+	}
+	if (sorted == table->nr)
+		return;
+	/* vmlinux comes in order: sort only from where the rest begins to overlap it. */
+	for (size_t i = sorted; i < table->nr; i++) {
+		while (sorted && table->syms[sorted - 1].address > table->syms[i].address)
+			sorted--;
+	}
+	qsort(table->syms + sorted, table->nr - sorted, sizeof(*table->syms), compare_symbols);
+}
+
+static void forget_frames(struct kallsyms *table)
+{
+	hash_release(&table->known);
+	arena_release(&table->arena);
+	table->generation++;
+}
+
+struct kallsyms *kallsyms_new(bool (*refresh)(void))
+{
+	struct kallsyms *table = xcalloc(1, sizeof(*table));
+
+	table->refresh = refresh;
+	return table;
+}
+
+static void drop_symbols(struct kallsyms *table)
+{
+	free(table->text);
+	free(table->syms);
+	free(table->modules);
+	hash_release(&table->by_name);
+	forget_frames(table);
+}
+
+void kallsyms_free(struct kallsyms *table)
+{
+	drop_symbols(table);
+	free(table->new_code);
+	free(table);
+}
+
+void kallsyms_fill(struct kallsyms *table, char *text, const char *modules)
+{
+	drop_symbols(table);
+	table->text = text;
+	table->syms = NULL;
+	table->nr = 0;
+	table->nr_modules = parse_modules(modules, &table->modules);
+	parse_symbols(table, text);
+}
+
+bool kallsyms_has_modules(const struct kallsyms *table, const char *modules)
+{
+	struct module_range *ranges;
+	size_t nr = parse_modules(modules, &ranges);
+	bool same = nr == table->nr_modules &&
+		    (!nr || !memcmp(ranges, table->modules, nr * sizeof(*ranges)));
+
+	free(ranges);
+	return same;
+}
+
+bool kallsyms_hides_addresses(const struct kallsyms *table)
+{
+	return table->hidden;
+}
+
+void kallsyms_add_code(struct kallsyms *table, u64 address, u64 size, const char *name,
+		       const char *module)
+{
+	array_reserve(table->new_code, table->max_new_code, table->nr_new_code + 1);
+	table->new_code[table->nr_new_code++] =
+		(struct new_code){ address, size, intern(name), module };
+	forget_frames(table);
+}
+
+void kallsyms_remove_code(struct kallsyms *table, u64 address)
+{
+	for (size_t i = table->nr_new_code; i--;) {
+		if (table->new_code[i].address == address)
+			table->new_code[i] = table->new_code[--table->nr_new_code];
+	}
+}
+
+unsigned int kallsyms_generation(const struct kallsyms *table)
+{
+	return table->generation;
+}
+
+const struct ksym *kallsyms_all(const struct kallsyms *table, size_t *nr)
+{
+	*nr = table->nr;
+	return table->syms;
+}
+
+static bool same_name(const void *item, const void *key)
+{
+	const struct ksym *a = item, *b = key;
+
+	return a->module == b->module && !strcmp(a->name, b->name);
+}
+
+static u64 name_hash(const char *name)
+{
+	return hash_bytes(name, strlen(name));
+}
+
+static void index_names(struct kallsyms *table)
+{
+	for (struct ksym *sym = table->syms; sym < table->syms + table->nr; sym++) {
+		u64 hash = sym->text ? name_hash(sym->name) : 0;
+
+		if (sym->text && !hash_find(&table->by_name, hash, same_name, sym))
+			hash_add(&table->by_name, hash, sym);
+	}
+}
+
+u64 kallsyms_address(struct kallsyms *table, const char *name, const char *module, u32 skip)
+{
+	const struct ksym key = { .name = name, .module = intern(module) }, *sym;
+
+	if (!table->by_name.nr)
+		index_names(table);
+	sym = hash_find(&table->by_name, name_hash(name), same_name, &key);
+	for (; sym && sym < table->syms + table->nr; sym++) {
+		if (sym->text && same_name(sym, &key) && !skip--)
+			return sym->address;
+	}
+	return 0;
+}
+
+static bool name_new_code(const struct kallsyms *table, struct frame *frame, u64 inside)
+{
+	for (size_t i = 0; i < table->nr_new_code; i++) {
+		const struct new_code *code = &table->new_code[i];
+
+		if (inside - code->address >= code->size)
+			continue;
+		frame->name = code->name;
+		frame->module = code->module;
+		frame->offset = frame->address - code->address;
+		frame->size = code->size;
+		frame->flags = FRAME_HAS_OFFSET;
+		return true;
+	}
+	return false;
+}
+
+static void name_frame(const struct kallsyms *table, struct frame *frame, u64 inside)
+{
+	size_t after = count_up_to(table->syms, table->nr, address, inside);
+	const struct ksym *sym, *next;
+
+	if (!after)
+		return;
+	next = after < table->nr ? &table->syms[after] : NULL;
+	sym = &table->syms[after - 1];
+	while (sym > table->syms && sym[-1].address == sym->address)
+		sym--;
+	if (!sym->text || inside - sym->address >= MAX_FUNCTION_SIZE)
+		return;
+	if (next && next->module == sym->module) {
+		frame->size = next->address - sym->address;
+	} else if ((inside ^ sym->address) >> 12) {
+		/* Past the page of a module's last symbol, only the module's size says whose it is. */
+		bool within = false;
+
+		for (size_t i = 0; i < table->nr_modules; i++)
+			within |= table->modules[i].name == sym->module &&
+				  inside - table->modules[i].start < table->modules[i].size;
+		if (!within)
+			return;
+	}
+	frame->name = sym->name;
+	frame->module = sym->module;
+	frame->offset = frame->address - sym->address;
+	frame->flags = FRAME_HAS_OFFSET;
+}
+
+static bool same_address(const void *item, const void *key)
+{
+	return ((const struct known_address *)item)->address == *(const u64 *)key;
+}
+
+static struct known_address *known_address(struct kallsyms *table, u64 address)
+{
+	u64 hash = hash_mix(address, 0);
+	struct known_address *known = hash_find(&table->known, hash, same_address, &address);
+
+	if (!known) {
+		known = arena_alloc(&table->arena, sizeof(*known));
+		known->address = address;
+		hash_add(&table->known, hash, known);
+	}
+	return known;
+}
+
+const struct frame *kallsyms_frame(struct kallsyms *table, u64 address, bool is_return)
+{
+	const struct frame *found = known_address(table, address)->frames[is_return];
+	struct frame frame = { .address = address };
+
+	if (found)
+		return found;
+	if (!table->hidden && !name_new_code(table, &frame, address - is_return)) {
+		name_frame(table, &frame, address - is_return);
+		/* Its module may have only just been loaded. */
+		if (!frame.name && table->refresh && table->refresh())
+			name_frame(table, &frame, address - is_return);
+	}
+	found = frame_get(&frame);
+	known_address(table, address)->frames[is_return] = found;
+	return found;
+}

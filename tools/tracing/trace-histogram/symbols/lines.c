@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Inlined functions and source lines, from DWARF.
+ *
+ * dwarf_getscopes() would search a whole unit for each address, and
+ * dwarf_addrdie() needs a section that clang leaves out. So the units are
+ * indexed here, and the functions of each when an address first falls into it.
+ */
+#include <dwarf.h>
+
+#include "base/search.h"
+#include "symbols/demangle.h"
+#include "symbols/elf.h"
+
+#define MAX_NESTING	128
+
+struct unit {
+	const void *key;
+	struct die_ranges functions;
+};
+
+static void ranges_add(struct die_ranges *all, Dwarf_Die *die)
+{
+	Dwarf_Addr base, start, end;
+	ptrdiff_t at = 0;
+
+	while ((at = dwarf_ranges(die, at, &base, &start, &end)) > 0) {
+		/* The linker moves what it has discarded to 0. */
+		if (!start || start >= end)
+			continue;
+		array_reserve(all->ranges, all->capacity, all->nr + 1);
+		all->ranges[all->nr++] = (struct die_range){ start, end, *die };
+	}
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct die_range *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+static void ranges_sort(struct die_ranges *all)
+{
+	if (all->nr)
+		qsort(all->ranges, all->nr, sizeof(*all->ranges), compare_ranges);
+}
+
+static Dwarf_Die *ranges_find(const struct die_ranges *all, u64 address)
+{
+	size_t nr = count_up_to(all->ranges, all->nr, start, address);
+
+	return nr && address < all->ranges[nr - 1].end ? &all->ranges[nr - 1].die : NULL;
+}
+
+static void index_units(struct line_index *index)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	while (!dwarf_get_units(index->dwarf, unit, &unit, NULL, NULL, &die, NULL)) {
+		if (die.addr)
+			ranges_add(&index->units, &die);
+	}
+	ranges_sort(&index->units);
+	index->indexed = true;
+}
+
+static void index_functions(struct die_ranges *functions, Dwarf_Die *parent, int depth)
+{
+	Dwarf_Die die;
+
+	if (depth == MAX_NESTING || dwarf_child(parent, &die))
+		return;
+	do {
+		switch (dwarf_tag(&die)) {
+		case DW_TAG_subprogram:
+			ranges_add(functions, &die);
+			index_functions(functions, &die, depth + 1);
+			break;
+		case DW_TAG_namespace:
+		case DW_TAG_module:
+		case DW_TAG_class_type:
+		case DW_TAG_structure_type:
+		case DW_TAG_union_type:
+		case DW_TAG_lexical_block:
+			index_functions(functions, &die, depth + 1);
+			break;
+		}
+	} while (!dwarf_siblingof(&die, &die));
+}
+
+static bool unit_matches(const void *item, const void *key)
+{
+	return ((const struct unit *)item)->key == key;
+}
+
+static Dwarf_Die *find_function(struct line_index *index, Dwarf_Die *die, u64 address)
+{
+	u64 hash = hash_pointer(0, die->addr);
+	struct unit *unit = hash_find(&index->functions, hash, unit_matches, die->addr);
+	Dwarf_Die split = {};
+	u8 type;
+
+	if (!unit) {
+		unit = xcalloc(1, sizeof(*unit));
+		unit->key = die->addr;
+		hash_add(&index->functions, hash, unit);
+		/* With -gsplit-dwarf, the functions are in a file of their own. */
+		if (!dwarf_cu_info(die->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
+		    type == DW_UT_skeleton && split.addr)
+			die = &split;
+		index_functions(&unit->functions, die, 0);
+		ranges_sort(&unit->functions);
+	}
+	return ranges_find(&unit->functions, address);
+}
+
+/* Find the outermost inlined call below @parent that holds @address. */
+static bool find_inlined(Dwarf_Die *parent, u64 address, Dwarf_Die *found, int depth)
+{
+	Dwarf_Die die;
+
+	if (depth == MAX_NESTING || dwarf_child(parent, &die))
+		return false;
+	do {
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
+			*found = die;
+			return true;
+		}
+		if (tag == DW_TAG_lexical_block && find_inlined(&die, address, found, depth + 1))
+			return true;
+	} while (!dwarf_siblingof(&die, &die));
+	return false;
+}
+
+static const char *die_string(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attr;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attr));
+}
+
+static const char *function_name(Dwarf_Die *die)
+{
+	const char *linked = die_string(die, DW_AT_linkage_name) ?:
+			     die_string(die, DW_AT_MIPS_linkage_name);
+
+	/* In C it is an alias that the source does not show. */
+	return linked && is_mangled(linked) ? linked : die_string(die, DW_AT_name);
+}
+
+static void read_call_site(Dwarf_Die *die, struct line_place *place)
+{
+	Dwarf_Word file, line;
+	Dwarf_Attribute attr;
+	Dwarf_Files *files;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attr), &file) ||
+	    dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attr), &line) || !line ||
+	    !dwarf_diecu(die, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL))
+		return;
+	place->file = dwarf_filesrc(files, file, NULL, NULL);
+	place->line = line;
+}
+
+static void read_line(Dwarf_Die *unit, u64 address, struct line_place *place)
+{
+	Dwarf_Line *line = dwarf_getsrc_die(unit, address);
+	int number;
+
+	if (!line || dwarf_lineno(line, &number) || number <= 0)
+		return;
+	place->file = dwarf_linesrc(line, NULL, NULL);
+	place->line = number;
+}
+
+u32 object_lines(struct object *object, u64 address, struct line_place *places)
+{
+	struct line_index *index = &object->index;
+	Dwarf_Die calls[MAX_INLINE_DEPTH - 1];
+	Dwarf_Die *unit, *scope;
+	u32 nr = 0;
+
+	places[0] = (struct line_place){};
+	if (index->dwarf && !index->indexed)
+		index_units(index);
+	unit = ranges_find(&index->units, address);
+	if (!unit)
+		return 1;
+	scope = find_function(index, unit, address);
+	while (scope && nr < ARRAY_SIZE(calls) && find_inlined(scope, address, &calls[nr], 0) &&
+	       function_name(&calls[nr]))
+		scope = &calls[nr++];
+
+	if (index->lines)
+		read_line(unit, address, &places[0]);
+	for (u32 i = 0; i < nr; i++) {
+		Dwarf_Die *call = &calls[nr - 1 - i];
+
+		places[i].function = function_name(call);
+		places[i + 1] = (struct line_place){};
+		if (index->lines)
+			read_call_site(call, &places[i + 1]);
+	}
+	return nr + 1;
+}
+
+void line_index_release(struct line_index *index)
+{
+	for (size_t i = 0; i < index->functions.size; i++) {
+		struct unit *unit = index->functions.slots[i].item;
+
+		if (unit)
+			free(unit->functions.ranges);
+		free(unit);
+	}
+	hash_release(&index->functions);
+	free(index->units.ranges);
+	dwarf_end(index->dwarf);
+}

@@ -98,3 +98,14 @@ by_caller() {
 	done
 	nothing_left
 }
+
+@test "a subject without hits is named" {
+	for each in $backends; do
+		record --backend "$each" -l "$function,__x64_sys_swapoff" -e syscalls:sys_enter_swapon \
+			known_calls umask 3
+		counted 3
+		[[ $output = *'# subject: 0 hits in 0 paths: __x64_sys_swapoff'$'\n'* ]]
+		[[ $output = *'# subject: 0 hits in 0 paths: syscalls:sys_enter_swapon'$'\n'* ]]
+		[[ $output != *"0 paths: $function"* ]]
+	done
+}

@@ -194,6 +194,19 @@ static int prepare(struct run *run, const char **why)
 	return err ?: signals_stop_requested() ? -EINTR : 0;
 }
 
+/* So that the report names those that get no hits. */
+static void watch_subjects(struct session *session)
+{
+	for (size_t i = 0; session->model && i < session->nr_sources; i++) {
+		const struct event_source *source = session->sources[i];
+
+		if (source->name && !source->refused)
+			model_watch(session->model, source->name, source->by_glob);
+		for_each_probe(probe, source)
+			model_watch(session->model, probe->function->symbol, !probe->function->named);
+	}
+}
+
 static void announce(const struct run *run, const char *why)
 {
 	const struct capture_opts *opts = run->session.opts;
@@ -215,6 +228,7 @@ int run_start(struct run *run)
 	session->enabled_ns = clock_ns(CLOCK_MONOTONIC);
 	if (session->opts->duration_ms)
 		session->end.deadline_ns = session->enabled_ns + session->opts->duration_ms * 1000000;
+	watch_subjects(session);
 	/* Only now, so that a script can wait for this line. */
 	announce(run, why);
 	run->checked_ms = now_ms();

@@ -7,6 +7,7 @@
 #include "base/signals.h"
 #include "capture/source.h"
 #include "host/access.h"
+#include "host/names.h"
 #include "host/tracepoints.h"
 #include "host/tracing.h"
 
@@ -178,6 +179,7 @@ int sources_add_tracepoints(struct session *session, const char *pattern)
 			continue;
 		source = source_new(session, SOURCE_TRACEPOINT);
 		source->name = name;
+		source->by_glob = is_glob(pattern) || span_ends(span_of(pattern), ":");
 		source->system = intern_span(span_between(name, colon));
 		source->event = intern(colon + 1);
 		err = signals_stop_requested() ? -EINTR : source_load_format(session, source);

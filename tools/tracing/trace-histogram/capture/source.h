@@ -45,6 +45,7 @@ struct event_source {
 	/* "system:event", "faults:minor", "faults:major", "timer"; NULL for functions. */
 	const char *name;
 	const char *filter;		/* starts as --filter, for tracepoints and functions */
+	bool by_glob;			/* the user did not spell out its name */
 	bool stack;			/* take kernel call chains; starts true */
 	bool raw;			/* take the trace entry */
 	bool all_cpus;			/* fire on the CPUs that --cpu leaves out, too */
@@ -74,6 +75,7 @@ struct event_source {
 	/* Private. */
 	size_t max_probes;
 	bool needs_caller;		/* some probe may repeat */
+	bool refused;			/* by the kernel, so it is not traced after all */
 };
 
 #define for_each_probe(each, source) \

@@ -230,6 +230,7 @@ static void match_listed(const struct query *query, struct function_list *list)
 		    !query_allows_module(query, c->module))
 			continue;
 		list_add(list, function_of(c));
+		c->function->named |= !is_glob(query->name);
 		if (alias)
 			c->function->alias = intern(KMALLOC);
 	}

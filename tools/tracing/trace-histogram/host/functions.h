@@ -17,6 +17,7 @@ struct function {
 	u32 nr_hookless;	/* in the first of a symbol: see function_add_twins() */
 	bool split;		/* likewise: a .part of its name is selected */
 	bool selected;		/* it is in a source of the session */
+	bool named;		/* a pattern without wildcards has matched it */
 	struct function *namesake;	/* the next with the same symbol */
 };
 

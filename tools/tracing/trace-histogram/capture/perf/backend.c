@@ -53,6 +53,7 @@ static int tell_refused(struct perf *perf, int err)
 	for (size_t i = 0; i < perf->nr_samplers; i++) {
 		if (perf->samplers[i].sampler.bad_filter)
 			return source_explain_filter(perf->samplers[i].sampler.source);
+		perf->samplers[i].sampler.source->refused = perf->samplers[i].sampler.refused;
 		nr_refused += perf->samplers[i].sampler.refused;
 	}
 	if (err || !nr_refused)

@@ -109,3 +109,23 @@ by_caller() {
 		[[ $output != *"0 paths: $function"* ]]
 	done
 }
+
+@test "functions of one name are kept apart, and one can be chosen" {
+	trace-histogram list -l t_start m_start | awk '$4 ~ /#/ { print $4 }' >selectors
+	grep -q m_start selectors || skip 'this kernel does not tell which m_start() is which'
+	for each in $backends; do
+		record --backend "$each" -l m_start --format folded -- \
+			sh -c 'head -c 1 /proc/modules /proc/self/maps >/dev/null'
+		sed -E 's/.*;(m_start#[0-9]+) [0-9]+$/\1/' <<<"$output" | sort -u >subjects
+		run -1 grep -vxFf selectors subjects
+		[ "$(wc -l <subjects)" = 2 ]
+		total=0
+		while read -r subject; do
+			record --backend "$each" -l "$subject" -- sh -c 'head -c 1 /proc/modules >/dev/null'
+			[ "$(hits)" = 0 ] || total=$((total + 1))
+		done <subjects
+		[ $total = 1 ]
+	done
+	run -1 trace-histogram record -l 'm_start#99' true
+	[[ $output = *"'trace-histogram list m_start' shows"* ]]
+}

@@ -37,6 +37,7 @@ static u32 subject_frames(const struct sample *sample, const struct frame **fram
 			.name	= probe->function->symbol,
 			.module	= probe->function->module,
 			.flags	= probe->address ? FRAME_INLINED : 0,
+			.sympos	= probe->address ? 0 : function_position(probe->function),
 		});
 	frames[0] = probe->frame;
 	if (!probe->address)

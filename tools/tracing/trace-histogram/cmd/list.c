@@ -40,11 +40,13 @@ static int compare_functions(const void *left, const void *right)
 	const struct function *b = *(struct function *const *)right;
 
 	return strcmp(listed_name(a), listed_name(b)) ?: strcmp(a->symbol, b->symbol) ?:
-	       strcmp(a->module ?: "", b->module ?: "");
+	       strcmp(a->module ?: "", b->module ?: "") ?: (int)a->twin - (int)b->twin;
 }
 
 static void print_function(FILE *out, const struct function *function)
 {
+	const char *selector = function_selector(function);
+
 	fputs("function ", out);
 	escape_text(out, listed_name(function), "");
 	fprintf(out, "%*s ", max(NAME_WIDTH - (int)strlen(listed_name(function)), 0), "");
@@ -53,6 +55,10 @@ static void print_function(FILE *out, const struct function *function)
 		fputs(" [", out);
 		escape_text(out, function->module, "");
 		fputc(']', out);
+	}
+	if (selector != function->symbol) {
+		fputc(' ', out);
+		escape_text(out, selector, "");
 	}
 	fputc('\n', out);
 }

@@ -32,6 +32,7 @@ struct query {
 	const char *name;
 	const char *module;	/* a glob, or NULL */
 	size_t literal;		/* characters before the first wildcard */
+	u64 position;		/* among namesakes, from 1; or 0 for all */
 	bool kmalloc;
 };
 
@@ -120,15 +121,24 @@ static int functions_load(void)
 	return err;
 }
 
+/* "NAME[:mod:MODULE][#N]", or "NAME[@MODULE][#N]" as reports show it. */
 static struct query query_of(const char *pattern)
 {
-	const char *mod = strstr(pattern, ":mod:");
-	struct query query = { pattern };
+	struct span name = span_of(pattern), rest = name;
+	struct query query = {};
+	const char *mark;
 
-	if (mod) {
-		query.name = mod > pattern ? intern_span(span_between(pattern, mod)) : "*";
-		query.module = mod + strlen(":mod:");
+	if (span_chop_dec(&rest, &query.position) && query.position && span_chop(&rest, "#"))
+		name = rest;
+	else
+		query.position = 0;
+	mark = span_find(name, ":mod:") ?: span_chr(name, '@');
+	if (mark) {
+		query.module = intern_span(span_between(mark + strlen(*mark == '@' ? "@" : ":mod:"),
+							name.end));
+		name.end = mark;
 	}
+	query.name = span_empty(name) ? "*" : intern_span(name);
 	query.literal = strcspn(query.name, "*?[\\");
 	query.kmalloc = !fnmatch(query.name, KMALLOC, 0);
 	return query;
@@ -265,11 +275,22 @@ static void match_synonyms(const struct query *query, struct function_list *list
 	}
 }
 
+static void keep_position(struct function_list *list, size_t first, u32 position)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < list->nr; i++) {
+		if (function_position(list->items[i]) == position)
+			list->items[kept++] = list->items[i];
+	}
+	list->nr = kept;
+}
+
 int functions_match(const char *pattern, struct function_list *list)
 {
 	struct query query = query_of(pattern);
 	size_t before = list->nr;
-	int err = functions_load();
+	int err = functions_load() ?: query.position ? kernel_load_symbols() : 0;
 
 	if (err)
 		return err;
@@ -278,6 +299,8 @@ int functions_match(const char *pattern, struct function_list *list)
 	if (table.from_ftrace &&
 	    (list->nr == before || (is_glob(query.name) && strstr(query.name, "sys_"))))
 		match_synonyms(&query, list);
+	if (query.position)
+		keep_position(list, before, query.position);
 	return signals_stop_requested() ? -EINTR : 0;
 }
 
@@ -313,6 +336,11 @@ void functions_explain(const char *pattern)
 	struct span core = span_of(query.name);
 	struct near_names near = {};
 
+	if (query.position) {
+		diag_error("'%s' is not among the functions that can be told apart and traced; 'trace-histogram list %s' shows those",
+			   pattern, query.name);
+		return;
+	}
 	if (explain_untraceable(&query, pattern))
 		return;
 	span_eat(&core, "*");
@@ -347,18 +375,30 @@ bool functions_have_hook(const char *symbol)
 	return false;
 }
 
+static u64 twin_address(const struct function *function, u32 twin)
+{
+	return kallsyms_address(kernel_symbols(), function->symbol, function->module, twin);
+}
+
+/* How many of its symbol and module have been matched. */
+static u32 count_twins(const struct function *function)
+{
+	u32 nr = 0;
+
+	for (const struct function *f = function_called(function->symbol); f; f = f->namesake)
+		nr += f->module == function->module;
+	return nr;
+}
+
 void function_add_twins(const struct function *function, struct function_list *list)
 {
 	struct function *first = function_called(function->symbol), *last = first;
-	u32 nr = 0;
 
 	if (function->hook || !function->index)
 		return;
-	for (struct function *other = first; other; other = other->namesake) {
-		nr += other->module == function->module;
-		last = other;
-	}
-	for (; kallsyms_address(kernel_symbols(), function->symbol, function->module, nr); nr++) {
+	while (last->namesake)
+		last = last->namesake;
+	for (u32 nr = count_twins(function); twin_address(function, nr); nr++) {
 		last->namesake = arena_alloc(&table.arena, sizeof(*last));
 		last = last->namesake;
 		*last = (struct function){ function->symbol, function->name, function->module,
@@ -370,7 +410,7 @@ void function_add_twins(const struct function *function, struct function_list *l
 
 bool function_has_twin(const struct function *function)
 {
-	return kallsyms_address(kernel_symbols(), function->symbol, function->module, 1);
+	return twin_address(function, 1);
 }
 
 u64 function_address(const struct function *function)
@@ -378,9 +418,36 @@ u64 function_address(const struct function *function)
 	const struct frame *hook;
 
 	if (!function->hook || !function_has_twin(function))
-		return kallsyms_address(kernel_symbols(), function->symbol, function->module, function->twin);
+		return twin_address(function, function->twin);
 	hook = kernel_frame(function->hook, false);
 	return hook->name == function->symbol ? function->hook - hook->offset : 0;
+}
+
+u32 function_position(const struct function *function)
+{
+	u64 address = function_address(function);
+
+	if (!function->hook && twin_address(function, count_twins(function)))
+		return 0;
+	for (u32 twin = 0; address && twin_address(function, twin); twin++) {
+		if (twin_address(function, twin) == address)
+			return twin + 1;
+	}
+	return 0;
+}
+
+const char *function_selector(const struct function *function)
+{
+	const char *text = function->symbol;
+	u32 nr = 0;
+
+	for (const struct function *f = function_called(function->symbol); f; f = f->namesake)
+		nr++;
+	if (nr > count_twins(function))
+		text = intern_printf("%s@%s", text, function->module ?: "vmlinux");
+	if (count_twins(function) > 1 && !kernel_load_names() && function_position(function))
+		text = intern_printf("%s#%u", text, function_position(function));
+	return text;
 }
 
 bool function_is_inner(const struct function *function)

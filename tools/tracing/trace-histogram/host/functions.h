@@ -35,8 +35,8 @@ void functions_use_list(const char *text);
 
 /*
  * Append what @pattern matches: a glob on the name in the source or on the
- * symbol, with an optional ":mod:MODULE". Returns 0 even if that is nothing;
- * else prints why it could not look and returns -errno.
+ * symbol, with an optional ":mod:MODULE" or "@MODULE", and an optional "#POSITION".
+ * Returns 0 even if that is nothing; else prints why it could not look and returns -errno.
  */
 int functions_match(const char *pattern, struct function_list *list);
 /* Say why @pattern matched nothing, and offer near names. */
@@ -57,6 +57,10 @@ void function_add_twins(const struct function *function, struct function_list *l
 bool function_has_twin(const struct function *function);
 /* Its address, from kernel_load_symbols()'s table; 0 if it has gone. */
 u64 function_address(const struct function *function);
+/* Which of kallsyms's functions of its symbol and module it is, from 1; 0 if that is not known. */
+u32 function_position(const struct function *function);
+/* Its symbol, with "@MODULE" and "#POSITION" as needed to choose it among those matched. */
+const char *function_selector(const struct function *function);
 
 /*
  * Is a hit on the symbol @callee, called from @caller, a call that was counted

@@ -235,9 +235,18 @@ static u64 name_hash(const char *name)
 static void index_names(struct kallsyms *table)
 {
 	for (struct ksym *sym = table->syms; sym < table->syms + table->nr; sym++) {
-		u64 hash = sym->text ? name_hash(sym->name) : 0;
+		struct ksym *last;
+		u64 hash;
 
-		if (sym->text && !hash_find(&table->by_name, hash, same_name, sym))
+		if (!sym->text)
+			continue;
+		hash = name_hash(sym->name);
+		last = hash_find(&table->by_name, hash, same_name, sym);
+		while (last && last->namesake)
+			last = &table->syms[last->namesake];
+		if (last)
+			last->namesake = sym - table->syms;
+		else
 			hash_add(&table->by_name, hash, sym);
 	}
 }
@@ -249,11 +258,9 @@ u64 kallsyms_address(struct kallsyms *table, const char *name, const char *modul
 	if (!table->by_name.nr)
 		index_names(table);
 	sym = hash_find(&table->by_name, name_hash(name), same_name, &key);
-	for (; sym && sym < table->syms + table->nr; sym++) {
-		if (sym->text && same_name(sym, &key) && !skip--)
-			return sym->address;
-	}
-	return 0;
+	while (sym && skip--)
+		sym = sym->namesake ? &table->syms[sym->namesake] : NULL;
+	return sym ? sym->address : 0;
 }
 
 static bool name_new_code(const struct kallsyms *table, struct frame *frame, u64 inside)

@@ -12,6 +12,7 @@ struct ksym {
 	const char *name;
 	const char *module;	/* interned; NULL for vmlinux */
 	bool text;
+	u32 namesake;		/* private: the index of the next of this name and module, or 0 */
 };
 
 /* @refresh, if not NULL, is tried when an address has no name. It says if it filled the table. */

@@ -6,6 +6,7 @@
 load capture
 
 teardown() {
+	echo >"$tracing/kprobe_events"
 	echo 1 >/proc/sys/kernel/ftrace_enabled
 }
 
@@ -128,4 +129,18 @@ by_caller() {
 	done
 	run -1 trace-histogram record -l 'm_start#99' true
 	[[ $output = *"'trace-histogram list m_start' shows"* ]]
+}
+
+@test "a stack that the kernel's unwinder gives up on is marked as cut" {
+	needs_orc
+	# After a one-byte push, the address that a kprobe reports has the wrong rule.
+	for offset in {5..20}; do
+		echo "p:mid/at$offset vfs_read+$offset" >>"$tracing/kprobe_events" 2>/dev/null || true
+	done
+	record --backend perf -e 'mid:*' --format json -o run.json -- head -c 1 /dev/zero
+	trace-histogram run.json --format folded >paths
+	grep -q 'entry_SYSCALL_64' paths
+	broken=$(grep -v entry_SYSCALL_64 paths | awk '{ sum += $NF } END { print sum + 0 }')
+	[ "$broken" -gt 0 ] || skip 'this kernel unwinds from each of these places'
+	[[ $(trace-histogram run.json) = *"truncated=$broken "* ]]
 }

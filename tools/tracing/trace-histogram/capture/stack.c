@@ -65,10 +65,18 @@ static u32 kernel_frames(const struct sample *sample, const struct frame **frame
 	return depth;
 }
 
+/* perf does not say when the kernel's unwinder gave up. */
+static bool is_broken(const struct sample *sample)
+{
+	u32 nr = sample->nr_kernel;
+
+	return nr && !kernel_stack_can_end_in(kernel_frame(sample->kernel_ips[nr - 1], nr > 1));
+}
+
 void stack_name(const struct session *session, const struct sample *sample, struct hit *hit)
 {
 	hit->event = sample->source->name;
 	hit->depth = kernel_frames(sample, hit->frames);
-	hit->cut = sample->cut;
+	hit->cut = sample->cut || is_broken(sample);
 	frames_append(session, sample, hit);
 }

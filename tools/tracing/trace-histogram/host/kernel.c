@@ -50,3 +50,22 @@ bool kernel_refresh_symbols(void)
 {
 	return loaded && update(read_text_file) > 0;
 }
+
+bool kernel_stack_can_end_in(const struct frame *outermost)
+{
+#ifdef __x86_64__
+	/* Where tasks and CPUs begin, outside the entry code. */
+	static const char *const roots[] = {
+		"ret_from_fork", "rewind_stack", "startup", "start_cpu", "verify_cpu",
+	};
+	u64 start = kernel_address("__entry_text_start"), end = kernel_address("__entry_text_end");
+
+	for (size_t i = 0; outermost->name && i < ARRAY_SIZE(roots); i++) {
+		if (strstr(outermost->name, roots[i]))
+			return true;
+	}
+	return !start || (outermost->address >= start && outermost->address <= end);
+#else
+	return true;
+#endif
+}

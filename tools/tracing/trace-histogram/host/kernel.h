@@ -19,6 +19,9 @@ static inline const struct frame *kernel_frame(u64 address, bool is_return)
 	return kallsyms_frame(kernel_symbols(), address, is_return);
 }
 
+/* Could a whole kernel stack end in @outermost? If not, the unwinder gave up there. */
+bool kernel_stack_can_end_in(const struct frame *outermost);
+
 /* The address of a function in vmlinux, or 0. */
 static inline u64 kernel_address(const char *name)
 {

@@ -103,7 +103,7 @@ static void counter_sample(struct consumer *consumer, const struct sample *sampl
 	}
 	if (!session_take_event(session))
 		return;
-	if (counter->has_user_frames || sample->cut) {
+	if (counter->has_user_frames) {
 		count_slowly(counter, sample, key.task, weight);
 		return;
 	}
@@ -113,6 +113,8 @@ static void counter_sample(struct consumer *consumer, const struct sample *sampl
 	known = hash_find(&counter->chains, hash, chain_matches, &key);
 	if (likely(known)) {
 		measures_count(&known->path->measures, weight);
+		if (unlikely(known->path->cut))
+			model_add_loss(session->model, LOSS_TRUNCATED, NULL, 1);
 		return;
 	}
 	key.path = count_slowly(counter, sample, key.task, weight);

@@ -10,11 +10,14 @@ static void hash_place(struct hash_table *table, struct hash_slot slot)
 	table->slots[i] = slot;
 }
 
-static void hash_grow(struct hash_table *table)
+void hash_reserve(struct hash_table *table, size_t nr)
 {
 	struct hash_table old = *table;
 
-	table->size = old.size ? old.size * 2 : 64;
+	while (table->size / 2 < nr)
+		table->size = table->size * 2 ?: 64;
+	if (table->size == old.size)
+		return;
 	table->slots = xcalloc(table->size, sizeof(*table->slots));
 	for (size_t i = 0; i < old.size; i++) {
 		if (old.slots[i].item)
@@ -26,7 +29,7 @@ static void hash_grow(struct hash_table *table)
 void hash_add(struct hash_table *table, u64 hash, void *item)
 {
 	if (table->nr >= table->size / 2)
-		hash_grow(table);
+		hash_reserve(table, table->nr + 1);
 	hash_place(table, (struct hash_slot){ hash, item });
 	table->nr++;
 }

@@ -84,6 +84,8 @@ static inline void *hash_find(const struct hash_table *table, u64 hash,
 
 /* @item must not be in the table yet. */
 void hash_add(struct hash_table *table, u64 hash, void *item);
+/* Make room for @nr items at once, which is quicker than growing to that size. */
+void hash_reserve(struct hash_table *table, size_t nr);
 void hash_release(struct hash_table *table);
 
 #endif /* BASE_HASH_H */

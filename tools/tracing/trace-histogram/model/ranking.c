@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/intern.h"
 #include "model/namesakes.h"
-#include "model/ranking.h"
+#include "model/order.h"
 #include "model/spellings.h"
 
 enum verdict {
@@ -257,16 +257,6 @@ static void builder_merge(struct builder *b)
 	tally_add(&ranking->total, &model->saved.filtered.measures, model->saved.filtered.paths);
 }
 
-static int compare_ranks(const void *left, const void *right, void *data)
-{
-	const struct rank *a = *(struct rank *const *)left, *b = *(struct rank *const *)right;
-	const struct ranking *ranking = data;
-
-	return compare_descending(ranking_value(ranking, a), ranking_value(ranking, b)) ?:
-	       compare_descending(a->measures.hits, b->measures.hits) ?:
-	       ranking_compare_names(ranking, a, b);
-}
-
 static int compare_subjects(const void *left, const void *right)
 {
 	const struct subject *a = left, *b = right;
@@ -355,6 +345,7 @@ struct ranking *ranking_new(const struct model *model, const struct selection *s
 	if (model->saved.filters && model->saved.filters != ranking->filters)
 		ranking->filters = intern_printf("%s %s", model->saved.filters, ranking->filters);
 	ranking->ranks = xcalloc(model->nr_paths, sizeof(*ranking->ranks));
+	hash_reserve(&b.ranks, model->nr_paths);
 	builder_merge(&b);
 	builder_find_quiet(&b);
 	hash_release(&b.ranks);
@@ -363,7 +354,7 @@ struct ranking *ranking_new(const struct model *model, const struct selection *s
 
 	ranking_count_subjects(ranking);
 	ranking_sort_losses(ranking);
-	qsort_r(ranking->ranks, ranking->nr_ranks, sizeof(*ranking->ranks), compare_ranks, ranking);
+	ranking_sort(ranking);
 	ranking_limit(ranking, 0);
 	return ranking;
 }

@@ -15,7 +15,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 
 	size = (size + 7) & ~7UL;
 	if (size > arena->left || !arena->next) {
-		/* Blocks grow with the arena, so that a small one is cheap. */
+		/* Start with small blocks, so that a small arena takes little memory. */
 		size_t room = max(size, min(arena->size + MIN_BLOCK_SIZE, MAX_BLOCK_SIZE));
 		struct arena_block *block = xcalloc(1, sizeof(*block) + room);
 

@@ -3,7 +3,7 @@
 
 #define ESC	0x1b
 
-/* @p is behind an ESC, in a block that ends with a newline. */
+/* Skip the escape sequence whose ESC is at @p[-1], or return NULL. A newline ends the text. */
 static const char *skip_escape(const char *p)
 {
 	const char *q = p + 1;
@@ -41,7 +41,7 @@ char *clean_block(char *start, char *end)
 		if (likely(c >= ' ' && c != '\xc2')) {
 			*out++ = c;
 		} else if (c == '\r') {
-			/* Text that has been converted twice has CR CR LF. */
+			/* Text that was converted to CRLF twice has CR CR LF. */
 			for (next = p; next < end && *next == '\r' && next - p < 2;)
 				next++;
 			if (next < end && *next == '\n')
@@ -88,7 +88,7 @@ static bool eat_syslog(struct span *line)
 		return false;
 	span_take(&s, is_not_blank);
 	*line = s;
-	/* dmesg --time-format iso has no host or tag, and "Call Trace:" is neither. */
+	/* Skip a host and a "tag:", but not the "Call Trace:" of a dmesg that has neither. */
 	for (int i = 0; i < 2; i++) {
 		word = span_token(&s);
 		if (span_is(word, "Call") || span_chr(word, '<') || span_chr(word, '{') ||

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Keeping other people's text as text.
+ * Escaping names that come from files or traced programs.
  *
  * Control characters, direction overrides and bytes that are not UTF-8 become
  * \xNN in every output, and so does a backslash that would read as such an

@@ -19,7 +19,7 @@ struct hash_table {
 	size_t nr;
 };
 
-/* Fold two words into one, by both halves of their product. */
+/* Mix two words into one: multiply them, and XOR the two halves of the product. */
 static inline u64 hash_mix(u64 a, u64 b)
 {
 	a ^= 0x9e3779b97f4a7c15ULL;
@@ -58,7 +58,7 @@ static inline u64 hash_bytes(const void *data, size_t len)
 	}
 	if (len < 16)
 		return hash_mix(hash_mix(load_u64(p), load_u64(end - 8)), len);
-	/* Two lanes, so that one multiplication does not wait for the other. */
+	/* Keep two independent hashes, so that the CPU can multiply for both at once. */
 	for (; end - p > 32; p += 32) {
 		a = hash_mix(a ^ load_u64(p), load_u64(p + 8));
 		b = hash_mix(b ^ load_u64(p + 16), load_u64(p + 24));

@@ -8,7 +8,7 @@
 struct opt {
 	const char *name;	/* long name, without dashes; may be NULL if there is a letter */
 	char letter;		/* or 0 */
-	const char *arg;	/* its name in --help, or NULL. Choices, as "a|b", are completed */
+	const char *arg;	/* its name in --help, or NULL. The shell completes "a|b" */
 	const char *help;	/* wrapped when printed; NULL hides the option */
 	/* Returns 0, or prints why not and returns -EINVAL. @ctx goes with the table. */
 	int (*set)(void *ctx, const char *arg);

@@ -58,7 +58,7 @@ static int dir_length(const char *path)
 	return slash ? slash + 1 - path : 0;
 }
 
-/* Replace what a link points to, which need not exist, and not the link. */
+/* The file that the symbolic link @path leads to. Unlike for realpath(), it need not exist. */
 static char *follow_links(const char *path)
 {
 	char *target = xstrdup(path);
@@ -91,7 +91,7 @@ static FILE *open_replacement(struct output *out, const struct stat *old)
 	fd = mkostemp(out->temp, O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
-	/* Only root may give a file away; anyone else keeps it, without the group's rights. */
+	/* Keep the old owner and group if we may. If the group changes, it gets no rights. */
 	if (old && fchown(fd, old->st_uid, old->st_gid) && fchown(fd, -1, old->st_gid))
 		fchmod(fd, old->st_mode & 0707);
 	else
@@ -137,7 +137,7 @@ int output_close(struct output *out, bool keep)
 {
 	int err = 0;
 
-	/* Help and the like go to stdio's own stdout. */
+	/* Check stdout too: --help is printed there, and not through @out. */
 	if (fflush(out->file) || ferror(out->file) || fflush(stdout) || ferror(stdout))
 		err = errno ?: EIO;
 	clearerr(stdout);

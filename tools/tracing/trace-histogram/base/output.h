@@ -28,7 +28,7 @@ int output_open(struct output *out, const char *path);
 int output_close(struct output *out, bool keep);
 /* Is @path the same regular file as @input, which may be "-"? */
 bool output_is_input(const char *path, const char *input);
-/* Could @path be written? For asking before a long run; changes nothing. */
+/* Check, before a long run, that @path can be written. This changes nothing. */
 int output_check(const char *path);
 
 #endif /* BASE_OUTPUT_H */

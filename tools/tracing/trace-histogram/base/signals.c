@@ -5,7 +5,7 @@
 
 #include "base/signals.h"
 
-/* Of CPU time, so that a busy machine does not use it up. */
+/* Counted in CPU time, so that a busy machine does not set the watchdog off. */
 #define WATCHDOG_SECONDS	4
 
 static const int caught[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR1 };

@@ -15,11 +15,11 @@ void signals_survive_pipe(void);
 
 /* How many times a stop was asked for. */
 int signals_stop_requested(void);
-/* Was it by SIGTERM, SIGHUP or a second Ctrl-C? After one Ctrl-C, a pager may still be read. */
+/* True after SIGTERM, SIGHUP or a second Ctrl-C. After one Ctrl-C we still wait for a pager. */
 bool signals_hurried(void);
 /*
- * While this is on, a hurried process that goes on computing for seconds exits
- * on the spot. For parsers, which look at no flag and have nothing to clean up.
+ * Turn a watchdog on or off. It ends the process if that still computes seconds
+ * after signals_hurried() became true. It is for parsers that check no flag.
  */
 void signals_watch(bool on);
 

@@ -12,7 +12,7 @@
 #define PATIENCE_MS	2000
 #define WAKE_MS		100
 
-static u64 waited_ms;	/* since the hurry began */
+static u64 waited_ms;	/* since signals_hurried() became true */
 
 /* Wait a moment for room in @fd, or just a moment if it is -1. Returns 1, 0 or -errno. */
 static int sink_wait(int fd)

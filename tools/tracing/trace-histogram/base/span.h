@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A piece of text that is not terminated, and the steps that parse one.
+ * A piece of text with no NUL at its end, and functions to parse it.
  *
  * span_eat*() take from the front and span_chop*() from the back. Both return
  * whether they found what was asked for, and leave the span alone if not.
@@ -35,7 +35,7 @@ static inline bool is_word(char c)
 	return is_alpha(c) || is_digit(c) || c == '_';
 }
 
-/* What the name of a C function may hold once the compiler is done with it. */
+/* A character of a symbol, which may have a suffix such as ".isra.0". */
 static inline bool is_symbol(char c)
 {
 	return is_word(c) || c == '.' || c == '$';

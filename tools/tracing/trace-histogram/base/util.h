@@ -30,7 +30,7 @@ typedef __s64 s64;
 #define ATTRIBUTE(...)	__attribute((__VA_ARGS__))
 #define __printf(a, b)	ATTRIBUTE(format(printf, a, b))
 
-/* Put a pointer to @row in the table that the linker gathers in section @table. */
+/* Register @row: the linker gathers the pointers in section @table into one array. */
 #define TABLE_ROW(table, row) \
 	static const struct { const typeof(row) *ptr; } table##_##row \
 		ATTRIBUTE(used, section(#table)) = { &(row) }
@@ -53,7 +53,7 @@ void *__array_reserve(void *array, size_t *capacity, size_t nr, size_t size);
 #define array_reserve(array, capacity, nr) \
 	((array) = __array_reserve(array, &(capacity), nr, sizeof(*(array))))
 
-/* Counts come from files, so they stick at the top, where a report refuses them. */
+/* Add, but stop at ~0 instead of wrapping. report_fits() refuses a sum that got there. */
 static inline u64 add_sat(u64 a, u64 b)
 {
 	return a + b < a ? ~0ULL : a + b;

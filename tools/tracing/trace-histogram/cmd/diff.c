@@ -78,7 +78,7 @@ static int diff_files(struct diff_opts *opts, char **paths)
 		if (!status && !signals_stop_requested() && load_file(&load, paths[i]))
 			status = EXIT_FAILURE;
 	}
-	/* Half an input would show changes that never happened. */
+	/* Do not compare after an error: what is missing would show as a change. */
 	if (!status && signals_stop_requested() && !models[1]->nr_paths)
 		diag_note("interrupted before there was anything to compare");
 	else if (!status)

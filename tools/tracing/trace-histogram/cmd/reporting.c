@@ -22,7 +22,7 @@ static struct selection *selection_of(void *ctx)
 	return &((struct report_opts *)ctx)->selection;
 }
 
-/* A report says how it was filtered, so that a diff knows what it cannot contain. */
+/* Note the option in the report, so that diff can tell which paths it left out. */
 static struct selection *add_filter(void *ctx, const char *option, const char *arg)
 {
 	struct selection *selection = selection_of(ctx);

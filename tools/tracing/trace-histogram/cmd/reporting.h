@@ -49,7 +49,7 @@ int report_prepare_files(struct report_opts *opts, char *const *paths, int nr);
 struct model *report_new_model(const struct report_opts *opts);
 /* How to read saved inputs, into an empty model. */
 struct load report_new_load(const struct report_opts *opts);
-/* @opts, with what they leave open set as in the saved reports that were read. */
+/* A copy of @opts in which options that were not given are those of the saved reports. */
 struct report_opts report_as_saved(const struct report_opts *opts, const struct saved *saved);
 
 /*
@@ -61,7 +61,7 @@ int report_write(const struct report_opts *opts, const struct model *model);
 bool report_print(const struct report_opts *opts, const struct model *model,
 		  const struct output *out);
 
-/* Can its counts be written as they are? If not, this says why. */
+/* Do its counts fit the format? If not, print an error. */
 bool report_fits(const struct report_opts *opts, const struct ranking *ranking);
 /* How many paths to show; 0 for all. */
 u64 report_top(const struct report_opts *opts);

@@ -28,8 +28,8 @@ static bool has_event(const struct ranking *ranking, const char *event)
 }
 
 /*
- * The name under which an event's paths meet those of the other side. The two
- * may come from different tools: one without systems, or without events at all.
+ * The event name to match the two sides' paths by. They may come from different
+ * tools: ftrace prints no "system:", and folded stacks have no event at all.
  */
 static const char *diff_event(const struct diff *diff, const char *event)
 {
@@ -91,7 +91,7 @@ static int compare_changes(const void *left, const void *right, void *data)
 	       ranking_compare_names(diff->after, a->rank, b->rank);
 }
 
-/* Was every path that the saved report of @side filtered out kept from @other too? */
+/* True if the filters that @side was saved with have been applied to @other too. */
 static bool filtered_alike(const struct ranking *side, const struct ranking *other)
 {
 	const char *filters = side->model->saved.filters;
@@ -101,11 +101,11 @@ static bool filtered_alike(const struct ranking *side, const struct ranking *oth
 		return false;
 	if (filters)
 		return filters == other->filters || filters == other->model->saved.filters;
-	/* Neither says how it was filtered. */
+	/* Older reports do not name their filters. If both had some, assume the same. */
 	return other->model->saved.filtered.measures.hits && !other->model->saved.filters;
 }
 
-/* The greatest value that a path can have which @side does not show. */
+/* An upper bound for the value of a path that the saved report of @side left out. */
 static u64 most_unseen(const struct ranking *side, const struct ranking *other,
 		       const struct selection *selection)
 {
@@ -127,7 +127,7 @@ static u64 most_unseen(const struct ranking *side, const struct ranking *other,
 	       add_sat(most, measures_get(&saved->filtered.measures, side->sort));
 }
 
-/* @side lacks the path, where it may have up to @most. False if that hides any change. */
+/* The path is missing from @side, but may have had up to @most. False if it may be the same. */
 static bool change_bound(struct change *change, const struct ranking *side, u64 most)
 {
 	if (!most)

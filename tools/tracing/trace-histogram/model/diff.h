@@ -38,7 +38,7 @@ struct diff {
 	size_t nr_shown;
 	u64 top;			/* as given to diff_new() */
 	size_t nr_by_status[NR_CHANGE_STATUSES];
-	size_t nr_uncompared;		/* may be the same, for all that a saved report lists */
+	size_t nr_uncompared;		/* paths that a saved report may have left out */
 	bool by_share;
 };
 

@@ -32,7 +32,7 @@ char folded_parse_frame(struct span text, struct frame *frame)
 		mark = text.end[-2];
 		text.end -= 4;
 	}
-	/* Names are free text here, so look for more only where there is a number. */
+	/* A name may be any text, so parse it only if it shows an offset or an address. */
 	if (span_find(text, "+0x") || span_starts(text, "0x") || span_last(text) == '>')
 		frame_parse(text, frame);
 	else

@@ -14,7 +14,7 @@ static const char *frame_bare_label(const struct frame *f)
 		return f->name;
 	if (f->module && (f->flags & FRAME_HAS_IMAGE_OFFSET))
 		return intern_printf("[%s+0x%llx]", basename(f->module), f->image_offset);
-	/* Each process has addresses of its own. */
+	/* The same address in two programs is not the same place, so name the file. */
 	if (f->module && (f->flags & FRAME_USER) && f->address)
 		return intern_printf("[%s@0x%llx]", basename(f->module), f->address);
 	return f->address ? intern_printf("0x%llx", f->address) : intern("[unknown]");
@@ -95,7 +95,7 @@ const struct frame *frame_common(const struct frame *a, const struct frame *b)
 	if (a == b)
 		return a;
 	memcpy(&key, a, sizeof(key));
-	/* One source knowing that a frame is in user space is enough. */
+	/* Not every format says which frames are in user space, so one that does wins. */
 	key.flags = (a->flags & b->flags) | ((a->flags | b->flags) & FRAME_USER);
 	if (a->address != b->address)
 		key.address = 0;
@@ -115,7 +115,7 @@ const struct frame *frame_common(const struct frame *a, const struct frame *b)
 	}
 	if (!memcmp(a, &key, sizeof(key)))
 		return a;
-	/* The label must survive, whatever it was made from. */
+	/* If dropping those details would change the label, make the label the name. */
 	if (a->name != b->name || a->file != b->file ||
 	    (!key.name && frame_bare_label(&key) != frame_bare_label(a)))
 		key = (struct frame){ .name = a->label, .flags = key.flags & FRAME_USER };

@@ -20,7 +20,7 @@ enum frame_flag {
 struct frame {
 	const char *name;	/* the function */
 	const char *module;	/* kernel module, or path of the mapped file; NULL for vmlinux */
-	const char *file;	/* source file; frames with one merge only within a line */
+	const char *file;	/* source file; if set, each line is a frame of its own */
 	u64 address;
 	u64 offset;		/* from the start of the function */
 	u64 size;		/* of the function */
@@ -30,8 +30,8 @@ struct frame {
 	u32 flags;
 
 	/* Filled in by frame_get(). The strings are interned. */
-	const char *label;	/* merged by: "name", "name at f.c:7", "[lib.so+0x1c]", "0x4f4" */
-	const char *site;	/* merged by, under --offsets: "name+0x35/0x120 [ext4]" */
+	const char *label;	/* what frames merge by: "name", "name at f.c:7", "[lib.so+0x1c]" */
+	const char *site;	/* the same under --offsets: "name+0x35/0x120 [ext4]" */
 	u32 id;			/* from 0 to frame_count() - 1, for side tables */
 };
 

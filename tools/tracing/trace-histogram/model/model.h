@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Everything that was counted: paths in full detail, and what was lost.
- * Sources add hits; a ranking (model/ranking.h) merges and selects them, and
+ * Readers and backends add hits; a ranking (model/ranking.h) merges and selects them, and
  * can be made any number of times while the model grows.
  */
 #ifndef MODEL_MODEL_H
@@ -128,7 +128,7 @@ void model_free(struct model *model);
 void model_clear(struct model *model);
 
 /*
- * Returns the path, or NULL for an idle hit. A source that meets the same
+ * Returns the path, or NULL for an idle hit. A caller that meets the same
  * stack again can keep it and call measures_count(), which is much cheaper.
  */
 struct path *model_add(struct model *model, const struct hit *hit);
@@ -152,12 +152,12 @@ void model_set_measure(struct model *model, struct measure measure);
 void model_merge_totals(struct model *model, const struct model *from);
 /* Add all of @from to @model. */
 void model_merge(struct model *model, const struct model *from);
-/* The same, and free @from. Into an empty model, this costs nothing. */
+/* The same, and free @from. If @model has no paths yet, none are copied. */
 void model_take(struct model *model, struct model *from);
 /* Add the paths of @from, giving each the subject @event, which may be NULL. */
 void model_merge_as(struct model *model, const struct model *from, const char *event);
 
-/* Does a head's subject, in text, name an event ("system:event" or "timer")? */
+/* Is @subject the name of an event ("system:event" or "timer")? */
 bool subject_is_event(struct span subject);
 
 #endif /* MODEL_MODEL_H */

@@ -14,7 +14,7 @@ struct namesakes {
 	bool any;
 };
 
-/* What this allocates, but for @names, is in @arena. */
+/* Find the names that several functions share. namesakes_rename() puts its copies in @arena. */
 void namesakes_find(struct namesakes *namesakes, const struct model *model, struct arena *arena);
 /* @path, or a copy whose subject has a name of its own. */
 const struct path *namesakes_rename(struct namesakes *namesakes, const struct path *path);

@@ -10,7 +10,7 @@
 
 /* Does the function belong to ftrace, perf, kprobes or BPF, on its way to take a stack? */
 bool name_is_tracer(const char *name);
-/* What pads a stack of fixed size: "0", "??", "7fffffff". */
+/* Is it padding in a stack of fixed size? "0", "??", "7fffffff". */
 bool name_is_filler(const char *name);
 /* Either of them, or a frame with no name at such an address. */
 bool frame_is_noise(const struct frame *frame);

@@ -23,7 +23,7 @@ struct builder {
 	struct hash_table ranks;
 	struct dict events;
 	u8 *verdicts;		/* by frame id */
-	struct rank key;	/* of the path in hand */
+	struct rank key;	/* made from the path that is being merged */
 };
 
 static struct event_info *builder_event(struct builder *b, const char *name)
@@ -132,14 +132,14 @@ u64 ranking_hash(const struct ranking *ranking, const struct rank *rank)
 	return hash;
 }
 
-/* The rank like b->key, whose hash this fills in; or NULL. */
+/* Hash b->key, and return the rank that has the same names, or NULL. */
 static struct rank *builder_find(struct builder *b)
 {
 	b->key.key = ranking_hash(b->ranking, &b->key);
 	return hash_find(&b->ranks, b->key.key, rank_matches, b);
 }
 
-/* Are there several events, or one whose path would read like that of a function? */
+/* True if there are several events, or if an event and a function have the same frames. */
 static bool builder_must_name_events(struct builder *b)
 {
 	const struct ranking *ranking = b->ranking;
@@ -189,7 +189,7 @@ static void rank_join(struct ranking *ranking, struct rank *rank, const struct p
 	if (rank->members) {
 		const struct frame **frames = (const struct frame **)rank->frames;
 
-		/* The frames of a lone member are borrowed. */
+		/* So far the rank has used its first member's array. Give it one of its own. */
 		if (!rank->members->next)
 			frames = arena_alloc(&ranking->arena, rank->depth * sizeof(*frames));
 		for (u32 i = 0; i < rank->depth; i++) {

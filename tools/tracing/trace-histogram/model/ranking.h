@@ -17,9 +17,9 @@ struct selection {
 	u64 min_count;
 	u64 max_stack;		/* 0 for all; a traced function counts as a frame */
 	u64 min_stack;
-	const char *filters;	/* all that leaves paths out, as options; interned, or NULL */
+	const char *filters;	/* the options that leave paths out, as typed; interned, or NULL */
 	const struct dict *renames;	/* see model/spellings.h; or NULL */
-	unsigned int merge_by;	/* what of a task not to keep apart, as enum model_by */
+	unsigned int merge_by;	/* task keys that the model has but the ranking ignores */
 	bool offsets;
 	bool from_root;		/* for writers that can start at either end */
 	enum measure_key sort;
@@ -40,7 +40,7 @@ struct rank {
 	u32 depth;
 	bool cut;			/* in any member, or by max_stack */
 	struct rank_member *members;
-	u64 key;			/* a hash, the same in every ranking of this process */
+	u64 key;			/* a hash that finds the same path in a later ranking */
 };
 
 struct subject {
@@ -106,7 +106,7 @@ static inline u64 ranking_value(const struct ranking *ranking, const struct rank
 	return measures_get(&rank->measures, ranking->sort);
 }
 
-/* What shares are shares of: the value of all paths, before filtering, listed or not. */
+/* The value that is 100%: that of all paths, with those filtered out or not listed. */
 static inline u64 ranking_whole(const struct ranking *ranking)
 {
 	return add_sat(measures_get(&ranking->total.measures, ranking->sort),

@@ -16,7 +16,7 @@ struct saved {
 	const char *measure;		/* its name, if they were ranked by it */
 	const char *filters;		/* as in struct selection */
 
-	/* What they count, and have no paths for. */
+	/* Hits that are in their totals, but in none of their paths. */
 	struct tally filtered;
 	struct measures unlisted;	/* beyond --top */
 	u64 least;			/* no unlisted path has more hits, or a greater sum */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* This runs inside other people's programs, so it never exits, unlike the helpers in base/. */
+/* This runs inside other programs, so it avoids xmalloc() and its like, which exit. */
 #include <pthread.h>
 #include <search.h>
 
@@ -26,7 +26,7 @@ struct defined_path {
 	size_t known;
 	bool cut;
 	bool disputed;
-	u64 frames[];		/* 0 where no part has reached */
+	u64 frames[];		/* 0 until the part that holds it is seen */
 };
 
 struct definitions {
@@ -36,7 +36,7 @@ struct definitions {
 	const char *unknown;
 	bool out_of_memory;
 	void *paths;		/* a tsearch() tree */
-	pthread_mutex_t lock;	/* KernelShark searches in threads, and locks by instance */
+	pthread_mutex_t lock;	/* KernelShark's threads take only one instance's lock */
 };
 
 /* Files are opened and closed by one thread. */
@@ -99,7 +99,7 @@ static bool part_read(struct part *part, struct tep_event *event, const struct t
 	for (size_t i = 0; i < PART_FRAMES; i++) {
 		if (!field_address(event, record, "frames", i, &part->frames[i]))
 			return false;
-		/* Zeros pad the last part and are nowhere else, which checks the depth. */
+		/* Only the padding of the last part is zero. Anything else is damage. */
 		if (i < part->nr ? !part->frames[i] : part->frames[i])
 			return false;
 	}
@@ -168,7 +168,7 @@ void definitions_add(struct definitions *defs, struct tep_event *event,
 		definitions_add_part(defs, &part);
 }
 
-/* As the kernel prints it, which is what trace-histogram reads from a pipe. */
+/* Print it as the kernel does, so that trace-histogram can read trace-cmd's output. */
 int definitions_print_def(struct trace_seq *s, struct tep_record *record, struct tep_event *event,
 			  void *context)
 {

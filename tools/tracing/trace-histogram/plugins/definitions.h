@@ -21,11 +21,11 @@ struct definitions *definitions_find(struct tep_handle *tep);
 bool definitions_exclusive(const struct definitions *defs);
 void definitions_put(struct definitions *defs);
 
-/* Learn from a callpath_def entry. To see one twice does no harm. */
+/* Learn from a callpath_def entry. The same entry may be given twice. */
 void definitions_add(struct definitions *defs, struct tep_event *event,
 		     const struct tep_record *record);
 
-/* Print handlers for libtraceevent, with the set as @context. The first also learns. */
+/* Print handlers for libtraceevent, with the set as @context. The first also adds to it. */
 int definitions_print_def(struct trace_seq *s, struct tep_record *record, struct tep_event *event,
 			  void *context);
 int definitions_print_hit(struct trace_seq *s, struct tep_record *record, struct tep_event *event,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that the plugins export. Other plugins in the process have the same names,
- * and within one of ours they must mean its own.
+ * The symbols that the plugins export. Every plugin in the process uses the same
+ * names, so make them protected: a plugin's own references then bind to its own.
  */
 #ifndef PLUGINS_ENTRY_POINTS_H
 #define PLUGINS_ENTRY_POINTS_H

@@ -27,7 +27,7 @@ bool field_address(struct tep_event *event, const struct tep_record *record, con
 		   size_t index, u64 *address)
 {
 	const struct tep_format_field *field = tep_find_field(event, name);
-	/* The file's own long is that of the userland that recorded it. */
+	/* Use the kernel's long. tep_get_long_size() is that of user space. */
 	int size = tep_get_header_page_size(event->tep) == 4 ? 4 : 8;
 
 	return field && field_element(field, record, index, size, address);

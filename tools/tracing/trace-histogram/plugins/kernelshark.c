@@ -11,7 +11,7 @@
 #include "plugins/definitions.h"
 #include "plugins/entry-points.h"
 
-/* A row has the height of one line, and would show the middle of libtracecmd's many. */
+/* Print a stack on one line. libtracecmd uses many, and a row shows only the middle one. */
 static int print_stack(struct trace_seq *s, struct tep_record *record, struct tep_event *event,
 		       void *context)
 {
@@ -22,7 +22,7 @@ static int print_stack(struct trace_seq *s, struct tep_record *record, struct te
 	for (u64 i = 0; i < nr && field_address(event, record, "caller", i, &address); i++) {
 		const char *name = tep_find_function(event->tep, address);
 
-		/* Older kernels end a stack so. */
+		/* Older kernels end a stack with 0 or ULONG_MAX. */
 		if (!address || address == ~0ULL || address == ~0U)
 			break;
 		if (i)
@@ -46,7 +46,7 @@ static const struct printer {
 	{ "kernel_stack", print_stack },
 };
 
-/* A file whose entries we print, and who did so before. */
+/* A file whose print handlers we have replaced, and the handlers that it had. */
 struct file {
 	struct file *next;
 	struct definitions *defs;
@@ -81,7 +81,7 @@ static bool file_take(struct tep_handle *tep, struct definitions *defs)
 	return true;
 }
 
-/* The file stays open when the user turns the plugin off. */
+/* Put the old handlers back: the file stays open when the plugin is turned off. */
 static void file_give_back(struct definitions *defs)
 {
 	struct file **link = &files, *file;
@@ -110,7 +110,7 @@ static struct tep_event *definition_event(struct kshark_data_stream *stream)
 	return tep_find_event_by_name(kshark_get_tep(stream), "ftrace", "callpath_def");
 }
 
-/* Filters only mark entries, so this sees every definition. */
+/* This sees every definition, as KernelShark's filters only mark entries. */
 static void gather(struct kshark_data_stream *stream, void *record, struct kshark_entry *entry)
 {
 	struct tep_event *event = definition_event(stream);
@@ -137,7 +137,7 @@ static void stream_stop(struct kshark_data_stream *stream, struct tep_event *eve
 {
 	struct definitions *defs = definitions_find(event->tep);
 
-	/* The handler is there for as long as the stream holds a reference. */
+	/* A stream with no handler of ours holds no reference to drop. */
 	if (kshark_unregister_event_handler(stream, event->id, gather))
 		return;
 	if (definitions_exclusive(defs))
@@ -181,8 +181,8 @@ static size_t rows_searched;
 
 /*
  * KernelShark gives the user's plugins to the first file alone, and has no hook for
- * an appended one. But it then draws the first again. It may also draw while another
- * thread is loading, so a stream is ours to read only once its rows are in the table.
+ * an appended one. It does redraw the first, so look for new streams then. Another
+ * thread may still be loading one, so read a stream only once its rows are in the table.
  */
 static void join_appended(struct kshark_cpp_argv *argv, int sd, int plot, int action)
 {

@@ -50,7 +50,7 @@ static inline void *cache_find(const struct cache *cache, struct span text)
 	return cache_find_hashed(cache, text, hash_bytes(text.ptr, span_len(text)));
 }
 
-/* Two steps that each hide a wait for memory, if taken some time before the next. */
+/* Call this, later cache_prefetch_entry(), and later still cache_find_hashed(). */
 static inline void cache_prefetch_slot(const struct cache *cache, u64 hash)
 {
 	if (cache->table.size)

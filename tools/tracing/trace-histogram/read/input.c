@@ -6,7 +6,7 @@
 #include "base/diag.h"
 #include "read/input.h"
 
-/* Small enough to be parsed while it is still in the cache. */
+/* Small enough to be parsed while it is still in the CPU's cache. */
 #define READ_SIZE	(32UL << 10)
 #define PADDING		64
 #define MAX_DECODERS	4
@@ -121,7 +121,7 @@ struct span input_raw(struct input *in)
 	return bytes;
 }
 
-/* Behind the last line end from @from on, or NULL. A final CR may be half of CRLF. */
+/* The end of the last whole line after @from, or NULL. A final CR may be half of a CRLF. */
 static char *input_last_line_end(struct input *in, char *from)
 {
 	char *end = memrchr(from, '\n', in->raw_end - from);
@@ -135,7 +135,7 @@ static char *input_last_line_end(struct input *in, char *from)
 
 bool input_fill(struct input *in)
 {
-	/* Only the head can hold whole lines that no call has seen. */
+	/* input_open() may have read whole lines already. Use those before reading more. */
 	bool in_head = in->raw == in->buf && in->bytes <= READ_SIZE + STREAM_HEAD_SIZE &&
 		       span_empty(in->window);
 	char *end = in_head ? input_last_line_end(in, in->raw) : NULL;

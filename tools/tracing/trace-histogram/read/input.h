@@ -10,11 +10,11 @@
 
 struct input {
 	const char *name;	/* for messages */
-	/* Whole lines not yet taken, each with its newline. 64 more bytes may be read. */
+	/* Whole lines not yet taken, each with its newline. It is safe to read 64 bytes more. */
 	struct span window;
-	bool indented;		/* the last line taken was */
+	bool indented;		/* the last line taken began with a blank */
 	bool ended;
-	bool decoded;		/* the bytes are not those of the file */
+	bool decoded;		/* it is compressed, or UTF-16 */
 	int error;		/* -errno; it has been printed */
 	u64 bytes;
 	size_t max_line;
@@ -73,7 +73,7 @@ static inline bool input_line(struct input *in, struct span *line)
 	return window_line(&in->window, line);
 }
 
-/* Look at the next line without taking it. It invalidates the last one all the same. */
+/* Look at the next line without taking it. The last line becomes invalid. */
 static inline bool input_peek(struct input *in, struct span *line)
 {
 	struct span window;

@@ -7,7 +7,7 @@
 #include "base/intern.h"
 #include "read/report.h"
 
-/* "jq -c" makes one line of it all. */
+/* "jq -c" puts a whole report on one line. */
 #define MAX_JSON_LINE	(1UL << 30)
 
 static bool names_us(struct span text)
@@ -212,7 +212,7 @@ static void report_line(struct report *r, struct span line)
 		if (r->nesting || *token.ptr == '{') {
 			report_token(r, token);
 		} else if (!strchr("[,]", *token.ptr)) {
-			/* Between reports, all but the array of "jq -s" is prose. */
+			/* Between reports, skip all but the brackets and commas of "jq -s". */
 			source_skip(r->src, token);
 			return;
 		}

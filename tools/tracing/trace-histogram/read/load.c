@@ -9,7 +9,7 @@
 #include "read/instances.h"
 #include "read/reader.h"
 
-/* How much text the probes see at a time, and how much of it they see again. */
+/* The probes see this much text at a time. If none knows it, the end is kept for the next try. */
 #define PROBE_SIZE		(64UL << 10)
 #define PROBE_OVERLAP		(16UL << 10)
 #define PROGRESS_DELAY_MS	500
@@ -157,7 +157,7 @@ static const struct reader *detect(struct source *src)
 		if (span_starts(head, refusals[i].magic))
 			src->why_empty = refusals[i].why;
 	}
-	/* A function's name may start like one of those. */
+	/* Text may start with one of those magic numbers, so look for a NUL too. */
 	if (looks_binary(head) || (src->why_empty && span_chr(head, '\0'))) {
 		input_fail(&src->in, -EINVAL, "%s",
 			   src->why_empty ?:
@@ -221,7 +221,7 @@ static int load_stream(const struct load *load, struct stream *stream, int fd, c
 	src.model = load->format ? load->model : model_new(load->model->by);
 	if (fd >= 0 && !fstat(fd, &st) && S_ISREG(st.st_mode))
 		src.size = st.st_size;
-	/* One spare, for a reader to put the traced function in front. */
+	/* One more than the limit, so that a reader can put the traced function in front. */
 	src.frames = xmalloc((MAX_STACK_DEPTH + 1) * sizeof(*src.frames));
 	src.next_progress = load->format ? ~0ULL : now_ms() + PROGRESS_DELAY_MS;
 	signals_watch(!load->format);

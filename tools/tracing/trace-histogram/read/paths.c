@@ -29,7 +29,7 @@ struct paths {
 	bool from_kernel;	/* a "# callpath:" line has been read */
 	bool verbatim;		/* no frame is noise */
 	u32 space;
-	u64 owed;		/* hits that the last "# callpath:" promised, not yet listed */
+	u64 owed;		/* hits in the last "# callpath:" line that are not listed yet */
 	enum report_part part;
 	struct saved_report report;
 };
@@ -206,7 +206,7 @@ static void paths_head(struct paths *p, struct span subject, u64 count)
 		p->space = FRAME_USER;
 	is_event = span_field(fields, "kind", &value) ? span_is(value, "event") :
 		   subject_is_event(subject);
-	/* The timer may well interrupt a tracer. */
+	/* Keep a tracer's frames in a timer sample: the time was really spent there. */
 	p->verbatim = ours || span_is(subject, "timer");
 	hit->idle = !ours && span_is(subject, "timer") && !hit->task.pid;
 
@@ -327,7 +327,7 @@ static void paths_line(struct paths *p, struct span line)
 	} else if (span_is(line, "--- kernel space ---")) {
 		p->space = 0;
 	} else if (span_empty(line) || span_starts(line, "$ ")) {
-		/* Any text can be a head, but not a prompt or a paragraph apart. */
+		/* Any line can be a head, unless a prompt or an empty line follows it. */
 		if (!p->counted && !p->src->depth)
 			paths_close(p);
 		source_skip(p->src, line);
@@ -343,8 +343,8 @@ static void paths_line(struct paths *p, struct span line)
 }
 
 /*
- * While tracing goes on, the kernel's first line is some hits ahead of its list.
- * So a shortfall means a loss only if the text also breaks off within a path.
+ * While tracing runs, the kernel's first line counts some hits that its list does
+ * not have yet. So missing hits are a loss only if the text ends within a path.
  */
 static void paths_check_end(struct paths *p)
 {

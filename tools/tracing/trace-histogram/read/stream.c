@@ -10,7 +10,7 @@
 
 #define PIPE_SIZE	(1 << 20)
 #define WAKE_MS		250
-/* After Ctrl-C, what the writer of a pipe has taken from the kernel is still on its way. */
+/* After Ctrl-C, read a pipe a little longer: its writer may hold events that it has consumed. */
 #define DRAIN_QUIET_MS	200
 #define DRAIN_LIMIT_MS	1000
 
@@ -41,7 +41,7 @@ static bool fd_stream_drains(struct fd_stream *s, size_t size)
 		s->deadline = now_ms() + DRAIN_LIMIT_MS;
 	if (now_ms() < s->deadline)
 		return fd_readable(s->fd, DRAIN_QUIET_MS);
-	/* However busy the machine is, take what the pipe already holds. */
+	/* Past the deadline, still take what is already in the pipe. */
 	s->late_bytes += size;
 	return s->late_bytes <= 2 * PIPE_SIZE && fd_readable(s->fd, 0);
 }

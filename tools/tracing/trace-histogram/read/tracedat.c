@@ -120,7 +120,7 @@ static void tracedat_read(struct source *src)
 	enum tracedat_result result = TRACEDAT_NO_SPACE;
 	int fd = tracedat_open(src);
 
-	/* The child moves the file's position at will, so it shows no progress. */
+	/* The child seeks in the file, so the position says nothing about progress. */
 	src->fd = -1;
 	src->why_empty =
 		"a trace.dat with no stacks or function entries; record with 'trace-cmd record -T', or with -O callpath-stack for the callpath tracer";

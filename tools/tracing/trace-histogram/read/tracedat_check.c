@@ -6,7 +6,7 @@
  */
 #include "read/tracedat_file.h"
 
-/* The time and the length, which no page that the kernel wrote has both zero. */
+/* A page's time and length. The kernel never leaves both zero. */
 #define PAGE_HEAD_SIZE	12
 
 struct check {
@@ -51,7 +51,7 @@ static void check_cpu(struct check *c, struct span *table, u64 page_size, bool c
 		check_pages(c, dat_bytes(&data, size), page_size);
 		return;
 	}
-	/* No block at all would take no more room than their number does. */
+	/* A count of 0 with data behind it is damage, so try one block all the same. */
 	for (u64 left = take(c, &data, 4) ?: size > 4; left && !c->damaged; left--) {
 		struct span pages = dat_block(&c->file, &data);
 

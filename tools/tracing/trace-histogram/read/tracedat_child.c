@@ -13,7 +13,7 @@
 #include "read/tracedat_file.h"
 
 #define MAX_FIELDS	5
-/* This much CPU time without an event means that the library is going in circles. */
+/* After this much CPU time without an event, assume that the library is stuck. */
 #define STALL_SECONDS	10
 
 /* The kernel's enum trace_flag_type. */
@@ -93,7 +93,7 @@ static void guard_against_library(void)
 	static const int troubles[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGPROF };
 	struct itimerval timer = { { STALL_SECONDS }, { STALL_SECONDS } };
 
-	/* It reports damage only by printing, and then goes on as if the data had ended. */
+	/* The library reports damage only by printing, so keep what it prints. */
 	dup2(memfd_create("complaints", 0), STDERR_FILENO);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	tracecmd_set_loglevel(TEP_LOG_WARNING);
@@ -153,7 +153,7 @@ static u64 value(struct child *c, const struct tep_format_field *field)
 	return field ? element(c, field, 0, field->size) : 0;
 }
 
-/* The kernel's, which on a 32-bit userland is not the one in the file's header. */
+/* The size of the kernel's long. The file's header has that of user space. */
 static int long_size(struct child *c)
 {
 	return tep_get_header_page_size(c->tep) == 4 ? 4 : 8;

@@ -9,7 +9,7 @@
 #include "read/tracedat.h"
 #include "read/tracedat_file.h"
 
-/* A hole this long stands in for what is missing. Pages of zeros hold no events. */
+/* Extend a cut file by a hole this long. The library reads zeros as empty pages. */
 #define HOLE_SIZE	(1LL << 38)
 
 struct salvage {

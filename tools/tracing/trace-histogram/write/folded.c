@@ -17,7 +17,7 @@ static bool starts_badly(const char *name, bool first)
 	if (is_blank(*name) || span_is(text, "-") || span_is(text, "--") ||
 	    name_is_filler(name) || name_is_tracer(name))
 		return true;
-	/* An address is the name of a frame that has no other, but only as we spell it. */
+	/* An address reads back in our spelling, so escape one that is spelt otherwise. */
 	if (span_starts(text, "0x") && span_to_hex(text, &address))
 		return name != intern_printf("0x%llx", address);
 	if (!first || span_all(text, is_symbol))
@@ -81,7 +81,7 @@ static void folded_write(const struct ranking *ranking, const struct output *out
 	free(names);
 	fflush(out->file);
 
-	/* The format has no place for these. */
+	/* The format has no totals, so these go to standard error. */
 	for (size_t i = 0; i < ranking->nr_losses; i++) {
 		const struct loss *loss = &ranking->losses[i];
 

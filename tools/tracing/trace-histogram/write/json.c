@@ -66,7 +66,7 @@ static void write_path(const struct ranking *ranking, const struct rank *rank, F
 	write_frames(rank->frames, rank->depth, rank->cut, file);
 }
 
-/* What merging hid: the distinct call sites, in the order in which they were first seen. */
+/* The distinct sequences of call sites that were merged into @rank, as first seen. */
 static void write_sites(const struct rank *rank, FILE *file)
 {
 	struct model *sites = model_new(0);

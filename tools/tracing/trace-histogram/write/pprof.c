@@ -27,7 +27,7 @@ struct pprof {
 #endif
 	bool compress;
 	struct names strings;
-	struct names locations;		/* a location's id, and its function's, is 1 more */
+	struct names locations;		/* index + 1 is the id of a location and its function */
 };
 
 #ifdef HAVE_ZLIB
@@ -177,7 +177,7 @@ static size_t pprof_header(struct pprof *p, const struct ranking *ranking)
 	profile.columns = (Pprof__Column *[]){ &hits, &weight };
 	profile.n_columns = by_sum || ranking->total.measures.sum ? 2 : 1;
 	profile.default_column_index = by_sum ? weight.name_index : hits.name_index;
-	/* So that pprof does not go looking for a binary. */
+	/* Say that the names are there already, or pprof looks for a binary. */
 	mapping.id = MAPPING_ID;
 	mapping.has_functions = true;
 	profile.mappings = (Pprof__Mapping *[]){ &mapping };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The flat view: a row for each process and each instruction that paths end in. */
+/* The flat view: a row for each process and innermost instruction. */
 #include "base/escape.h"
 #include "base/intern.h"
 #include "write/text.h"

@@ -12,9 +12,9 @@ struct writer {
 	const char *name;
 	u64 default_top;	/* paths shown where --top is not given; 0 for all */
 	unsigned int by;	/* what it needs kept apart, as enum model_by */
-	bool names_only;	/* it shows no more of a frame than ranking_name() does */
+	bool names_only;	/* it prints only ranking_name() of a frame */
 	bool binary;		/* not for a terminal */
-	bool signed_counts;	/* they have 63 bits */
+	bool signed_counts;	/* its counts have only 63 bits */
 	const char *missing;	/* the library whose absence keeps this build from writing it */
 	/* Print ranks[0] to ranks[nr_shown - 1]. The caller looks for write errors. */
 	void (*write)(const struct ranking *ranking, const struct output *out);

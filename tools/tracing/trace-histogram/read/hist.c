@@ -6,11 +6,20 @@
 #include "model/noise.h"
 #include "read/reader.h"
 
+/* How many frames the kernel keeps. Older kernels have the lower limit. */
+#define OLD_DEPTH_LIMIT	16
+#define DEPTH_LIMIT	31
+
 struct hist {
 	struct source *src;
 	struct task task;
 	bool open;
 	bool hex_weight;
+	u32 depth;		/* of the entry in hand, with the frames that are left out */
+	u32 deepest;
+	/* Stacks of OLD_DEPTH_LIMIT frames, both ways, until it is known which limit holds. */
+	struct model *if_cut;
+	struct model *if_whole;
 	u64 listed;		/* hits since the last "Totals:" */
 };
 
@@ -92,9 +101,44 @@ static bool hist_frame(struct hist *h, struct span text)
 		return false;
 	if (!h->open && !frame.size)
 		return false;
+	h->depth++;
 	if (!frame_is_noise(&frame))
 		source_push(h->src, frame_get(&frame));
 	return true;
+}
+
+static void add_cut(struct model *model, struct hit hit)
+{
+	hit.cut = true;
+	model_add(model, &hit);
+	model_add_loss(model, LOSS_TRUNCATED, NULL, hit.measures.hits);
+}
+
+/* The kernel does not mark a stack that it cut: it is at the limit, and short of its root. */
+static void hist_add(struct hist *h, struct hit *hit)
+{
+	struct source *src = h->src;
+
+	h->deepest = max(h->deepest, h->depth);
+	if ((h->depth != OLD_DEPTH_LIMIT && h->depth != DEPTH_LIMIT) || !src->depth ||
+	    name_is_kernel_root(src->frames[src->depth - 1]->label)) {
+		source_add(src, hit);
+		return;
+	}
+	hit->frames = src->frames;
+	hit->depth = src->depth;
+	add_cut(h->depth == DEPTH_LIMIT ? src->model : h->if_cut, *hit);
+	if (h->depth == OLD_DEPTH_LIMIT)
+		model_add(h->if_whole, hit);
+	src->depth = 0;
+	src->found = true;
+}
+
+static void hist_settle(struct source *src, struct model *model)
+{
+	struct hist *h = src->state;
+
+	model_merge(model, h->deepest > OLD_DEPTH_LIMIT ? h->if_whole : h->if_cut);
 }
 
 static void hist_close(struct hist *h, struct span values)
@@ -114,7 +158,7 @@ static void hist_close(struct hist *h, struct span values)
 		h->src->weighed |= h->hex_weight ? span_eat_hex(&values, &hit.measures.sum) :
 				   span_eat_dec(&values, &hit.measures.sum);
 	if (h->open)
-		source_add(h->src, &hit);
+		hist_add(h, &hit);
 	source_abandon(h->src);
 	h->open = false;
 }
@@ -145,6 +189,7 @@ static void hist_line(struct hist *h, struct span line)
 		source_abandon(h->src);
 		h->task = TASK_UNKNOWN;
 		h->open = stack;
+		h->depth = 0;
 	}
 	if (stack) {
 		hist_keys(h, span_between(line.ptr + 1, stack));
@@ -165,10 +210,17 @@ static void hist_read(struct source *src)
 	struct hist h = { src };
 	struct span line;
 
+	h.if_cut = model_new(src->model->by);
+	h.if_whole = model_new(src->model->by);
+	src->state = &h;
+	src->pending = hist_settle;
 	src->why_empty = "a histogram, but not of stacks; add common_stacktrace to its keys";
 	while (input_line(&src->in, &line))
 		hist_line(&h, line);
 	source_abandon(src);
+	hist_settle(src, src->model);
+	model_free(h.if_cut);
+	model_free(h.if_whole);
 }
 
 static const struct reader hist_reader = {

@@ -5,6 +5,7 @@ static const char *const tracer_prefixes[] = {
 	"trace_event_raw_event_", "ftrace_raw_event_", "__traceiter_", "perf_trace_",
 	"__bpf_trace_", "bpf_trace_run", "bpf_trampoline_", "__probestub_", "ftrace_trampoline",
 	"ftrace_profile_enter", "trace_buffer_unlock_commit", "__SCT__tp_func_",
+	"do_trace_event_raw_event_", "do_perf_trace_", "kprobe_multi_link_",
 };
 
 static const char *const tracer_names[] = {
@@ -15,6 +16,9 @@ static const char *const tracer_names[] = {
 	"__ftrace_ops_list_func", "ftrace_ops_assist_func", "ftrace_ops_no_ops", "ftrace_pid_func",
 	"ftrace_common", "function_trace_probe_call", "ftrace_stacktrace",
 	"ftrace_stacktrace_count", "return_to_handler", "[FTRACE TRAMPOLINE]",
+	"function_args_trace_call", "function_no_repeats_trace_call",
+	"function_stack_no_repeats_trace_call", "function_graph_enter", "function_graph_enter_regs",
+	"ftrace_return_to_handler",
 	/* Taking the stack. */
 	"__ftrace_trace_stack", "ftrace_trace_stack", "__trace_stack", "trace_dump_stack",
 	/* Events and their triggers. */
@@ -29,7 +33,10 @@ static const char *const tracer_names[] = {
 	"__kretprobe_trampoline", "__kretprobe_trampoline_handler", "rethook_trampoline_handler",
 	"arch_rethook_trampoline", "arch_rethook_trampoline_callback", "aggr_pre_handler",
 	"opt_pre_handler", "optimized_callback", "fentry_trace_func", "fentry_dispatcher",
-	"fprobe_handler", "[unknown/kretprobe'd]",
+	"fprobe_handler", "[unknown/kretprobe'd]", "__fentry_trace_func", "fentry_perf_func",
+	"fexit_trace_func", "__fexit_trace_func", "fexit_perf_func", "fexit_dispatcher",
+	"__fprobe_handler", "__fprobe_kprobe_handler", "fprobe_entry", "fprobe_fgraph_entry",
+	"fprobe_ftrace_entry", "fprobe_return",
 	/* The latency tracers. */
 	"probe_wakeup", "probe_wakeup_sched_switch", "trace_hardirqs_on", "trace_hardirqs_off",
 	"trace_hardirqs_on_caller", "trace_hardirqs_off_caller", "tracer_hardirqs_on",

@@ -11,6 +11,11 @@
 /* No mailer wraps a line that is shorter than this with its next word. */
 #define MIN_WRAP_WIDTH		60
 
+static const char why_no_stacks[] =
+	"an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T', or with -O callpath-stack for the callpath tracer";
+static const char why_raw[] =
+	"ftrace's option raw prints no names and no stacks; write 0 to options/raw, and read the trace again";
+
 enum open_stack {
 	OPEN_NONE,
 	OPEN_KERNEL,
@@ -59,6 +64,10 @@ static u64 ftrace_probe(struct span window)
 		if (ftrace_parse_head(line, &head) || span_ends(line, "<stack trace>") ||
 		    span_starts(line, "# tracer: "))
 			score += PROBE_SURE;
+		else if (ftrace_is_raw(line))
+			score += 2 * PROBE_SURE;
+		else if (ftrace_is_bare_function(line))
+			score += 2 * PROBE_LIKELY;
 	}
 	return score;
 }
@@ -68,8 +77,14 @@ static void ftrace_push(struct ftrace *f, struct span text)
 	const struct frame **known = cache_find(&f->frames, text);
 
 	if (!known) {
-		const struct frame *frame = ftrace_frame(text);
+		const struct frame *frame;
 
+		/* Only trace-cmd's closing "(address)" shows that the name is whole. */
+		if (ftrace_chop_interrupt(&text) && span_last(text) != ')') {
+			f->cut = true;
+			return;
+		}
+		frame = ftrace_frame(text);
 		known = cache_add(&f->frames, text, sizeof(*known));
 		*known = frame_is_noise(frame) ? NULL : frame;
 	}
@@ -189,6 +204,14 @@ static bool parse_gap(struct span line, u64 *cpu, u64 *count)
 	return true;
 }
 
+/* An event has a colon, and any arrow comes later, in its data. */
+static bool is_function_entry(struct span body)
+{
+	const char *arrow = span_find(body, "<-"), *colon = span_chr(body, ':');
+
+	return !colon || (arrow && (arrow < colon || span_starts(body, "function:")));
+}
+
 /* Is @next the rest of an entry that a mailer broke after @width columns? */
 static bool continues_entry(struct span body, size_t width, struct span next)
 {
@@ -197,6 +220,7 @@ static bool continues_entry(struct span body, size_t width, struct span next)
 	u64 cpu, count;
 
 	if (span_empty(next) || span_starts(next, "=>") || *next.ptr == '#' ||
+	    span_starts(next, "trace-cmd: ") ||
 	    ftrace_parse_head(next, &head) || parse_gap(next, &cpu, &count))
 		return false;
 	if (span_starts(body, "callpath_def:"))
@@ -206,10 +230,13 @@ static bool continues_entry(struct span body, size_t width, struct span next)
 	if (span_empty(body) || span_starts(next, "<-") || span_ends(body, "<--") ||
 	    span_ends(body, "=>"))
 		return true;
-	/* Prose is no part of a function entry, which needs no more words. */
-	if (span_find(body, "<-") || !span_chr(body, ':'))
-		return span_first(body) == '<' ? span_last(body) != '>' :
-		       span_first(next) == '<' || span_first(next) == '[';
+	if (span_first(body) == '<' && !span_chr(body, ':'))
+		return span_last(body) != '>';
+	/* Prose is no part of a function entry, which is whole unless a parenthesis is open. */
+	if (is_function_entry(body))
+		return span_first(next) == '<' || span_first(next) == '[' ||
+		       span_starts(next, "(repeats:") ||
+		       (span_chr(body, '(') && !span_chr(body, ')'));
 	return width + 1 + span_len(span_token(&rest)) > MIN_WRAP_WIDTH || span_last(body) == ':';
 }
 
@@ -301,9 +328,27 @@ static void ftrace_comment(struct ftrace *f, struct span line)
 		model_add_loss(f->src->model, LOSS_LOST, NULL, written - kept);
 }
 
+/* Prose may look like an event with no head, so ask for its stack too. */
+static bool ftrace_has_bare_event(struct ftrace *f, struct span *line)
+{
+	struct span next;
+
+	if (!ftrace_is_bare_event(*line) || !joined_start(&f->joined, *line))
+		return false;
+	*line = f->joined.line;
+	return input_peek(&f->src->in, &next) &&
+	       (span_is(next, "<stack trace>") || span_is(next, "<user stack trace>"));
+}
+
+static bool is_trace_cmd_remark(struct span line)
+{
+	return span_starts(line, "cpus=") || span_starts(line, "version = ") ||
+	       (span_starts(line, "CPU ") && span_ends(line, " is empty")) ||
+	       (ftrace_chop_interrupt(&line) && span_empty(line));
+}
+
 static void ftrace_other_line(struct ftrace *f, struct span line)
 {
-	struct span rest = line;
 	u64 cpu, count;
 
 	f->last = LAST_NONE;
@@ -312,14 +357,15 @@ static void ftrace_other_line(struct ftrace *f, struct span line)
 	} else if (parse_gap(line, &cpu, &count)) {
 		pairing_lost(f->pairing, cpu, count);
 	} else if (span_ends(line, "<stack trace>") || span_ends(line, "<user stack trace>") ||
-		   (!span_empty(span_take(&rest, is_symbol)) && span_starts(rest, " <-"))) {
+		   ftrace_is_bare_function(line) || ftrace_has_bare_event(f, &line)) {
 		/* The graph tracer's layout, or none. */
 		f->ctx = (struct context){ .task = TASK_UNKNOWN };
 		if (span_ends(line, "trace>"))
 			line.ptr = span_rchr(line, '<');
 		ftrace_entry(f, line);
-	} else if (!span_starts(line, "cpus=") && !span_starts(line, "version = ") &&
-		   !(span_starts(line, "CPU ") && span_ends(line, " is empty"))) {
+	} else if (!is_trace_cmd_remark(line)) {
+		if (ftrace_is_raw(line))
+			f->src->why_empty = why_raw;
 		source_skip(f->src, line);
 		f->last = LAST_OTHER;
 	}
@@ -357,8 +403,7 @@ static void ftrace_read(struct source *src)
 	f.contexts.limit = CONTEXT_CACHE_SIZE;
 	src->state = &f;
 	src->pending = ftrace_pending;
-	src->why_empty =
-		"an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T', or with -O callpath-stack for the callpath tracer";
+	src->why_empty = why_no_stacks;
 	while (!span_empty(in->window) || input_fill(in)) {
 		const char *start = in->window.ptr;
 		struct ftrace_head head;

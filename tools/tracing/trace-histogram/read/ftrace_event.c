@@ -8,6 +8,7 @@ struct known_subject {
 	struct traced *traced;
 	const struct frame *parent;
 	struct path *stackless;
+	bool is_syscall;
 };
 
 static const char note_one_caller[] =
@@ -31,12 +32,14 @@ static void learn_function(struct ftrace_events *f, struct span text, struct kno
 
 		span_eat(&parent, "-");
 		known->parent = ftrace_frame(span_trim(parent));
-		if (frame_is_noise(known->parent))
+		if (frame_is_noise(known->parent) || ftrace_chop_interrupt(&parent))
 			known->parent = NULL;
 		text.end = arrow;
 	}
-	function = ftrace_frame(without_arguments(text));
-	if (!frame_is_noise(function) &&
+	text = without_arguments(text);
+	function = ftrace_frame(text);
+	/* With sym-offset, trace_printk() gives "name+0x8/0x40: any text". */
+	if (!frame_is_noise(function) && !span_find(text, ": ") &&
 	    (arrow || !function->name || span_all(span_of(function->name), is_symbol)))
 		known->traced = pairing_subject(f->pairing, NULL, function, false);
 }
@@ -46,11 +49,13 @@ static void learn_event(struct ftrace_events *f, struct span text, struct known_
 {
 	struct span name = span_between(text.ptr, span_chr(text, ':'));
 	struct span place = span_trim(span_between(name.end + 1, text.end));
+	bool is_probe = span_eat(&place, "(") && span_chop(&place, ")");
 
-	if (span_eat(&place, "(") && span_chop(&place, ")"))
+	/* A probe on a tracepoint is placed on a stub, which says less than the probe's name. */
+	if (is_probe && !span_starts(place, "__probestub_"))
 		known->traced = pairing_subject(f->pairing, NULL, ftrace_frame(place), true);
 	else
-		known->traced = pairing_subject(f->pairing, intern_unescaped(name), NULL, false);
+		known->traced = pairing_subject(f->pairing, intern_unescaped(name), NULL, is_probe);
 }
 
 /* "sys_read(" or "sys_read ->" */
@@ -59,6 +64,7 @@ static void learn_syscall(struct ftrace_events *f, struct span text, struct know
 	const char *kind = span_last(text) == '(' ? "enter" : "exit";
 	struct span name;
 
+	known->is_syscall = true;
 	span_eat(&text, "sys_");
 	name = span_take(&text, is_word);
 	known->traced = pairing_subject(f->pairing, intern_printf("sys_%s_%.*s", kind,
@@ -85,21 +91,34 @@ static const char *probe_place_end(struct span fields)
 }
 
 static void count_stackless(struct ftrace_events *f, struct known_subject *known,
-			    const struct task *task)
+			    const struct task *task, const struct measures *measures)
 {
 	const struct frame *frames[] = { known->traced->function, known->parent };
 	struct model *model =
 		source_stackless(f->src, frames[1] ? note_one_caller : note_no_caller);
 
 	if (known->stackless && !model->by && known->stackless->task.instance == task->instance)
-		measures_count(&known->stackless->measures, 0);
+		measures_add(&known->stackless->measures, measures);
 	else
 		known->stackless = model_add(model, &(struct hit){
 			.frames = frames,
 			.depth = frames[1] ? 2 : 1,
 			.task = *task,
-			.measures.hits = 1,
+			.measures = *measures,
 		});
+}
+
+/* "(fd: 1, count: 6)" or " -> 0x6". A traced function has "(fd=1)", or its caller behind that. */
+static bool eat_syscall(struct span *rest)
+{
+	struct span args = *rest;
+
+	if (!span_eat(&args, "("))
+		return span_eat(rest, " ->");
+	span_take(&args, is_word);
+	if (span_first(args) == '=' || span_starts(args, ") <-"))
+		return false;
+	return span_eat(rest, "(");
 }
 
 /* Leaves the fields of an event in @fields. */
@@ -124,8 +143,7 @@ static struct known_subject *ftrace_subject(struct ftrace_events *f, struct span
 			learn = learn_event;
 			key.end = probe_place_end(rest) ?: key.end;
 		}
-	} else if (span_starts(name, "sys_") && !span_find(rest, "<-") &&
-		   (span_eat(&rest, "(") || span_eat(&rest, " ->"))) {
+	} else if (span_starts(name, "sys_") && eat_syscall(&rest)) {
 		learn = learn_syscall;
 		key.end = rest.ptr;
 	}
@@ -140,26 +158,81 @@ static struct known_subject *ftrace_subject(struct ftrace_events *f, struct span
 	return known;
 }
 
+static bool is_function(const struct known_subject *known)
+{
+	return known->traced && known->traced->function && !known->traced->is_probe;
+}
+
 static inline void count_entry(struct ftrace_events *f, const struct context *ctx,
 			       struct known_subject *known, u64 weight)
 {
 	pairing_event(f->pairing, ctx, known->traced, known->parent, weight);
-	if (unlikely(!f->src->found) && known->traced && known->traced->function &&
-	    !known->traced->is_probe)
-		count_stackless(f, known, &ctx->task);
+	if (unlikely(!f->src->found) && is_function(known))
+		count_stackless(f, known, &ctx->task, &(struct measures){ 1, weight });
+}
+
+/* The stacks of repeated calls were not taken, and may differ beyond the caller. */
+static void count_repeats(struct ftrace_events *f, const struct context *ctx,
+			  struct known_subject *known, u64 count)
+{
+	const struct frame *frames[] = { known->traced->function, known->parent };
+	struct measures measures = { .hits = count };
+
+	if (known->traced->paired) {
+		model_add(f->src->model, &(struct hit){
+			.frames = frames,
+			.depth = frames[1] ? 2 : 1,
+			.cut = true,
+			.task = ctx->task,
+			.measures = measures,
+		});
+		model_add_loss(f->src->model, LOSS_TRUNCATED, NULL, count);
+	} else {
+		known->traced->seen = add_sat(known->traced->seen, count);
+		if (!f->src->found)
+			count_stackless(f, known, &ctx->task, &measures);
+	}
+}
+
+/* With the option func-no-repeats, "name <-parent (repeats: 9, ...)" stands for 9 more calls. */
+static bool take_repeats(struct ftrace_events *f, const struct context *ctx, struct span body)
+{
+	struct span tail = span_between(span_rchr(body, '(') ?: body.end, body.end), fields;
+	struct known_subject *known;
+	u64 count;
+
+	body.end = tail.ptr;
+	if (!span_eat(&tail, "(repeats:"))
+		return false;
+	span_eat_blanks(&tail);
+	span_eat(&body, "func_repeats:");
+	known = ftrace_subject(f, span_trim(body), &fields);
+	if (!is_function(known) || !span_eat_dec(&tail, &count))
+		return false;
+	count_repeats(f, ctx, known, count);
+	return true;
 }
 
 void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct span body)
 {
 	struct known_subject *known = f->whole_key ? cache_find(&f->known, body) : NULL;
-	struct span fields = span_between(body.end, body.end);
+	struct span fields = body;
+	u64 weight = 0;
 
-	known = known ?: ftrace_subject(f, body, &fields);
-	count_entry(f, ctx, known, f->src->load->weight ? source_weight(f->src, fields) : 0);
+	if (!known) {
+		if (span_last(body) == ')' && take_repeats(f, ctx, body))
+			return;
+		known = ftrace_subject(f, body, &fields);
+	}
+	if (f->src->load->weight)
+		weight = known->is_syscall ? source_syscall_weight(f->src, fields) :
+			 source_weight(f->src, fields);
+	count_entry(f, ctx, known, weight);
 }
 
-void ftrace_function(struct ftrace_events *f, const struct context *ctx,
-		     const struct frame *function, const struct frame *parent)
+static inline struct known_subject *known_call(struct ftrace_events *f,
+					       const struct frame *function,
+					       const struct frame *parent)
 {
 	const struct frame *pair[] = { function, parent };
 	struct span key = span_between((char *)pair, (char *)pair + sizeof(pair));
@@ -171,5 +244,20 @@ void ftrace_function(struct ftrace_events *f, const struct context *ctx,
 		if (!frame_is_noise(function))
 			known->traced = pairing_subject(f->pairing, NULL, function, false);
 	}
-	count_entry(f, ctx, known, 0);
+	return known;
+}
+
+void ftrace_function(struct ftrace_events *f, const struct context *ctx,
+		     const struct frame *function, const struct frame *parent)
+{
+	count_entry(f, ctx, known_call(f, function, parent), 0);
+}
+
+void ftrace_repeats(struct ftrace_events *f, const struct context *ctx,
+		    const struct frame *function, const struct frame *parent, u64 count)
+{
+	struct known_subject *known = known_call(f, function, parent);
+
+	if (known->traced)
+		count_repeats(f, ctx, known, count);
 }

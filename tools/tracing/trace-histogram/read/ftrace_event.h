@@ -18,5 +18,8 @@ void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct spa
 /* The same for a function entry that is not text. */
 void ftrace_function(struct ftrace_events *f, const struct context *ctx,
 		     const struct frame *function, const struct frame *parent);
+/* The same for an entry that stands for @count more calls like the last. */
+void ftrace_repeats(struct ftrace_events *f, const struct context *ctx,
+		    const struct frame *function, const struct frame *parent, u64 count);
 
 #endif /* READ_FTRACE_EVENT_H */

@@ -40,6 +40,14 @@ static enum irq_level level_of(struct span flags)
 	return LEVEL_TASK;
 }
 
+/* "( 1234)", or dashes if it is not known. */
+static bool eat_tgid(struct span *s, int *tgid)
+{
+	s->ptr++;
+	span_eat_blanks(s);
+	return (!span_empty(span_take(s, is_dash)) || eat_int(s, tgid)) && span_eat(s, ")");
+}
+
 /* @s is behind the dash. */
 static inline bool parse_columns(struct span s, struct ftrace_head *head)
 {
@@ -48,16 +56,13 @@ static inline bool parse_columns(struct span s, struct ftrace_head *head)
 	if (!eat_int(&s, &head->tid) || !span_eat_blanks(&s))
 		return false;
 	head->tgid = head->tid;
-	if (unlikely(span_eat(&s, "("))) {
-		span_eat_blanks(&s);
-		if (span_empty(span_take(&s, is_dash)) && !eat_int(&s, &head->tgid))
-			return false;
-		if (!span_eat(&s, ")"))
-			return false;
-		span_eat_blanks(&s);
-	}
+	if (unlikely(span_first(s) == '(') && !(eat_tgid(&s, &head->tgid) && span_eat_blanks(&s)))
+		return false;
 	bracketed = span_eat(&s, "[");
 	if (!eat_int(&s, &head->cpu) || (bracketed && !span_eat(&s, "]")))
+		return false;
+	/* The first kernels that had this column put it behind the CPU. */
+	if (unlikely(span_starts(s, " (")) && span_eat_blanks(&s) && !eat_tgid(&s, &head->tgid))
 		return false;
 	head->time = s.ptr;
 	span_eat_blanks(&s);
@@ -155,6 +160,47 @@ bool ftrace_parse_head(struct span line, struct ftrace_head *head)
 		return true;
 	}
 	return has_colon && parse_verbose(line, head);
+}
+
+bool ftrace_is_bare_function(struct span line)
+{
+	const char *arrow = span_find(line, " <-");
+	struct span parent = span_between(arrow ? arrow + strlen(" <-") : line.end, line.end);
+
+	return is_symbol(span_first(parent)) && !span_empty(span_take(&line, is_symbol)) &&
+	       (span_starts(line, " <") || span_starts(line, " [") || span_starts(line, "+0x") ||
+		span_starts(line, "("));
+}
+
+bool ftrace_is_bare_event(struct span line)
+{
+	return !span_empty(span_take(&line, is_symbol)) &&
+	       (span_starts(line, ": ") || span_starts(line, "(") || span_starts(line, " -> "));
+}
+
+bool ftrace_is_raw(struct span line)
+{
+	struct span word;
+
+	for (int i = 0; i < 3; i++) {
+		if (!span_all(span_token(&line), is_digit))
+			return false;
+	}
+	word = span_token(&line);
+	span_eat_blanks(&line);
+	if (span_is(word, "type:"))
+		return span_all(line, is_digit);
+	return span_len(word) >= 8 && span_all(word, is_hex) && span_all(line, is_hex) &&
+	       span_len(line) == span_len(word);
+}
+
+bool ftrace_chop_interrupt(struct span *text)
+{
+	const char *tail = span_find(*text, "^C") ?: span_find(*text, "trace-cmd: Received SIGINT");
+
+	if (tail)
+		*text = span_trim(span_between(text->ptr, tail));
+	return tail;
 }
 
 static void ftrace_parse_frame(struct span text, struct frame *frame)

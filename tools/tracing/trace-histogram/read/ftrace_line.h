@@ -20,14 +20,25 @@ struct ftrace_head {
 };
 
 bool ftrace_parse_head(struct span line, struct ftrace_head *head);
+/* With the option nocontext-info, a line is only a body: "name <-parent", or an event's. */
+bool ftrace_is_bare_function(struct span line);
+bool ftrace_is_bare_event(struct span line);
+/* With the option raw: "PID CPU TIME type: 4", or a function and its caller as addresses. */
+bool ftrace_is_raw(struct span line);
+/* Take off what the terminal and trace-cmd put behind the last text on Ctrl-C. */
+bool ftrace_chop_interrupt(struct span *text);
 /* A frame without its arrow: as frame_parse(), or "name (address)", or "/file[+0x12]". */
 const struct frame *ftrace_frame(struct span text);
 
-/* Take "=>", or the "<=" of 2009, off a frame's line. */
+/* Take "=>", or the "<=" of 2009, off a frame's line. A task's name may start like that too. */
 static inline bool ftrace_eat_arrow(struct span *line)
 {
-	if (!span_eat(line, "=>") && !span_eat(line, "<="))
+	struct ftrace_head head;
+
+	if ((!span_starts(*line, "=>") && !span_starts(*line, "<=")) ||
+	    unlikely(span_chr(*line, ':') && ftrace_parse_head(*line, &head)))
 		return false;
+	line->ptr += strlen("=>");
 	span_eat_blanks(line);
 	return true;
 }

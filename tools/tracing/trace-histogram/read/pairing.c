@@ -234,11 +234,12 @@ static void pairing_build(struct pairing *p, const struct context *ctx,
 	};
 	if (traced && traced->function)
 		first = find_function(entry, stack, &present);
-	else if (!traced && stack->depth > 1 && !stack->frames[0]->name && stack->frames[1]->name)
-		first = 1;	/* the trampoline of a function whose entry is missing */
+	else if ((!traced || traced->is_probe) && stack->depth > 1 && !stack->frames[0]->name &&
+		 stack->frames[1]->name)
+		first = 1;	/* the trampoline of a probe, or of a function whose entry is missing */
 	if (!present) {
 		p->frames[hit->depth++] = traced->function;
-	} else if (traced && traced->is_probe && first + 1 < stack->depth) {
+	} else if (traced && traced->function && traced->is_probe && first + 1 < stack->depth) {
 		const struct frame *next = stack->frames[first + 1];
 
 		/* A kprobe may show its function twice. An offset well into it is recursion. */

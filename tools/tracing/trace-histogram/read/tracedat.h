@@ -16,6 +16,7 @@ enum dat_type {
 	DAT_NAME,		/* 0, 0, text */
 	DAT_INSTANCE,		/* name; the records that follow are from it */
 	DAT_FUNCTION,		/* symbol, the caller's symbol */
+	DAT_REPEATS,		/* the same, and how many more such calls there were */
 	DAT_EVENT,		/* name, and the weight if it has one */
 	DAT_PROBE,		/* symbol, likewise */
 	DAT_KERNEL_STACK,	/* symbols */

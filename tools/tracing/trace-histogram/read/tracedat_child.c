@@ -208,6 +208,7 @@ static const struct special {
 	const char *fields[MAX_FIELDS];
 } specials[] = {
 	{ "function", DAT_FUNCTION, { "ip", "parent_ip" } },
+	{ "func_repeats", DAT_REPEATS, { "ip", "parent_ip", "count" } },
 	{ "kernel_stack", DAT_KERNEL_STACK, { "caller", "size" } },
 	{ "user_stack", DAT_USER_STACK, { "caller" } },
 	{ "callpath", DAT_ID, { "id" } },
@@ -273,8 +274,11 @@ static void send_entry(struct child *c)
 	case DAT_EVENT:
 		return send_event(c, kind);
 	case DAT_FUNCTION:
+	case DAT_REPEATS:
 		put_symbol(c, value(c, kind->fields[0]));
 		put_symbol(c, value(c, kind->fields[1]));
+		if (kind->type == DAT_REPEATS)
+			put(c, value(c, kind->fields[2]));
 		break;
 	case DAT_KERNEL_STACK:
 	case DAT_USER_STACK:

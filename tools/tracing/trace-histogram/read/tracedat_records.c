@@ -101,6 +101,9 @@ static void records_take(struct records *r, const struct dat_record *record)
 	case DAT_FUNCTION:
 		return ftrace_function(&r->events, ctx, records_frame(r, words[0]),
 				       records_frame(r, words[1]));
+	case DAT_REPEATS:
+		return ftrace_repeats(&r->events, ctx, records_frame(r, words[0]),
+				      records_frame(r, words[1]), words[2]);
 	case DAT_EVENT:
 	case DAT_PROBE:
 		traced = record->type == DAT_PROBE ?

@@ -95,3 +95,9 @@ setup()
 		done
 	done
 }
+
+@test "trace.dat: repeats are calls" {
+	"$GENERATE" dat-repeats 50 1 >repeats
+	run -0 trace-histogram repeats
+	has_line "# total: 500 hits in 1 path"
+}

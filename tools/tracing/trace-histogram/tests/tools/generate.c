@@ -25,6 +25,7 @@
 enum entry_type {
 	TYPE_FUNCTION = 1,
 	TYPE_STACK = 4,
+	TYPE_REPEATS = 20,
 	TYPE_ID = 30,
 	TYPE_DEF,
 };
@@ -212,6 +213,19 @@ static void dat_stack(u64 hit, const struct stack *stack)
 		store(at + 16 + 8 * i, address_of(stack, i), 8);
 }
 
+/* No stacks, and each call stands for ten. */
+static void dat_repeats(u64 hit, const struct stack *stack)
+{
+	u8 *at = dat_entry(hit, TYPE_FUNCTION, 24);
+
+	store(at + 8, TEXT_START, 8);
+	store(at + 16, address_of(stack, 1), 8);
+	at = dat_entry(hit, TYPE_REPEATS, 32);
+	store(at + 8, TEXT_START, 8);
+	store(at + 16, address_of(stack, 1), 8);
+	store(at + 24, 9, 2);
+}
+
 /* The definition follows the first hit, as it does for a reader that joins late. */
 static void dat_id(u64 hit, const struct stack *stack)
 {
@@ -261,9 +275,11 @@ static size_t put_dat_headers(bool busy)
 			 FIELD("int overwrite", 8, 1) FIELD("char data", 16, 4080), 8);
 	size += put_word("header_event");
 	size += put_text("# compressed entry header\n", 8);
-	put_number(4, 4);
+	put_number(5, 4);
 	size += put_format("function", TYPE_FUNCTION, FIELD("unsigned long ip", 8, 8)
 			   FIELD("unsigned long parent_ip", 16, 8));
+	size += put_format("func_repeats", TYPE_REPEATS, FIELD("unsigned long ip", 8, 8)
+			   FIELD("unsigned long parent_ip", 16, 8) FIELD("u16 count", 24, 2));
 	size += put_format("kernel_stack", TYPE_STACK, FIELD("int size", 8, 4)
 			   FIELD("unsigned long caller[8]", 16, 64));
 	size += put_format("callpath", TYPE_ID, FIELD("u64 id", 8, 8)
@@ -333,6 +349,8 @@ int main(int argc, char **argv)
 		print_dat(dat_stack, false);
 	} else if (!strcmp(format, "dat-busy")) {
 		print_dat(dat_stack, true);
+	} else if (!strcmp(format, "dat-repeats")) {
+		print_dat(dat_repeats, false);
 	} else if (!strcmp(format, "dat-id")) {
 		print_dat(dat_id, false);
 	} else {

@@ -96,9 +96,21 @@ static inline bool span_is(struct span s, const char *str)
 	return span_len(s) == strlen(str) && span_starts(s, str);
 }
 
+/* Most spans are one line, and on those memmem() spends longer preparing than searching. */
 static inline const char *span_find(struct span s, const char *str)
 {
-	return span_empty(s) ? NULL : memmem(s.ptr, span_len(s), str, strlen(str));
+	size_t len = strlen(str), rare = *str == ' ' && len > 1;
+
+	if (span_len(s) > 256)
+		return memmem(s.ptr, span_len(s), str, len);
+	for (const char *p; !span_empty(s) && span_len(s) >= len; s.ptr = p - rare + 1) {
+		p = memchr(s.ptr + rare, str[rare], span_len(s) - len + 1);
+		if (!p)
+			break;
+		if (!memcmp(p - rare, str, len))
+			return p - rare;
+	}
+	return NULL;
 }
 
 static inline const char *span_chr(struct span s, char c)

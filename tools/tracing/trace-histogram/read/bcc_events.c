@@ -57,7 +57,7 @@ static int column_id(struct column column, struct span line)
 /* "PID     TID     COMM            FUNC" */
 static bool is_titles(struct span line)
 {
-	return find_column(line, "PID").end && *line.ptr != '#' &&
+	return span_find(line, "PID") && find_column(line, "PID").end && *line.ptr != '#' &&
 	       (find_column(line, "COMM").end || find_column(line, "TIME").end);
 }
 

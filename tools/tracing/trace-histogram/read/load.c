@@ -12,6 +12,9 @@
 /* The probes see this much text at a time. If none knows it, the end is kept for the next try. */
 #define PROBE_SIZE		(64UL << 10)
 #define PROBE_OVERLAP		(16UL << 10)
+/* They see less first, which is enough if one of them scores this much. */
+#define GLANCE_SIZE		(16UL << 10)
+#define GLANCE_SCORE		(10 * PROBE_SURE)
 #define PROGRESS_DELAY_MS	500
 #define PROGRESS_PERIOD_MS	200
 
@@ -102,10 +105,10 @@ static bool looks_binary(struct span head)
 	return odd >= 4 && odd * 20 > len;
 }
 
-static const struct reader *best_reader(struct span window)
+/* The reader with the best score, if that is above @best_score. */
+static const struct reader *best_reader(struct span window, u64 best_score)
 {
 	const struct reader *best = NULL;
-	u64 best_score = 0;
 
 	for_each_reader(row) {
 		u64 score = (*row)->probe ? (*row)->probe(window) : 0;
@@ -121,7 +124,7 @@ static const struct reader *best_reader(struct span window)
 static const struct reader *detect_text(struct source *src)
 {
 	struct input *in = &src->in;
-	struct span line;
+	struct span line, glance;
 	bool more;
 
 	do {
@@ -134,7 +137,9 @@ static const struct reader *detect_text(struct source *src)
 		} while (more && span_len(in->window) < PROBE_SIZE &&
 			 !(src->load->so_far && signals_report_requested()));
 
-		reader = best_reader(in->window);
+		glance = in->window;
+		glance.end = glance.ptr + min(span_len(glance), GLANCE_SIZE);
+		reader = best_reader(glance, GLANCE_SCORE) ?: best_reader(in->window, 0);
 		if (reader)
 			return reader;
 		source_tick(src);

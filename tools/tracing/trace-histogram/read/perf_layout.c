@@ -23,6 +23,11 @@ static bool has_object(const struct perf_place *place)
 	return span_first(place->object) == '/' || span_first(place->object) == '[';
 }
 
+static bool is_aligned(const char *raw, const struct perf_place *place)
+{
+	return place->digits.end - raw == PERF_ADDRESS_WIDTH && perf_is_padded(raw, place);
+}
+
 static void survey_head(struct survey *s, const char *raw, const struct perf_head *head)
 {
 	/* Once ftrace's "task-12" is taken for a name, the rest is alike. */
@@ -41,7 +46,7 @@ static void survey_head(struct survey *s, const char *raw, const struct perf_hea
 
 static void survey_frame(struct survey *s, const char *raw, const struct perf_place *place)
 {
-	bool aligned = place->digits.end - raw == PERF_ADDRESS_WIDTH && perf_is_padded(raw, place);
+	bool aligned = is_aligned(raw, place);
 
 	s->score += s->head_worth + (aligned || has_object(place) ? PROBE_LIKELY : 0);
 	s->frames++;
@@ -58,6 +63,11 @@ static void survey_line(struct survey *s, const char *raw, struct span line)
 	bool is_frame = perf_parse_frame(line, &place);
 	struct perf_head head;
 
+	if (is_frame && *raw == '\t' && is_aligned(raw, &place)) {
+		survey_frame(s, raw, &place);
+		s->head_worth = 0;
+		return;
+	}
 	if (perf_parse_head(raw, line, &head) &&
 	    (head.certain || !is_frame || span_empty(head.rest) ||
 	     perf_find_ip(raw, head.rest, &ip))) {

@@ -324,7 +324,8 @@ static bool is_page_size(struct span word)
 static bool starts_trailer(struct span word)
 {
 	return span_starts(word, "ABI:") || is_field_label(word) || span_is(word, "=>") ||
-	       span_find(word, "/-/") || span_find(word, "/P/") || span_find(word, "/M/");
+	       (span_chr(word, '/') &&
+		(span_find(word, "/-/") || span_find(word, "/P/") || span_find(word, "/M/")));
 }
 
 /* Behind the parenthesis that closes the one at the start of @s, or NULL. */

@@ -7,6 +7,8 @@
 #include "read/perf_layout.h"
 #include "read/perf_line.h"
 
+#define IP_CACHE_SIZE	(4UL << 20)
+
 enum sample_kind {
 	SAMPLE_NONE,
 	SAMPLE_CERTAIN,
@@ -19,6 +21,7 @@ struct perf_script {
 	struct source *src;
 	struct perf_layout layout;
 	struct cache frames;	/* const struct frame *, by line */
+	struct cache ips;	/* the same, by the fields of a sample with no call chain */
 	struct deferred deferred;
 	const char *last_event;
 
@@ -38,13 +41,18 @@ static u64 perf_script_probe(struct span window)
 }
 
 /* The one frame of a sample without a call chain, which is NULL if it is noise. */
-static bool perf_script_ip(const struct perf_script *p, const struct frame **frame)
+static bool perf_script_ip(struct perf_script *p, const struct frame **frame)
 {
+	const struct frame **known = cache_find(&p->ips, p->fields.line);
 	struct perf_place ip;
 
-	if (!perf_find_ip(p->fields.line.ptr, span_trim(p->fields.line), &ip))
-		return false;
-	*frame = perf_frame(p->src, ip.address, ip.symbol, ip.object, false);
+	if (!known) {
+		if (!perf_find_ip(p->fields.line.ptr, span_trim(p->fields.line), &ip))
+			return false;
+		known = cache_add(&p->ips, p->fields.line, sizeof(*known));
+		*known = perf_frame(p->src, ip.address, ip.symbol, ip.object, false);
+	}
+	*frame = *known;
 	return true;
 }
 
@@ -176,7 +184,7 @@ static bool perf_script_unwrap(struct perf_script *p, struct span *line, struct 
 
 	if (!joined_start(&p->fields, *line))
 		return false;
-	while (perf_parse_frame(p->fields.line, place) && span_empty(place->object) &&
+	while (perf_parse_frame(span_trim(p->fields.line), place) && span_empty(place->object) &&
 	       input_peek(in, &next) && continues_frame(next) && joined_append(&p->fields, next)) {
 		input_line(in, &next);
 		wrapped = true;
@@ -185,11 +193,15 @@ static bool perf_script_unwrap(struct perf_script *p, struct span *line, struct 
 	return wrapped;
 }
 
-static void perf_script_frame(struct perf_script *p, struct span line, struct perf_place *place)
+static void perf_script_frame(struct perf_script *p, const char *raw, struct span line,
+			      struct perf_place *place)
 {
 	const struct frame *frame = NULL;
 	bool wrapped = false;
 
+	/* Where tabs tell frames from heads, the indentation is part of the cache's key. */
+	if (p->layout.tabs && *raw == '\t' && span_trim(span_between(raw, line.end)).ptr == line.ptr)
+		line.ptr = raw;
 	if (span_is(place->symbol, "(cookie)") || span_is(place->object, "cookie")) {
 		p->cookie = place->address;
 	} else {
@@ -260,7 +272,7 @@ static void perf_script_line(struct perf_script *p, const char *raw, struct span
 	if (numbered && place.digits.end < line.end && *place.digits.end == '\t')
 		return;
 	if (numbered && p->layout.tabs && *raw == '\t') {
-		perf_script_frame(p, line, &place);
+		perf_script_frame(p, raw, line, &place);
 		return;
 	}
 	is_head = perf_parse_head(raw, line, &head);
@@ -275,7 +287,7 @@ static void perf_script_line(struct perf_script *p, const char *raw, struct span
 	if (is_head)
 		perf_script_head(p, raw, &head);
 	else if (numbered && perf_script_is_frame(p, line, &place))
-		perf_script_frame(p, line, &place);
+		perf_script_frame(p, raw, line, &place);
 	else if (perf_script_annotation(p, line))
 		return;
 	else if (p->layout.terse && !span_starts(line, "# ") && !span_is(line, "#"))
@@ -302,11 +314,29 @@ static void perf_script_pending(struct source *src, struct model *model)
 	model_add(model, &hit);
 }
 
+/* The fast path: a frame behind its tab, seen before. */
+static bool perf_script_take_frame(struct perf_script *p)
+{
+	struct span *window = &p->src->in.window, line;
+	const struct frame **known;
+
+	if (span_first(*window) != '\t' || !p->layout.tabs)
+		return false;
+	line = span_between(window->ptr, span_chr(*window, '\n'));
+	known = cache_find(&p->frames, line);
+	if (!known)
+		return false;
+	window->ptr = line.end + 1;
+	perf_script_push(p, *known);
+	return true;
+}
+
 static void perf_script_read(struct source *src)
 {
 	struct perf_script p = { src, perf_find_layout(src->in.window) };
 	struct input *in = &src->in;
 
+	p.ips.limit = IP_CACHE_SIZE;
 	src->state = &p;
 	src->pending = perf_script_pending;
 	perf_script_close(&p);
@@ -315,13 +345,13 @@ static void perf_script_read(struct source *src)
 		const struct frame **known = NULL;
 		struct span line;
 
-		if (!window_line(&in->window, &line))
+		if (perf_script_take_frame(&p) || !window_line(&in->window, &line))
 			continue;
 		if (span_empty(line)) {
 			perf_script_close(&p);
 			continue;
 		}
-		if (p.layout.tabs ? *raw == '\t' : is_hex(*line.ptr))
+		if (!p.layout.tabs && is_hex(*line.ptr))
 			known = cache_find(&p.frames, line);
 		if (known)
 			perf_script_push(&p, *known);
@@ -332,6 +362,7 @@ static void perf_script_read(struct source *src)
 	deferred_settle(&p.deferred, src->model);
 	deferred_release(&p.deferred);
 	cache_release(&p.frames);
+	cache_release(&p.ips);
 }
 
 static const struct reader perf_script_reader = {

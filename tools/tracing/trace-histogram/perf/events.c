@@ -181,7 +181,7 @@ static int events_add(struct stream *stream, struct request *req)
 	if (!req->of_thread && !of_cgroup)
 		return event_add(stream, req, -1, 0);
 	req->attr.inherit = req->of_thread;
-	req->attr.enable_on_exec = stream->targets->command;
+	req->attr.enable_on_exec = stream->targets->command != 0;
 	for (size_t i = 0; i < targets->nr && !err; i++)
 		err = event_add(stream, req, targets->items[i], of_cgroup ? PERF_FLAG_PID_CGROUP : 0);
 	return err;

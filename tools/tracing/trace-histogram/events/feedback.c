@@ -9,7 +9,7 @@
 #include "base/diag.h"
 #include "base/signals.h"
 #include "base/span.h"
-#include "events/buffer.h"
+#include "base/buffer.h"
 #include "events/feedback.h"
 #include "host/proc.h"
 

@@ -1,80 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events as JSON, an object on each line. Addresses are strings: a double would round them. */
+/* Events as JSON, an object on each line. */
 #include "events/fields.h"
 #include "events/formats.h"
-
-/* Start a member or an element, with a comma unless it is the first. */
-static void next(struct buffer *buf)
-{
-	char last = buf->data[buf->len - 1];
-
-	if (last != '{' && last != '[')
-		buffer_char(buf, ',');
-}
-
-/* @key needs no escapes: it is ours, or a C identifier. */
-static inline void begin(struct buffer *buf, const char *key, const char *opening)
-{
-	next(buf);
-	buffer_char(buf, '"');
-	buffer_str(buf, key);
-	buffer_str(buf, "\":");
-	buffer_str(buf, opening);
-}
-
-static void put_string(struct buffer *buf, const char *key, const char *value)
-{
-	if (!value)
-		return;
-	begin(buf, key, "");
-	buffer_json(buf, value);
-}
-
-static void put_unsigned(struct buffer *buf, const char *key, u64 value)
-{
-	begin(buf, key, "");
-	buffer_unsigned(buf, value);
-}
-
-static void put_signed(struct buffer *buf, const char *key, s64 value)
-{
-	begin(buf, key, "");
-	buffer_signed(buf, value);
-}
-
-static void put_hex(struct buffer *buf, const char *key, u64 value)
-{
-	begin(buf, key, "\"");
-	buffer_hex(buf, value);
-	buffer_char(buf, '"');
-}
-
-static void put_flag(struct buffer *buf, const char *key, bool value)
-{
-	if (value)
-		begin(buf, key, "true");
-}
-
-static void put_frame(struct buffer *buf, const struct frame *frame)
-{
-	buffer_char(buf, '{');
-	put_string(buf, "name", frame->name);
-	put_string(buf, "module", frame->module);
-	if (frame->flags & FRAME_HAS_OFFSET)
-		put_unsigned(buf, "offset", frame->offset);
-	if (frame->size)
-		put_unsigned(buf, "size", frame->size);
-	if (frame->flags & FRAME_HAS_IMAGE_OFFSET)
-		put_unsigned(buf, "image_offset", frame->image_offset);
-	if (frame->address || (!frame->name && !frame->module))
-		put_hex(buf, "address", frame->address);
-	put_string(buf, "file", frame->file);
-	if (frame->line)
-		put_unsigned(buf, "line", frame->line);
-	put_flag(buf, "user", frame->flags & FRAME_USER);
-	put_flag(buf, "inlined", frame->flags & FRAME_INLINED);
-	buffer_char(buf, '}');
-}
+#include "write/json_buffer.h"
 
 static void put_arg(struct buffer *buf, const struct syscall_arg *arg, u64 value,
 		    const struct name *name)
@@ -82,15 +10,15 @@ static void put_arg(struct buffer *buf, const struct syscall_arg *arg, u64 value
 	const struct arg_type *type = arg->type;
 
 	if (type->form == FORM_PATH && name) {
-		put_string(buf, arg->name, name->text);
+		json_put_string(buf, arg->name, name->text);
 	} else if (type->form == FORM_PATH) {
-		begin(buf, arg->name, "null");
+		json_begin(buf, arg->name, "null");
 	} else if (type->form == FORM_FD || (type->form == FORM_SIGNED && !type->constants)) {
-		put_signed(buf, arg->name, arg_value(type, value));
+		json_put_signed(buf, arg->name, arg_value(type, value));
 	} else if (type->form == FORM_UNSIGNED && !type->constants) {
-		put_unsigned(buf, arg->name, arg_value(type, value));
+		json_put_unsigned(buf, arg->name, arg_value(type, value));
 	} else {
-		begin(buf, arg->name, "\"");
+		json_begin(buf, arg->name, "\"");
 		arg_write(buf, type, value);
 		buffer_char(buf, '"');
 	}
@@ -101,16 +29,16 @@ static void put_args(struct buffer *buf, const struct call_event *call)
 	const struct syscall *syscall = call->syscall;
 	unsigned int nr = syscall_args_used(syscall, call->args);
 
-	begin(buf, "args", "{");
+	json_begin(buf, "args", "{");
 	for (unsigned int i = 0; i < nr; i++)
 		put_arg(buf, &syscall->args[i], call->args[i], call->names[i]);
 	buffer_char(buf, '}');
 	if (!syscall->fds)
 		return;
-	begin(buf, "files", "{");
+	json_begin(buf, "files", "{");
 	for (unsigned int i = 0; i < nr; i++) {
 		if ((syscall->fds & BIT(i)) && call->names[i])
-			put_string(buf, syscall->args[i].name, call->names[i]->text);
+			json_put_string(buf, syscall->args[i].name, call->names[i]->text);
 	}
 	buffer_char(buf, '}');
 }
@@ -124,34 +52,34 @@ static void put_call(struct buffer *buf, const struct call_event *call)
 		[CALL_CONTINUED] = "continued",
 	};
 
-	put_string(buf, "name", call->syscall->name);
-	put_string(buf, "state", states[call->state]);
+	json_put_string(buf, "name", call->syscall->name);
+	json_put_string(buf, "state", states[call->state]);
 	if (call->state != CALL_CONTINUED)
 		put_args(buf, call);
 	if (call->state != CALL_RETURNED && call->state != CALL_CONTINUED)
 		return;
 	if (!call->entry_unseen)
-		put_unsigned(buf, "duration_ns", call->duration);
+		json_put_unsigned(buf, "duration_ns", call->duration);
 	if (result_is_error(call->result)) {
-		put_signed(buf, "result", -1);
-		put_string(buf, "error", error_name(-call->result));
+		json_put_signed(buf, "result", -1);
+		json_put_string(buf, "error", error_name(-call->result));
 	} else if (call->syscall->returns_address) {
-		put_hex(buf, "result", call->result);
+		json_put_hex(buf, "result", call->result);
 	} else {
-		put_signed(buf, "result", call->result);
+		json_put_signed(buf, "result", call->result);
 	}
 }
 
 static void put_fault(struct buffer *buf, const struct fault_event *fault)
 {
-	put_string(buf, "name", fault->major ? "majfault" : "minfault");
-	begin(buf, "function", "");
-	put_frame(buf, fault->function);
-	put_hex(buf, "address", fault->address);
-	put_string(buf, "mapping", fault->mapping);
+	json_put_string(buf, "name", fault->major ? "majfault" : "minfault");
+	json_begin(buf, "function", "");
+	json_put_frame(buf, fault->function, JSON_EVENT);
+	json_put_hex(buf, "address", fault->address);
+	json_put_string(buf, "mapping", fault->mapping);
 	if (fault->in_file)
-		put_unsigned(buf, "file_offset", fault->file_offset);
-	put_flag(buf, "executable", fault->executable);
+		json_put_unsigned(buf, "file_offset", fault->file_offset);
+	json_put_flag(buf, "executable", fault->executable);
 }
 
 static void put_field(struct buffer *buf, const struct entry_event *entry,
@@ -163,11 +91,11 @@ static void put_field(struct buffer *buf, const struct entry_event *entry,
 		u64 value = field_number(field, entry->raw, entry->raw_size);
 
 		if (hex || (field->flags & TEP_FIELD_IS_POINTER))
-			put_hex(buf, field->name, value);
+			json_put_hex(buf, field->name, value);
 		else if (field->flags & TEP_FIELD_IS_SIGNED)
-			put_signed(buf, field->name, value);
+			json_put_signed(buf, field->name, value);
 		else
-			put_unsigned(buf, field->name, value);
+			json_put_unsigned(buf, field->name, value);
 		return;
 	}
 
@@ -175,13 +103,13 @@ static void put_field(struct buffer *buf, const struct entry_event *entry,
 	if (field_is_text(field, entry->raw, entry->raw_size)) {
 		struct name *text = name_new(bytes.ptr, span_len(bytes));
 
-		put_string(buf, field->name, text->text);
+		json_put_string(buf, field->name, text->text);
 		name_put(text);
 		return;
 	}
-	begin(buf, field->name, "[");
+	json_begin(buf, field->name, "[");
 	for (; !span_empty(bytes); bytes.ptr++) {
-		next(buf);
+		json_next(buf);
 		buffer_unsigned(buf, (u8)*bytes.ptr);
 	}
 	buffer_char(buf, ']');
@@ -191,16 +119,16 @@ static void put_entry(struct buffer *buf, const struct entry_event *entry, bool 
 {
 	const struct tep_format_field *field = field_first_argument(entry->format);
 
-	put_string(buf, "name", entry->name);
-	begin(buf, "args", "{");
+	json_put_string(buf, "name", entry->name);
+	json_begin(buf, "args", "{");
 	for (u64 hex = entry->hex_fields; field; field = field->next, hex >>= 1)
 		put_field(buf, entry, field, hex & 1);
 	buffer_char(buf, '}');
 	if (is_tracepoint)
-		put_string(buf, "text", entry_text(entry));
+		json_put_string(buf, "text", entry_text(entry));
 	if (entry->inlined_in) {
-		begin(buf, "inlined_in", "");
-		put_frame(buf, entry->inlined_in);
+		json_begin(buf, "inlined_in", "");
+		json_put_frame(buf, entry->inlined_in, JSON_EVENT);
 	}
 }
 
@@ -215,20 +143,20 @@ void event_write_json(struct buffer *buf, const struct event *event)
 	};
 
 	buffer_str(buf, "{\"version\":1");
-	put_string(buf, "type", types[event->kind]);
+	json_put_string(buf, "type", types[event->kind]);
 	if (event->cpu >= 0)
-		put_unsigned(buf, "cpu", event->cpu);
+		json_put_unsigned(buf, "cpu", event->cpu);
 	if (event->kind == EVENT_LOSS) {
-		put_string(buf, "name", event->loss.name);
-		put_unsigned(buf, "count", event->loss.count);
+		json_put_string(buf, "name", event->loss.name);
+		json_put_unsigned(buf, "count", event->loss.count);
 		buffer_str(buf, "}\n");
 		return;
 	}
 
-	put_unsigned(buf, "time_ns", event->time);
-	put_string(buf, "comm", event->comm);
-	put_unsigned(buf, "pid", event->pid);
-	put_unsigned(buf, "tid", event->tid);
+	json_put_unsigned(buf, "time_ns", event->time);
+	json_put_string(buf, "comm", event->comm);
+	json_put_unsigned(buf, "pid", event->pid);
+	json_put_unsigned(buf, "tid", event->tid);
 	if (event->kind == EVENT_SYSCALL)
 		put_call(buf, &event->call);
 	else if (event->kind == EVENT_FAULT)
@@ -237,13 +165,13 @@ void event_write_json(struct buffer *buf, const struct event *event)
 		put_entry(buf, &event->entry, event->kind == EVENT_TRACEPOINT);
 
 	if (event->depth) {
-		begin(buf, "frames", "[");
+		json_begin(buf, "frames", "[");
 		for (u32 i = 0; i < event->depth; i++) {
-			next(buf);
-			put_frame(buf, event->frames[i]);
+			json_next(buf);
+			json_put_frame(buf, event->frames[i], JSON_EVENT);
 		}
 		buffer_char(buf, ']');
 	}
-	put_flag(buf, "cut", event->cut);
+	json_put_flag(buf, "cut", event->cut);
 	buffer_str(buf, "}\n");
 }

@@ -6,7 +6,7 @@
 #ifndef EVENTS_OUTLET_H
 #define EVENTS_OUTLET_H
 
-#include "events/buffer.h"
+#include "base/buffer.h"
 
 #define OUTLET_BATCH	(64 << 10)
 

@@ -4,7 +4,7 @@
 #define EVENTS_VALUES_H
 
 #include "base/span.h"
-#include "events/buffer.h"
+#include "base/buffer.h"
 
 /* A named flag or value, which matches if (value & mask) == bits. Tables end with an empty row. */
 struct constant {

@@ -4,6 +4,7 @@
  * one at a time, so that memory follows the paths and not the text, and a
  * report that was cut still gives those before the cut.
  */
+#include "base/buffer.h"
 #include "base/intern.h"
 #include "read/report.h"
 
@@ -34,30 +35,17 @@ static u64 json_probe(struct span window)
 #ifdef HAVE_JANSSON
 #include "read/json_value.h"
 
-struct text {
-	char *data;
-	size_t len;
-	size_t capacity;
-};
-
 struct report {
 	struct source *src;
 	struct model *model;	/* its paths, until its version is known */
-	struct text outer;	/* all but the elements of "paths" */
-	struct text element;
+	struct buffer outer;	/* all but the elements of "paths" */
+	struct buffer element;
 	struct saved_report saved;
 	size_t nesting;
 	bool in_paths;
 };
 
-static void text_append(struct text *text, const char *data, size_t len)
-{
-	array_reserve(text->data, text->capacity, text->len + len + 1);
-	memcpy(text->data + text->len, data, len);
-	text->len += len;
-}
-
-static json_t *report_parse(struct report *r, struct text *text)
+static json_t *report_parse(struct report *r, struct buffer *text)
 {
 	json_error_t error;
 	json_t *value = json_parse(span_between(text->data, text->data + text->len), 0, &error);
@@ -189,9 +177,9 @@ static void report_token(struct report *r, struct span token)
 					"\"paths\":");
 	r->nesting += opens;
 	if (r->in_paths && r->nesting > 2)
-		text_append(&r->element, token.ptr, span_len(token));
+		buffer_add(&r->element, token.ptr, span_len(token));
 	else if (!r->in_paths || *token.ptr != ',')
-		text_append(&r->outer, token.ptr, span_len(token));
+		buffer_add(&r->outer, token.ptr, span_len(token));
 	if (!closes)
 		return;
 	r->nesting--;
@@ -231,8 +219,8 @@ static void json_read(struct source *src)
 		input_fail(&src->in, -EBADMSG, "this JSON report is cut short");
 	model_merge(src->model, r.model);
 	model_free(r.model);
-	free(r.outer.data);
-	free(r.element.data);
+	buffer_release(&r.outer);
+	buffer_release(&r.element);
 }
 #else
 static void json_read(struct source *src)

@@ -2,6 +2,7 @@
 /* A pprof profile, ours or any other. Its names come last, so it is read whole. */
 #include <limits.h>
 
+#include "base/buffer.h"
 #include "base/diag.h"
 #include "base/intern.h"
 #include "read/report.h"
@@ -328,22 +329,16 @@ static void pprof_read(struct source *src)
 	struct pprof p = { src };
 	ProtobufCAllocator allocator = { pprof_alloc, pprof_keep, &p.arena };
 	const Pprof__Profile *profile = NULL;
-	size_t len = 0, capacity = 0;
-	u8 *data = NULL;
+	struct buffer file = {};
 	struct span bytes;
 
-	while (!span_empty(bytes = input_raw(&src->in))) {
-		if (len + span_len(bytes) > MAX_PROFILE_SIZE) {
-			input_fail(&src->in, -E2BIG, "this pprof profile is over the limit of 1 GiB");
-			break;
-		}
-		array_reserve(data, capacity, len + span_len(bytes));
-		memcpy(data + len, bytes.ptr, span_len(bytes));
-		len += span_len(bytes);
-	}
+	while (file.len <= MAX_PROFILE_SIZE && !span_empty(bytes = input_raw(&src->in)))
+		buffer_add(&file, bytes.ptr, span_len(bytes));
+	if (file.len > MAX_PROFILE_SIZE)
+		input_fail(&src->in, -E2BIG, "this pprof profile is over the limit of 1 GiB");
 	if (!src->in.error)
-		profile = pprof__profile__unpack(&allocator, len, data);
-	free(data);
+		profile = pprof__profile__unpack(&allocator, file.len, (u8 *)file.data);
+	buffer_release(&file);
 	if (profile && profile->n_columns)
 		pprof_take(&p, profile);
 	else

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "model/diff.h"
 #include "write/json.h"
+#include "write/json_buffer.h"
 
 static void write_string(const char *key, const char *value, FILE *file)
 {
@@ -12,40 +13,18 @@ static void write_string(const char *key, const char *value, FILE *file)
 	escape_json(file, value);
 }
 
-static void write_frame(const struct frame *frame, FILE *file)
-{
-	fputs("{\"name\": ", file);
-	escape_json(file, frame->name ?: frame->label);
-	if (!frame->name)
-		fputs(", \"unnamed\": true", file);
-	write_string("module", frame->module, file);
-	/* A string, as most readers of JSON keep only 53 bits of a number. */
-	if (frame->address)
-		fprintf(file, ", \"address\": \"0x%llx\"", frame->address);
-	if (frame->flags & FRAME_HAS_OFFSET)
-		fprintf(file, ", \"offset\": \"0x%llx\"", frame->offset);
-	if (frame->size)
-		fprintf(file, ", \"size\": \"0x%llx\"", frame->size);
-	if (frame->flags & FRAME_HAS_IMAGE_OFFSET)
-		fprintf(file, ", \"image_offset\": \"0x%llx\"", frame->image_offset);
-	write_string("file", frame->file, file);
-	if (frame->file)
-		fprintf(file, ", \"line\": %u", frame->line);
-	if (frame->flags & FRAME_USER)
-		fputs(", \"user\": true", file);
-	if (frame->flags & FRAME_INLINED)
-		fputs(", \"inlined\": true", file);
-	fputc('}', file);
-}
-
 static void write_frames(const struct frame *const *frames, u32 depth, bool cut, FILE *file)
 {
-	fprintf(file, ", \"cut\": %s, \"frames\": [", cut ? "true" : "false");
+	struct buffer buf = {};
+
+	buffer_char(&buf, '[');
 	for (u32 i = 0; i < depth; i++) {
-		fputs(i ? ", " : "", file);
-		write_frame(frames[i], file);
+		json_next(&buf);
+		json_put_frame(&buf, frames[i], JSON_REPORT);
 	}
-	fputc(']', file);
+	fprintf(file, ", \"cut\": %s, \"frames\": %s]", cut ? "true" : "false",
+		buffer_string(&buf));
+	buffer_release(&buf);
 }
 
 static void write_measures(const struct measures *measures, FILE *file)

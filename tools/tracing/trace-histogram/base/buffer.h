@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A growing text buffer. It formats numbers itself, as printf() is too slow for each event. */
-#ifndef EVENTS_BUFFER_H
-#define EVENTS_BUFFER_H
+#ifndef BASE_BUFFER_H
+#define BASE_BUFFER_H
 
 #include "base/util.h"
 
@@ -59,4 +59,4 @@ void buffer_ms(struct buffer *buf, u64 ns, size_t width);
 void buffer_escaped(struct buffer *buf, const char *str);
 void buffer_json(struct buffer *buf, const char *str);
 
-#endif /* EVENTS_BUFFER_H */
+#endif /* BASE_BUFFER_H */

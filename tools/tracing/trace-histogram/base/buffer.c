@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/buffer.h"
 #include "base/escape.h"
-#include "events/buffer.h"
 
 #define MAX_DIGITS	32
 

@@ -12,7 +12,8 @@
 
 #define MAX_LINKS	40
 
-int output_descriptor(const char *path)
+/* The descriptor that @path stands for, as NULL, "-" and "/dev/fd/3" do; or -1. */
+static int output_descriptor(const char *path)
 {
 	struct span name = span_of(path ?: "-");
 	u64 fd;
@@ -34,16 +35,15 @@ static FILE *open_descriptor(int fd)
 	return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? NULL : sink_stream(fd);
 }
 
-static FILE *open_device(struct output *out)
+static FILE *open_in_place(struct output *out, bool live)
 {
-	out->device = sink_open(out->name);
-	if (out->device >= 0)
-		return sink_stream(out->device);
-	errno = -out->device;
-	return NULL;
+	out->fd = live ? open(out->name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666) :
+			 sink_open(out->name);
+	out->owns_fd = out->fd >= 0;
+	return out->owns_fd ? sink_stream(out->fd) : NULL;
 }
 
-static int output_failed(const char *name, int err)
+int output_failed(const char *name, int err)
 {
 	diag_error("cannot write %s: %s", name,
 		   err == SINK_STALLED ? "it is not being read, and a signal asked to stop" :
@@ -99,26 +99,27 @@ static FILE *open_replacement(struct output *out, const struct stat *old)
 	return fdopen(fd, "w");
 }
 
-int output_open(struct output *out, const char *path)
+static int output_start(struct output *out, const char *path, bool live)
 {
 	const char *no_colour = getenv("NO_COLOR");
 	const char *term = getenv("TERM");
 	int fd = output_descriptor(path);
 	struct stat old;
 
-	*out = (struct output){ .name = path, .device = -1 };
+	*out = (struct output){ .name = path, .fd = fd };
 	if (fd == STDOUT_FILENO) {
 		out->name = "standard output";
 		out->file = sink_stream(fd);
 	} else if (fd >= 0) {
 		out->file = open_descriptor(fd);
+	} else if (live) {
+		out->file = open_in_place(out, true);
 	} else if (stat(path, &old)) {
 		out->file = errno == ENOENT ? open_replacement(out, NULL) : NULL;
 	} else if (S_ISREG(old.st_mode)) {
 		out->file = open_replacement(out, &old);
 	} else {
-		out->file = open_device(out);
-		fd = out->device;
+		out->file = open_in_place(out, false);
 	}
 	if (!out->file) {
 		int err = output_failed(path, errno);
@@ -127,10 +128,20 @@ int output_open(struct output *out, const char *path)
 		free(out->temp);
 		return err;
 	}
-	out->colour = isatty(fd) && !(no_colour && *no_colour) &&
+	out->colour = isatty(out->fd) && !(no_colour && *no_colour) &&
 		      !(term && !strcmp(term, "dumb"));
 	diag_progress_end();
 	return 0;
+}
+
+int output_open(struct output *out, const char *path)
+{
+	return output_start(out, path, false);
+}
+
+int output_open_live(struct output *out, const char *path)
+{
+	return output_start(out, path, true);
 }
 
 int output_close(struct output *out, bool keep)
@@ -145,8 +156,8 @@ int output_close(struct output *out, bool keep)
 		err = errno;
 	if (fclose(out->file) && !err)
 		err = errno;
-	if (out->device >= 0)
-		close(out->device);
+	if (out->owns_fd && close(out->fd) && !err)
+		err = errno;
 	if (out->temp && keep && !err && rename(out->temp, out->target))
 		err = errno;
 	if (out->temp && (err || !keep))

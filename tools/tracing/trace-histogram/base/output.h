@@ -15,15 +15,18 @@ struct output {
 	bool colour;		/* a terminal, and NO_COLOR is not set */
 	bool reader_gone;	/* set by output_close(): the pipe was closed */
 	const char *name;
-	int device;		/* the descriptor of a device or FIFO that was opened, or -1 */
+	int fd;			/* if it is written in place; otherwise -1 */
+	bool owns_fd;		/* it was opened by name */
 	char *target;
 	char *temp;
 };
 
-/* The descriptor that @path stands for, as NULL, "-" and "/dev/fd/3" do; or -1. */
-int output_descriptor(const char *path);
 /* @path may be NULL or "-" for stdout. These print their errors, and return 0 or -errno. */
 int output_open(struct output *out, const char *path);
+/* The same for lines that are read as they come: a file is opened in place, and not emptied. */
+int output_open_live(struct output *out, const char *path);
+/* Print that the errno @err kept @name from being written. Returns -@err. */
+int output_failed(const char *name, int err);
 /* With @keep false a file is left as it was. A closed pipe is no error. */
 int output_close(struct output *out, bool keep);
 /* Is @path the same regular file as @input, which may be "-"? */

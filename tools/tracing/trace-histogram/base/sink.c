@@ -14,31 +14,40 @@
 
 static u64 waited_ms;	/* since signals_hurried() became true */
 
-/* Wait a moment for room in @fd, or just a moment if it is -1. Returns 1, 0 or -errno. */
-static int sink_wait(int fd)
+ssize_t sink_write_some(int fd, bool is_file, const char *data, size_t size, int timeout_ms)
+{
+	ssize_t done;
+
+	if (!is_file && poll(&(struct pollfd){ fd, POLLOUT }, 1, timeout_ms) <= 0)
+		return 0;
+	/* A pipe that has room takes this much without blocking. */
+	if (!is_file && size > PIPE_BUF) {
+		const char *newline = memrchr(data, '\n', PIPE_BUF);
+
+		size = newline ? newline + 1 - data : PIPE_BUF;
+	}
+	done = write(fd, data, size);
+	return done >= 0 ? done : errno == EINTR || errno == EAGAIN ? 0 : -errno;
+}
+
+/* As sink_write_some(), within the patience that is left. With @fd -1, it only waits. */
+static ssize_t sink_try(int fd, const char *data, size_t size)
 {
 	bool hurried = signals_hurried(), last_try = waited_ms >= PATIENCE_MS;
 	u64 began = now_ms();
-	bool ready = poll(&(struct pollfd){ fd, POLLOUT }, 1, last_try ? 0 : WAKE_MS) > 0;
+	ssize_t done = sink_write_some(fd, false, data, size, last_try ? 0 : WAKE_MS);
 
 	if (hurried)
 		waited_ms += now_ms() - began;
-	return !ready && last_try ? -SINK_STALLED : ready;
+	return !done && last_try ? -SINK_STALLED : done;
 }
 
 int sink_write(int fd, const char *data, size_t size)
 {
-	while (size) {
-		int ready = sink_wait(fd);
-		/* A pipe that has room takes this much without blocking. */
-		ssize_t done = ready > 0 ? write(fd, data, min_t(size_t, size, PIPE_BUF)) : 0;
-
-		if (ready < 0)
-			return ready;
-		if (done < 0 && errno != EINTR && errno != EAGAIN)
-			return -errno;
-		data += max(done, 0);
-		size -= max(done, 0);
+	for (ssize_t done; size; data += done, size -= done) {
+		done = sink_try(fd, data, size);
+		if (done < 0)
+			return done;
 	}
 	return 0;
 }
@@ -53,9 +62,10 @@ int sink_open(const char *path)
 		if (fd >= 0)
 			return fd;
 		if (errno != ENXIO || stat(path, &st) || !S_ISFIFO(st.st_mode))
-			return -errno;
-	} while (!sink_wait(-1));
-	return -SINK_STALLED;
+			return -1;
+	} while (!sink_try(-1, NULL, 0));
+	errno = SINK_STALLED;
+	return -1;
 }
 
 static ssize_t stream_write(void *cookie, const char *data, size_t size)

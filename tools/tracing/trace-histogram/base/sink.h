@@ -8,14 +8,21 @@
 #define BASE_SINK_H
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 /* The errno of a write that was given up. */
 #define SINK_STALLED	ETIME
 
-/* These return 0 or a descriptor, or -errno. */
+/*
+ * Write what @fd takes within @timeout_ms, in whole lines where they fit. A
+ * regular file takes all. Returns the number of bytes, which may be 0, or -errno.
+ */
+ssize_t sink_write_some(int fd, bool is_file, const char *data, size_t size, int timeout_ms);
+
+/* Write it all. Returns 0 or -errno. */
 int sink_write(int fd, const char *data, size_t size);
-/* Open an existing device or FIFO. For a FIFO, that means waiting for its reader. */
+/* As open(), for an existing device or FIFO. For a FIFO, wait for its reader. */
 int sink_open(const char *path);
 
 /* A stream that goes through sink_write(). Closing it leaves @fd open. */

@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/diag.h"
-#include "base/output.h"
 #include "base/signals.h"
+#include "base/sink.h"
 #include "events/outlet.h"
 
 #define GRACE_MS	300
@@ -18,72 +13,47 @@
 static void outlet_fail(struct outlet *out, int err)
 {
 	out->closed = true;
-	if (err == EPIPE || out->error)
-		return;
-	out->error = -err;
-	diag_error("cannot write %s: %s", out->name, strerror(err));
+	if (err != EPIPE)
+		out->error = out->error ?: output_failed(out->output.name, err);
 }
 
 int outlet_open(struct outlet *out, const char *path)
 {
-	int fd = output_descriptor(path);
 	struct stat st;
 
-	*out = (struct outlet){ .fd = STDOUT_FILENO, .name = "standard output" };
-	if (fd != STDOUT_FILENO) {
-		out->name = path;
-		out->replaces = fd < 0;
-		out->fd = fd < 0 ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666) :
-				   fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	}
-	if (out->fd < 0 || fstat(out->fd, &st))
-		outlet_fail(out, errno);
-	else
-		out->is_file = S_ISREG(st.st_mode);
+	*out = (struct outlet){};
+	out->error = output_open_live(&out->output, path);
+	out->is_file = !fstat(out->output.fd, &st) && S_ISREG(st.st_mode);
 	return out->error;
 }
 
 void outlet_begin(struct outlet *out)
 {
-	if (out->replaces && out->is_file && ftruncate(out->fd, 0))
+	if (out->output.owns_fd && out->is_file && ftruncate(out->output.fd, 0))
 		outlet_fail(out, errno);
 }
 
-/* How much can be written now without blocking for long; whole lines, where they fit. */
-static size_t outlet_ready(struct outlet *out, const char *text, size_t len)
+/* Is the time up that the reader gets after Ctrl-C? */
+static bool outlet_gives_up(struct outlet *out)
 {
-	struct pollfd wait = { .fd = out->fd, .events = POLLOUT };
-	const char *newline;
-
 	if (signals_stop_requested() && !out->deadline)
 		out->deadline = now_ms() + (out->is_file ? FILE_GRACE_MS : GRACE_MS);
-	if (out->deadline && now_ms() > out->deadline) {
-		out->gave_up = true;
-		out->closed = true;
-		return 0;
-	}
-	if (out->is_file)
-		return len;
-	if (poll(&wait, 1, POLL_MS) <= 0)
-		return 0;
-	if (len > PIPE_BUF)
-		len = PIPE_BUF;
-	newline = memrchr(text, '\n', len);
-	return newline ? (size_t)(newline + 1 - text) : len;
+	out->gave_up = out->deadline && now_ms() > out->deadline;
+	out->closed = out->gave_up;
+	return out->gave_up;
 }
 
 void outlet_flush(struct outlet *out)
 {
 	const char *text = out->buf.data, *end = text + out->buf.len;
 
-	while (text < end && !out->closed) {
-		size_t len = outlet_ready(out, text, end - text);
-		ssize_t written = len ? write(out->fd, text, len) : 0;
+	while (text < end && !out->closed && !outlet_gives_up(out)) {
+		ssize_t done = sink_write_some(out->output.fd, out->is_file, text, end - text,
+					       POLL_MS);
 
-		if (written >= 0)
-			text += written;
-		else if (errno != EINTR && errno != EAGAIN)
-			outlet_fail(out, errno);
+		if (done < 0)
+			outlet_fail(out, -done);
+		text += max(done, 0);
 	}
 	for (; text < end; text++)
 		out->dropped_lines += *text == '\n';
@@ -92,9 +62,10 @@ void outlet_flush(struct outlet *out)
 
 int outlet_close(struct outlet *out)
 {
+	int err;
+
 	outlet_flush(out);
-	if (out->fd >= 0 && out->fd != STDOUT_FILENO && close(out->fd))
-		outlet_fail(out, errno);
 	buffer_release(&out->buf);
-	return out->error;
+	err = out->output.file ? output_close(&out->output, true) : 0;
+	return out->error ?: err;
 }

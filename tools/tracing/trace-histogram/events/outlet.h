@@ -7,21 +7,20 @@
 #define EVENTS_OUTLET_H
 
 #include "base/buffer.h"
+#include "base/output.h"
 
 #define OUTLET_BATCH	(64 << 10)
 
 struct outlet {
 	struct buffer buf;	/* append whole lines, and flush at OUTLET_BATCH */
-	int fd;
+	struct output output;
 	bool closed;		/* nothing more is written: see the next two, or the reader left */
 	bool gave_up;
 	int error;		/* -errno; it has been printed */
 	u64 dropped_lines;
 
 	/* Private. */
-	const char *name;
 	bool is_file;
-	bool replaces;		/* it was opened by name */
 	u64 deadline;
 };
 

@@ -131,7 +131,7 @@ static int tracer_prepare(struct tracer *tracer)
 	tracer->consumer.data_maps = session->opts->faults;
 	decoder_teach_formats(decoder);
 	if (!session_follows_command(session))
-		feedback_avoid(tracer->outlet.fd, &session->opts->pids, &tracer->carriers);
+		feedback_avoid(tracer->outlet.output.fd, &session->opts->pids, &tracer->carriers);
 	/* A command starts with our descriptors, and may be gone before we can look at its own. */
 	fds->use_proc = decoder->plan.follows_descriptors && proc_is_ours();
 	if (session->opts->command)

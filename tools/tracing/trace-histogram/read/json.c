@@ -62,12 +62,33 @@ static bool json_to_measures(const json_t *object, struct measures *measures)
 	return member_number(object, "hits", &measures->hits);
 }
 
-/* Count @site: a path, or one of its "sites". The subject and the task are in @hit. */
-static void report_add(struct report *r, struct hit hit, const json_t *site)
+/* Frame @index of a path's @frames, with the @changes of a variant, which may be NULL. */
+static const struct frame *variant_frame(const json_t *frames, size_t index, const json_t *changes)
 {
-	const json_t *frames = json_object_get(site, "frames");
+	const char *key = json_object_size(changes) ? intern_printf("%zu", index) : "";
+	const json_t *change = json_object_get(changes, key);
+	const struct frame *frame;
+	json_t *both;
+
+	if (!change || json_object_get(change, "name"))
+		return json_to_frame(change ?: json_array_get(frames, index));
+	both = json_copy(json_array_get(frames, index));
+	json_object_update(both, (json_t *)change);
+	frame = json_to_frame(both);
+	json_decref(both);
+	return frame;
+}
+
+/* Count @site, which is @path itself or one of its "variants" or "sites". */
+static void report_add(struct report *r, struct hit hit, const json_t *path, const json_t *site)
+{
+	const json_t *frames = json_object_get(site, "frames"), *changes = NULL;
 	struct source *src = r->src;
 
+	if (json_is_object(frames)) {
+		changes = frames;
+		frames = json_object_get(path, "frames");
+	}
 	if (!json_to_measures(site, &hit.measures) || !json_is_array(frames)) {
 		input_fail(&src->in, -EBADMSG, "a path in this JSON report lacks 'hits' or 'frames'");
 		return;
@@ -75,7 +96,7 @@ static void report_add(struct report *r, struct hit hit, const json_t *site)
 	hit.cut = member_flag(site, "cut");
 	src->weighed |= hit.measures.sum > 0;
 	for (size_t i = 0; i < json_array_size(frames) && !src->in.error; i++)
-		source_push(src, json_to_frame(json_array_get(frames, i)));
+		source_push(src, variant_frame(frames, i, changes));
 	hit.depth = src->depth;
 	src->depth = 0;
 	if (!src->in.error)
@@ -85,7 +106,7 @@ static void report_add(struct report *r, struct hit hit, const json_t *site)
 static void report_element(struct report *r)
 {
 	json_t *path = report_parse(r, &r->element);
-	const json_t *sites = json_object_get(path, "sites");
+	const json_t *sites = json_object_get(path, "variants") ?: json_object_get(path, "sites");
 	struct hit hit = {
 		.frames = r->src->frames,
 		.whole_task = true,
@@ -96,9 +117,9 @@ static void report_element(struct report *r)
 	if (member_string(path, "kind") == intern("event"))
 		hit.event = member_string(path, "subject");
 	if (path && !json_array_size(sites))
-		report_add(r, hit, path);
+		report_add(r, hit, path, path);
 	for (size_t i = 0; i < json_array_size(sites); i++)
-		report_add(r, hit, json_array_get(sites, i));
+		report_add(r, hit, path, json_array_get(sites, i));
 	json_to_measures(path, &hit.measures);
 	saved_report_list(&r->saved, &hit);
 	json_decref(path);

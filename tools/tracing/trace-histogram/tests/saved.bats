@@ -161,3 +161,19 @@ opens_as_saved()
 	run -0 trace-histogram -x main input <(echo 'main;g 1')
 	[[ $output != *"# subject:"* ]]
 }
+
+@test "json: a path's variants hold only what differs, and give back every call site" {
+	"$GENERATE" perf 2000 3 >input
+	trace-histogram --format json -o saved input
+	[ "$(jq -c '[.paths[].variants[]?.frames | map_values(keys)] | unique' saved)" = \
+		'[{"0":["address","offset"]}]' ]
+
+	# The manual's filter.
+	sed -n "/^  jq '.paths/,/^$/p" "$BATS_TEST_DIRNAME"/../../../../Documentation/tools/*/*-report.rst >filter
+	diff <(sh filter <saved | jq -cS '[.hits, .frames]' | sort) \
+		<(trace-histogram --format json --offsets input | jq -cS '.paths[] | select(.hits > 1) | [.hits, .frames]' | sort)
+	for input in "$DATA"/*.txt; do
+		diff <(trace-histogram --format json "$input" | trace-histogram --offsets --format folded) \
+			<(trace-histogram --offsets --format folded "$input")
+	done 2>/dev/null
+}

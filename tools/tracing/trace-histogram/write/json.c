@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* JSON, one path a line. It is printed as it goes, so that size costs no memory. */
 #include "base/escape.h"
+#include "base/intern.h"
 #include "model/diff.h"
 #include "write/json.h"
 #include "write/json_buffer.h"
@@ -45,8 +46,51 @@ static void write_path(const struct ranking *ranking, const struct rank *rank, F
 	write_frames(rank->frames, rank->depth, rank->cut, file);
 }
 
+/*
+ * What @frame has beyond @base, as a frame with no label. It is @frame itself
+ * where adding members to @base cannot give it.
+ */
+static struct frame frame_beyond(const struct frame *frame, const struct frame *base)
+{
+	struct frame more = *frame;
+
+	if (frame_common(base, frame) != base || frame->name != base->name ||
+	    ((frame->flags ^ base->flags) & (FRAME_USER | FRAME_INLINED)))
+		return more;
+	more.name = NULL;
+	more.label = NULL;
+	more.file = NULL;
+	more.line = 0;
+	more.module = base->module ? NULL : more.module;
+	more.address = base->address ? 0 : more.address;
+	more.size = base->size ? 0 : more.size;
+	more.flags &= ~base->flags;
+	return more;
+}
+
+/* Sites mostly differ in one offset, so write only the frames and members that do. */
+static void write_variant(const struct rank *rank, const struct path *site, FILE *file)
+{
+	struct buffer buf = {};
+
+	buffer_char(&buf, '{');
+	for (u32 i = 0; i < site->depth; i++) {
+		struct frame more;
+
+		if (site->frames[i] == rank->frames[i])
+			continue;
+		more = frame_beyond(site->frames[i], rank->frames[i]);
+		json_begin(&buf, intern_printf("%u", i), "");
+		json_put_frame(&buf, &more, JSON_REPORT);
+	}
+	write_measures(&site->measures, file);
+	fprintf(file, ", \"cut\": %s, \"frames\": %s}", site->cut ? "true" : "false",
+		buffer_string(&buf));
+	buffer_release(&buf);
+}
+
 /* The distinct sequences of call sites that were merged into @rank, as first seen. */
-static void write_sites(const struct rank *rank, FILE *file)
+static void write_variants(const struct rank *rank, FILE *file)
 {
 	struct model *sites = model_new(0);
 
@@ -61,11 +105,8 @@ static void write_sites(const struct rank *rank, FILE *file)
 		});
 	}
 	for (size_t i = sites->nr_paths; sites->nr_paths > 1 && i--;) {
-		const struct path *site = sites->paths[i];
-
-		fputs(i == sites->nr_paths - 1 ? ", \"sites\": [\n      {" : ",\n      {", file);
-		write_measures(&site->measures, file);
-		write_frames(site->frames, site->depth, site->cut, file);
+		fputs(i == sites->nr_paths - 1 ? ", \"variants\": [\n      {" : ",\n      {", file);
+		write_variant(rank, sites->paths[i], file);
 		fputs(i ? "}" : "}]", file);
 	}
 	model_free(sites);
@@ -136,7 +177,7 @@ static void json_write(const struct ranking *ranking, const struct output *out)
 		fprintf(file, ", \"share\": %.4f", ranking_share(ranking, rank));
 		write_path(ranking, rank, file);
 		if (rank->members->next)
-			write_sites(rank, file);
+			write_variants(rank, file);
 		fputc('}', file);
 	}
 	fputs("\n  ]\n}\n", file);

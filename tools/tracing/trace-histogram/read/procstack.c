@@ -34,11 +34,9 @@ static bool eat_file_name(struct span *line, int *pid)
 	return true;
 }
 
-static bool parse_frame(struct span line, struct frame *frame)
+static bool parse_frame(struct span line, struct frame *frame, bool *reliable)
 {
-	bool reliable;
-
-	return span_starts(line, "[<") && klog_parse_frame(line, frame, &reliable) && reliable;
+	return span_starts(line, "[<") && klog_parse_frame(line, frame, reliable);
 }
 
 static u64 procstack_probe(struct span window)
@@ -46,6 +44,7 @@ static u64 procstack_probe(struct span window)
 	struct frame frame;
 	struct span line;
 	u64 score = 0;
+	bool reliable;
 	int pid;
 
 	while (window_line(&window, &line)) {
@@ -53,7 +52,7 @@ static u64 procstack_probe(struct span window)
 		if (span_find(line, "Call Trace:") || span_find(line, " from [<"))
 			return 0;
 		eat_file_name(&line, &pid);
-		if (parse_frame(line, &frame))
+		if (parse_frame(line, &frame, &reliable))
 			score += span_starts(line, "[<0>]") ? PROBE_SURE / 2 : PROBE_LIKELY;
 	}
 	return score;
@@ -118,6 +117,7 @@ static void procstack_frame(struct procstack *p, const struct frame *frame)
 static void procstack_line(struct procstack *p, struct span line)
 {
 	struct frame frame;
+	bool reliable;
 	int pid;
 
 	if (eat_file_name(&line, &pid)) {
@@ -125,11 +125,11 @@ static void procstack_line(struct procstack *p, struct span line)
 			procstack_close(p);
 		p->task.pid = pid;
 	}
-	if (parse_frame(line, &frame)) {
-		procstack_frame(p, frame_get(&frame));
-	} else {
+	if (!parse_frame(line, &frame, &reliable)) {
 		procstack_close(p);
 		source_skip(p->src, line);
+	} else if (reliable) {
+		procstack_frame(p, frame_get(&frame));
 	}
 }
 

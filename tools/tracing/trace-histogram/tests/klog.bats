@@ -46,3 +46,8 @@ log()
 	run -0 trace-histogram --format folded --by pid "$DATA/procstack.txt"
 	[ "$(grep -c '1[23].*;xfsaild 1' <<<"$output")" = 2 ]
 }
+
+@test "kernel logs: an old trace that was pasted without its head is one stack" {
+	log ' [<ffffffff81000010>] grow+0x10/0x90' ' [<ffffffff81000110>] ? stale+0x10/0x90' \
+		' [<ffffffff81000210>] fill+0x10/0x90' <<<'fill;grow 1'
+}

@@ -8,8 +8,6 @@
 #include "read/ids.h"
 
 #define CONTEXT_CACHE_SIZE	(2UL << 20)
-/* No mailer wraps a line that is shorter than this with its next word. */
-#define MIN_WRAP_WIDTH		60
 
 static const char why_no_stacks[] =
 	"an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T', or with -O callpath-stack for the callpath tracer";
@@ -190,56 +188,6 @@ static void ftrace_entry(struct ftrace *f, struct span body)
 		source_skip(f->src, body);
 }
 
-/* "CPU:2 [LOST 11745 EVENTS]", or trace-cmd's "CPU:2 [11745 EVENTS DROPPED]". */
-static bool parse_gap(struct span line, u64 *cpu, u64 *count)
-{
-	if (!span_chop(&line, "EVENTS]") && !span_chop(&line, "EVENTS DROPPED]"))
-		return false;
-	span_chop_blanks(&line);
-	*count = LOST_UNKNOWN;
-	span_chop_dec(&line, count);
-	line.ptr = span_find(line, "CPU:") ?: line.end;
-	if (!span_eat(&line, "CPU:") || !span_eat_dec(&line, cpu))
-		*cpu = 0;
-	return true;
-}
-
-/* An event has a colon, and any arrow comes later, in its data. */
-static bool is_function_entry(struct span body)
-{
-	const char *arrow = span_find(body, "<-"), *colon = span_chr(body, ':');
-
-	return !colon || (arrow && (arrow < colon || span_starts(body, "function:")));
-}
-
-/* Is @next the rest of an entry that a mailer broke after @width columns? */
-static bool continues_entry(struct span body, size_t width, struct span next)
-{
-	struct span rest = next;
-	struct ftrace_head head;
-	u64 cpu, count;
-
-	if (span_empty(next) || span_starts(next, "=>") || *next.ptr == '#' ||
-	    span_starts(next, "trace-cmd: ") ||
-	    ftrace_parse_head(next, &head) || parse_gap(next, &cpu, &count))
-		return false;
-	if (span_starts(body, "callpath_def:"))
-		return true;
-	if (span_starts(next, "<="))
-		return false;
-	if (span_empty(body) || span_starts(next, "<-") || span_ends(body, "<--") ||
-	    span_ends(body, "=>"))
-		return true;
-	if (span_first(body) == '<' && !span_chr(body, ':'))
-		return span_last(body) != '>';
-	/* Prose is no part of a function entry, which is whole unless a parenthesis is open. */
-	if (is_function_entry(body))
-		return span_first(next) == '<' || span_first(next) == '[' ||
-		       span_starts(next, "(repeats:") ||
-		       (span_chr(body, '(') && !span_chr(body, ')'));
-	return width + 1 + span_len(span_token(&rest)) > MIN_WRAP_WIDTH || span_last(body) == ':';
-}
-
 static struct span ftrace_unwrap(struct ftrace *f, struct span body, size_t width)
 {
 	struct input *in = &f->src->in;
@@ -247,7 +195,7 @@ static struct span ftrace_unwrap(struct ftrace *f, struct span body, size_t widt
 
 	if (!joined_start(&f->joined, body))
 		return body;
-	while (input_peek(in, &next) && continues_entry(f->joined.line, width, next) &&
+	while (input_peek(in, &next) && ftrace_continues_entry(f->joined.line, width, next) &&
 	       joined_append(&f->joined, next))
 		input_line(in, &next);
 	return f->joined.line;
@@ -354,7 +302,7 @@ static void ftrace_other_line(struct ftrace *f, struct span line)
 	f->last = LAST_NONE;
 	if (*line.ptr == '#') {
 		ftrace_comment(f, line);
-	} else if (parse_gap(line, &cpu, &count)) {
+	} else if (ftrace_parse_gap(line, &cpu, &count)) {
 		pairing_lost(f->pairing, cpu, count);
 	} else if (span_ends(line, "<stack trace>") || span_ends(line, "<user stack trace>") ||
 		   ftrace_is_bare_function(line) || ftrace_has_bare_event(f, &line)) {

@@ -4,6 +4,8 @@
 
 /* The kernel pads task names to this width. */
 #define COMM_WIDTH	16
+/* No mailer wraps a line that is shorter than this with its next word. */
+#define MIN_WRAP_WIDTH	60
 
 static inline bool eat_int(struct span *s, int *value)
 {
@@ -201,6 +203,54 @@ bool ftrace_chop_interrupt(struct span *text)
 	if (tail)
 		*text = span_trim(span_between(text->ptr, tail));
 	return tail;
+}
+
+bool ftrace_parse_gap(struct span line, u64 *cpu, u64 *count)
+{
+	if (!span_chop(&line, "EVENTS]") && !span_chop(&line, "EVENTS DROPPED]"))
+		return false;
+	span_chop_blanks(&line);
+	*count = LOST_UNKNOWN;
+	span_chop_dec(&line, count);
+	line.ptr = span_find(line, "CPU:") ?: line.end;
+	if (!span_eat(&line, "CPU:") || !span_eat_dec(&line, cpu))
+		*cpu = 0;
+	return true;
+}
+
+/* An event has a colon, and any arrow comes later, in its data. */
+static bool is_function_entry(struct span body)
+{
+	const char *arrow = span_find(body, "<-"), *colon = span_chr(body, ':');
+
+	return !colon || (arrow && (arrow < colon || span_starts(body, "function:")));
+}
+
+bool ftrace_continues_entry(struct span body, size_t width, struct span next)
+{
+	struct span rest = next;
+	struct ftrace_head head;
+	u64 cpu, count;
+
+	if (span_empty(next) || span_starts(next, "=>") || *next.ptr == '#' ||
+	    span_starts(next, "trace-cmd: ") ||
+	    ftrace_parse_head(next, &head) || ftrace_parse_gap(next, &cpu, &count))
+		return false;
+	if (span_starts(body, "callpath_def:"))
+		return true;
+	if (span_starts(next, "<="))
+		return false;
+	if (span_empty(body) || span_starts(next, "<-") || span_ends(body, "<--") ||
+	    span_ends(body, "=>"))
+		return true;
+	if (span_first(body) == '<' && !span_chr(body, ':'))
+		return span_last(body) != '>';
+	/* Prose is no part of a function entry, which is whole unless a parenthesis is open. */
+	if (is_function_entry(body))
+		return span_first(next) == '<' || span_first(next) == '[' ||
+		       span_starts(next, "(repeats:") ||
+		       (span_chr(body, '(') && !span_chr(body, ')'));
+	return width + 1 + span_len(span_token(&rest)) > MIN_WRAP_WIDTH || span_last(body) == ':';
 }
 
 static void ftrace_parse_frame(struct span text, struct frame *frame)

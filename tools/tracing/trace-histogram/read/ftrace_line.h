@@ -20,6 +20,10 @@ struct ftrace_head {
 };
 
 bool ftrace_parse_head(struct span line, struct ftrace_head *head);
+/* "CPU:2 [LOST 11745 EVENTS]", or trace-cmd's "CPU:2 [11745 EVENTS DROPPED]". */
+bool ftrace_parse_gap(struct span line, u64 *cpu, u64 *count);
+/* Is @next the rest of an entry that a mailer broke after @width columns? */
+bool ftrace_continues_entry(struct span body, size_t width, struct span next);
 /* With the option nocontext-info, a line is only a body: "name <-parent", or an event's. */
 bool ftrace_is_bare_function(struct span line);
 bool ftrace_is_bare_event(struct span line);

@@ -34,6 +34,21 @@ struct perf_place {
 	struct span object;
 };
 
+/* The length of @word with the blanks before it. */
+static inline size_t perf_width(const char *raw, struct span word)
+{
+	struct span before = span_between(raw, word.ptr);
+
+	span_chop_blanks(&before);
+	return word.end - before.end;
+}
+
+/* These start fields behind the frames, and end with a colon as an event does. */
+static inline bool perf_is_label(struct span word)
+{
+	return span_is(word, "ilen:") || span_is(word, "insn:") || span_is(word, "IPC:");
+}
+
 /* Parse the first line of a sample, if it has a time or an event. */
 bool perf_parse_head(const char *raw, struct span line, struct perf_head *head);
 /* Parse a first line that has neither. Any text could be one, so this cannot fail. */

@@ -20,7 +20,7 @@ struct bpftrace {
 	int nr_maps;
 	const char *map;	/* of the entry that is open */
 	struct task task;
-	u32 second_stack;	/* where it starts, or 0 */
+	u32 second_stack;	/* the index of the second stack's first frame, or 0 */
 	bool after_empty;	/* the last line was empty */
 };
 
@@ -104,7 +104,7 @@ static void reverse(const struct frame **frames, u32 nr)
 	}
 }
 
-/* Of two stacks, the kernel's comes first unless the second one ends like a kernel stack. */
+/* Put the kernel stack before the user stack. The keys may name them in either order. */
 static void bpftrace_join_stacks(struct bpftrace *b)
 {
 	const struct frame **frames = b->src->frames;
@@ -262,7 +262,7 @@ static void bpftrace_open(struct bpftrace *b, struct span name, struct span keys
 
 	bpftrace_close_printed(b, false);
 	bpftrace_reset(b);
-	/* On one line, it has a stack only if a key is empty. */
+	/* An entry on one line has no stack, unless an empty key stands for an empty one. */
 	if (bracket && !span_empty(all) && *all.ptr != ',' && span_last(all) != ',' &&
 	    !span_find(all, ", ,")) {
 		source_skip(b->src, name);
@@ -316,7 +316,7 @@ static void bpftrace_line(struct bpftrace *b, struct span line)
 	b->after_empty = span_empty(line);
 }
 
-/* Several maps are several subjects. */
+/* Add the maps to @model. If there are several, each is a subject, under its name. */
 static void bpftrace_settle(struct source *src, struct model *model)
 {
 	struct bpftrace *b = src->state;

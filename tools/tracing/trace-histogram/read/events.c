@@ -18,7 +18,7 @@ static u64 events_probe(struct span window)
 struct events {
 	struct source *src;
 	u64 stackless;
-	/* The lines so far of an object that has several. */
+	/* The text so far of an object that spans several lines. */
 	char *text;
 	size_t len;
 	size_t max;

@@ -34,7 +34,7 @@ static bool parse_count(struct span text, struct count *count)
 		return true;
 	if (!is_digit(span_first(text)) || !span_all(text, is_count_char))
 		return false;
-	/* A blank or a newline follows. */
+	/* strtold() stops at the blank or newline after the span. */
 	value = strtold(text.ptr, &end);
 	count->whole = value < 0x1p64L ? (u64)value : ~0ULL;
 	if (value < 0x1p64L)
@@ -42,7 +42,7 @@ static bool parse_count(struct span text, struct count *count)
 	return end == text.end;
 }
 
-/* Leave the stack in @line. */
+/* Take the count off the end of @line. False if there is none, or the rest is prose. */
 static bool chop_count(struct span *line, struct count *count)
 {
 	struct span rest = *line;
@@ -90,7 +90,7 @@ static u64 folded_probe(struct span window)
 		else
 			words++;
 	}
-	/* With nothing else in sight, it does not matter what the names look like. */
+	/* If every line ends with a count, even lines of one frame are evidence. */
 	if (!others)
 		return (stacks + words) * 10 * PROBE_SURE + phrases * PROBE_LIKELY;
 	return stacks >= 3 || stacks * 32 >= others ? stacks * PROBE_SURE / 5 : 0;
@@ -119,7 +119,7 @@ static const struct known_frame *folded_frame(struct cache *cache, struct span t
 	if (!known) {
 		known = cache_add(cache, text, sizeof(*known));
 		known->in_kernel = folded_parse_frame(text, &frame) == 'k';
-		/* We escape the first letter of a frame that is to stay whatever its name. */
+		/* Our writer escapes the first letter of a frame that only looks like noise. */
 		if (!frame_is_noise(&frame) || span_starts(text, "\\x"))
 			known->frame = frame_get(&frame);
 	}

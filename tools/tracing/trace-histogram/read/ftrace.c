@@ -32,15 +32,15 @@ struct ftrace {
 	struct pairing *pairing;
 	struct ids ids;
 	struct ftrace_events events;
-	struct cache contexts;	/* struct context, by all that comes before the time */
+	struct cache contexts;	/* struct context, keyed by a line up to its time */
 	struct cache frames;	/* const struct frame *, by line */
-	struct blocks blocks;	/* each a struct stack */
+	struct blocks blocks;	/* struct stack, keyed by all its lines */
 	const char *cut_marker;
 	struct context ctx;	/* of the last entry */
 	enum open_stack open;
 	enum last_line last;
 	bool cut;
-	/* Where the last entry had these, from the start of its line. */
+	/* Offsets in the last entry's line; see struct ftrace_head. */
 	size_t dash_column;
 	size_t time_column;
 	size_t colon_column;
@@ -77,7 +77,7 @@ static void ftrace_push(struct ftrace *f, struct span text)
 	if (!known) {
 		const struct frame *frame;
 
-		/* Only trace-cmd's closing "(address)" shows that the name is whole. */
+		/* Ctrl-C may have cut the name, unless its "(address)" is there. */
 		if (ftrace_chop_interrupt(&text) && span_last(text) != ')') {
 			f->cut = true;
 			return;
@@ -107,7 +107,7 @@ static void ftrace_close(struct ftrace *f)
 	f->cut = false;
 }
 
-/* Entries are printed in columns, so a glance tells that a line is another one. */
+/* A cheap test: does @line have its dash and colon where the last entry had them? */
 static bool looks_like_entry(const struct ftrace *f, const char *line, const char *end)
 {
 	return (size_t)(end - line) > f->colon_column && line[f->dash_column] == '-' &&
@@ -137,7 +137,7 @@ static struct stack *ftrace_learn_block(struct ftrace *f, struct span block)
 	return stack;
 }
 
-/* The fast path: take all the lines of a kernel stack as one key. */
+/* The fast path for a stack: look all its lines up at once. False if none were taken. */
 static bool ftrace_take_block(struct ftrace *f)
 {
 	struct span *window = &f->src->in.window;
@@ -201,12 +201,12 @@ static struct span ftrace_unwrap(struct ftrace *f, struct span body, size_t widt
 	return f->joined.line;
 }
 
-/* @start is where the line of @body starts. */
+/* Take an entry, after joining any lines that a mailer wrapped. Its line begins at @start. */
 static void ftrace_body(struct ftrace *f, struct span body, const char *start)
 {
 	struct span window = f->src->in.window;
 
-	/* On a live pipe, do not wait for a line that a whole entry cannot need. */
+	/* Joining waits for the next line, so skip it if the entry is plainly complete. */
 	if (span_empty(window) ? !span_starts(body, "callpath: id=") :
 	    !span_ends(body, "trace>") && !span_ends(body, "trace >") &&
 	    !looks_like_entry(f, window.ptr, window.end))
@@ -235,7 +235,7 @@ static void ftrace_head_line(struct ftrace *f, const struct ftrace_head *head, c
 	ftrace_body(f, head->body, start);
 }
 
-/* The fast path: an entry in the same columns as the last, from a context seen before. */
+/* The fast path for an entry: its task, CPU and flags are in the cache. False if they are not. */
 static bool ftrace_take_entry(struct ftrace *f)
 {
 	struct span *window = &f->src->in.window, body;
@@ -276,7 +276,7 @@ static void ftrace_comment(struct ftrace *f, struct span line)
 		model_add_loss(f->src->model, LOSS_LOST, NULL, written - kept);
 }
 
-/* Prose may look like an event with no head, so ask for its stack too. */
+/* With nocontext-info an event looks like prose, so accept it only if a stack follows. */
 static bool ftrace_has_bare_event(struct ftrace *f, struct span *line)
 {
 	struct span next;
@@ -306,7 +306,7 @@ static void ftrace_other_line(struct ftrace *f, struct span line)
 		pairing_lost(f->pairing, cpu, count);
 	} else if (span_ends(line, "<stack trace>") || span_ends(line, "<user stack trace>") ||
 		   ftrace_is_bare_function(line) || ftrace_has_bare_event(f, &line)) {
-		/* The graph tracer's layout, or none. */
+		/* No task or CPU is known: the graph tracer, or nocontext-info. */
 		f->ctx = (struct context){ .task = TASK_UNKNOWN };
 		if (span_ends(line, "trace>"))
 			line.ptr = span_rchr(line, '<');
@@ -321,7 +321,7 @@ static void ftrace_other_line(struct ftrace *f, struct span line)
 
 static void ftrace_frame_line(struct ftrace *f, struct span text, bool of_2009)
 {
-	/* In 2009 a stack had no head of its own. */
+	/* Old kernels print no "<stack trace>": the frames follow the event directly. */
 	if (!f->open && of_2009 && f->last == LAST_OTHER) {
 		f->ctx = (struct context){ .task = TASK_UNKNOWN };
 		f->src->unparsed--;

@@ -5,7 +5,7 @@
 
 #include "read/ftrace_block.h"
 
-/* With one vector more, this stays within what may be read behind the window. */
+/* find_line() reads this far past the window, plus 34 bytes. The input has 64 to spare. */
 #define MAX_ARROW_COLUMN	24
 
 #ifdef __SSE2__
@@ -22,7 +22,7 @@ static inline u32 line_ends(const char *p, size_t column, bool arrow)
 				 _mm_andnot_si128(before_arrow, newline));
 }
 
-/* The next line after the one at @p that has the arrow's tip behind @column, or has not. */
+/* The first line after the one at @p that has "=>" at @column; or, if !@arrow, that has not. */
 static inline const char *find_line(const char *p, const char *end, size_t column, bool arrow)
 {
 	for (; p < end; p += 2 * sizeof(__m128i)) {
@@ -46,7 +46,7 @@ static const char *find_line(const char *p, const char *end, size_t column, bool
 }
 #endif
 
-/* Empty, at @end, if the block does not end before it. */
+/* The block at @start. It is empty if it reaches @end, as more of it may be unread. */
 static struct block block_at(const struct blocks *blocks, const char *start, const char *end)
 {
 	struct block block = { span_between(start, find_line(start, end, blocks->column, false)) };

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All the "=>" lines of a stack, as one key of a cache. Thousands of stacks do
- * not fit the processor's nearest caches, so the next ones are found early and
- * what they will need is fetched meanwhile. Zeroed, it is empty.
+ * A block is all the "=>" lines of one stack. The reader looks a block up as a
+ * whole, and so parses each distinct stack once. That lookup tends to miss the
+ * CPU's caches, so we find the next two blocks early and prefetch their entries.
+ * A zeroed struct blocks is empty.
  */
 #ifndef READ_FTRACE_BLOCK_H
 #define READ_FTRACE_BLOCK_H
@@ -18,8 +19,8 @@ struct block {
 struct blocks {
 	struct cache cache;
 	struct block ahead[2];
-	size_t column;		/* of the arrow */
-	u64 bytes;		/* the input's, when @ahead was found */
+	size_t column;		/* where "=>" is in a line */
+	u64 bytes;		/* input.bytes when @ahead was found; a read makes it stale */
 };
 
 /* The block at the start of the window. Returns false unless one starts and ends there. */

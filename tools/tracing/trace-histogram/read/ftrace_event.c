@@ -51,7 +51,7 @@ static void learn_event(struct ftrace_events *f, struct span text, struct known_
 	struct span place = span_trim(span_between(name.end + 1, text.end));
 	bool is_probe = span_eat(&place, "(") && span_chop(&place, ")");
 
-	/* A probe on a tracepoint is placed on a stub, which says less than the probe's name. */
+	/* A tracepoint probe sits on a stub function, so go by the probe's name instead. */
 	if (is_probe && !span_starts(place, "__probestub_"))
 		known->traced = pairing_subject(f->pairing, NULL, ftrace_frame(place), true);
 	else
@@ -77,13 +77,13 @@ static bool is_name_char(char c)
 	return is_symbol(c) || c == '-' || c == '\\';
 }
 
-/* Behind a kprobe's "(function+0x0/0x40)" or "(ffffffff81234560)" in @fields, or NULL. */
+/* The end of the "(function+0x0/0x40)" or "(ADDRESS)" that starts a kprobe's @fields, or NULL. */
 static const char *probe_place_end(struct span fields)
 {
 	const char *close = span_first(fields) == '(' ? span_chr(fields, ')') : NULL;
 	struct span place = span_between(fields.ptr, close);
 
-	/* A kretprobe has an arrow, and trace-cmd's kmem plugin puts the call site here. */
+	/* Not a kretprobe's "(caller <- function)", nor the call site of a kmem event. */
 	if (!close || span_find(place, "<-") ||
 	    span_starts(span_between(close, fields.end), ") call_site"))
 		return NULL;
@@ -121,7 +121,7 @@ static bool eat_syscall(struct span *rest)
 	return span_eat(rest, "(");
 }
 
-/* Leaves the fields of an event in @fields. */
+/* Find what @body is an entry of. @fields is set to the text after the subject's name. */
 static struct known_subject *ftrace_subject(struct ftrace_events *f, struct span body,
 					    struct span *fields)
 {

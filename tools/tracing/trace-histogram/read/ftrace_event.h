@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What an ftrace entry is of: a function, a kprobe, a system call or another event. */
+/* The subject of an ftrace entry: a function, a kprobe, a system call or another event. */
 #ifndef READ_FTRACE_EVENT_H
 #define READ_FTRACE_EVENT_H
 
@@ -9,13 +9,13 @@
 struct ftrace_events {
 	struct source *src;
 	struct pairing *pairing;
-	struct cache known;	/* by the start of an entry's text */
-	bool whole_key;		/* the last key was all of it, as a function's is */
+	struct cache known;	/* subjects, keyed by the text that names them */
+	bool whole_key;		/* the last key was a whole body, so try that first */
 };
 
-/* Take in an entry that a stack may follow. @body is what comes after its time. */
+/* Note an entry, for a stack that may follow. @body is the text after its time. */
 void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct span body);
-/* The same for a function entry that is not text. */
+/* The same for a function entry of a trace.dat. */
 void ftrace_function(struct ftrace_events *f, const struct context *ctx,
 		     const struct frame *function, const struct frame *parent);
 /* The same for an entry that stands for @count more calls like the last. */

@@ -30,7 +30,7 @@ static bool is_time_char(char c)
 
 static enum irq_level level_of(struct span flags)
 {
-	/* PREEMPT_RT has a column for lazy preemption before this one. */
+	/* The interrupt flag is the third, or the fourth on older PREEMPT_RT. */
 	for (const char *p = flags.ptr + 2; p < flags.end && p < flags.ptr + 4; p++) {
 		if ((*p | 0x20) == 'z')
 			return LEVEL_NMI;
@@ -50,7 +50,7 @@ static bool eat_tgid(struct span *s, int *tgid)
 	return (!span_empty(span_take(s, is_dash)) || eat_int(s, tgid)) && span_eat(s, ")");
 }
 
-/* @s is behind the dash. */
+/* Parse all that follows "TASK-". */
 static inline bool parse_columns(struct span s, struct ftrace_head *head)
 {
 	bool bracketed;

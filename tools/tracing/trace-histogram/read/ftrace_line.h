@@ -12,7 +12,7 @@ struct ftrace_head {
 	struct span body;
 	const char *dash;	/* before the pid */
 	const char *time;	/* the blanks before the time */
-	const char *colon;	/* behind the time */
+	const char *colon;	/* after the time */
 	int tid;
 	int tgid;		/* the tid, where there is no such column */
 	int cpu;
@@ -24,12 +24,12 @@ bool ftrace_parse_head(struct span line, struct ftrace_head *head);
 bool ftrace_parse_gap(struct span line, u64 *cpu, u64 *count);
 /* Is @next the rest of an entry that a mailer broke after @width columns? */
 bool ftrace_continues_entry(struct span body, size_t width, struct span next);
-/* With the option nocontext-info, a line is only a body: "name <-parent", or an event's. */
+/* With the option nocontext-info, a line is just "name <-parent" or "event: fields". */
 bool ftrace_is_bare_function(struct span line);
 bool ftrace_is_bare_event(struct span line);
 /* With the option raw: "PID CPU TIME type: 4", or a function and its caller as addresses. */
 bool ftrace_is_raw(struct span line);
-/* Take off what the terminal and trace-cmd put behind the last text on Ctrl-C. */
+/* Cut @text at the "^C" or "Received SIGINT" that Ctrl-C leaves. False if there is none. */
 bool ftrace_chop_interrupt(struct span *text);
 /* A frame without its arrow: as frame_parse(), or "name (address)", or "/file[+0x12]". */
 const struct frame *ftrace_frame(struct span text);

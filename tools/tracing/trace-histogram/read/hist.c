@@ -17,13 +17,13 @@ struct hist {
 	bool hex_weight;
 	u32 depth;		/* of the entry in hand, with the frames that are left out */
 	u32 deepest;
-	/* Stacks of OLD_DEPTH_LIMIT frames, both ways, until it is known which limit holds. */
+	/* Stacks of OLD_DEPTH_LIMIT frames go in both; @deepest picks one at the end. */
 	struct model *if_cut;
 	struct model *if_whole;
 	u64 listed;		/* hits since the last "Totals:" */
 };
 
-/* Behind "stacktrace:", "common_stacktrace:" or "FIELD.stacktrace" in an entry's first line. */
+/* The end of the key "stacktrace:", "common_stacktrace:" or "FIELD.stacktrace", or NULL. */
 static const char *after_stack_key(struct span line)
 {
 	const char *key = span_first(line) == '{' ? span_find(line, "stacktrace") : NULL;

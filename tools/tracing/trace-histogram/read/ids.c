@@ -9,15 +9,15 @@
 struct id_path {
 	u64 id;
 	const char *instance;
-	const struct frame **frames;	/* NULL where no definition has reached */
+	const struct frame **frames;	/* NULL where that piece has not come yet */
 	u32 depth;
 	u32 known;
 	bool cut;
 	u64 hits;
-	struct path *path;		/* in the model, unless tasks are kept apart */
+	struct path *path;		/* a shortcut, used only without --by */
 };
 
-/* Hits on a path that is not whole yet. */
+/* Hits on a path whose definition is not complete yet. */
 struct id_held {
 	struct id_path *path;
 	struct task task;

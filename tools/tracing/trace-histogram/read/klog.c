@@ -16,7 +16,7 @@
 
 struct klog {
 	struct source *src;
-	bool started;		/* a frame with no head is no longer the remains of a cut */
+	bool started;		/* the input is past its start, where a trace may be cut */
 	bool after_end;		/* behind "---[ end trace", where an oops repeats its RIP */
 
 	/* From the lines before the trace. */

@@ -3,13 +3,14 @@
 #include "read/doubles.h"
 #include "read/pairing.h"
 
-/* An entry in each context, and some that never get a stack. */
+/* Entries kept per lane: one for each interrupt level, and some that never get a stack. */
 #define MAX_WAITING		8
-/* How many frames of its own the function tracer may leave above the function. */
+/* The traced function is within this many frames of the top; those above are the tracer's. */
 #define MAX_TRACER_FRAMES	6
-/* How far into a function the call to the tracer returns. */
+/* A function's call to the tracer lies within this many bytes of its start. */
 #define MAX_ENTRY_OFFSET	16
 
+/* An entry whose stacks may still come. */
 struct waiting {
 	struct traced *traced;
 	const struct frame *parent;
@@ -18,7 +19,7 @@ struct waiting {
 	enum irq_level level;
 	struct path *path;		/* where it was counted, once it has a kernel stack */
 	bool has_user_stack;
-	bool never_had_entry;		/* a stack alone, and not for a loss just before it */
+	bool never_had_entry;		/* a stack with no entry, though none was lost */
 };
 
 struct cpu {
@@ -30,7 +31,7 @@ struct cpu {
 struct lane {
 	const char *instance;
 	const struct cpu *cpu;
-	u64 gaps;			/* the CPU's, when @waiting was last looked at */
+	u64 gaps;			/* if behind cpu->gaps, @waiting is stale */
 	int nr;
 	struct waiting waiting[MAX_WAITING];	/* oldest first */
 };
@@ -101,7 +102,7 @@ static struct lane *pairing_lane(struct pairing *p, const struct context *ctx)
 	return lane;
 }
 
-/* Can an entry in @ctx have come between @entry and a stack of it? */
+/* Could a new entry in @ctx be an interrupt's, with @entry's stack still to come? */
 static bool may_interrupt(const struct context *ctx, const struct waiting *entry)
 {
 	if (entry->tid != ctx->tid)
@@ -184,8 +185,9 @@ static bool starts_with_function(const struct waiting *entry, const struct stack
 }
 
 /*
- * Without the flags column, an interrupt's entry that has no stack of its own
- * hides the one that it interrupted. What has had stacks so far tells them apart.
+ * Does @stack belong to @below rather than to the newer entry @top? Without the
+ * flags column, @top may be an interrupt's that gets no stack. So look for the
+ * traced function in the stack, or at which of the two events has had stacks.
  */
 static bool fits_better(const struct waiting *below, const struct waiting *top,
 			const struct stack *stack)
@@ -267,7 +269,7 @@ static struct waiting *pairing_claim(struct pairing *p, const struct context *ct
 		entry = lane_push(lane, ctx);
 		entry->never_had_entry = after_entry;
 	}
-	/* Whatever interrupted it has ended. */
+	/* Newer entries came from interrupts that have returned: they get no stack now. */
 	lane->nr = entry - lane->waiting + 1;
 	if (entry->traced && !entry->path)
 		entry->traced->paired++;
@@ -318,7 +320,7 @@ void pairing_user_stack(struct pairing *p, const struct context *ctx, const stru
 	model_add(pairing_model(p, entry), &hit);
 }
 
-/* Orphans belong to the one event that has stacks, if there is just one. */
+/* Add the stacks that had no entry. If just one event has stacks, they must be its. */
 static void pairing_adopt(struct pairing *p, struct model *model)
 {
 	const struct traced *traced;

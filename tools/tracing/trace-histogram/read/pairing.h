@@ -29,15 +29,15 @@ struct traced {
 	const char *event;
 	const struct frame *function;	/* for function entries and kprobes */
 	bool is_probe;
-	u64 seen;
-	u64 paired;
+	u64 seen;			/* its entries */
+	u64 paired;			/* those that got a stack */
 };
 
 struct stack {
 	const struct frame **frames;
 	u32 depth;
 	bool cut;
-	/* The path that these frames last made, and under which subject. */
+	/* A shortcut: the path that this stack was last counted on, and its subject. */
 	const struct traced *last_traced;
 	struct path *last_path;
 };
@@ -45,7 +45,7 @@ struct stack {
 struct pairing;
 
 struct pairing *pairing_new(struct source *src);
-/* Counts what was held back. */
+/* Also adds the stacks that had no entry, and the losses, to the model. */
 void pairing_free(struct pairing *p);
 
 struct traced *pairing_subject(struct pairing *p, const char *event, const struct frame *function,
@@ -61,7 +61,7 @@ void pairing_user_stack(struct pairing *p, const struct context *ctx, const stru
 /* @count entries were lost on @cpu, so those before the gap have no stack coming. */
 void pairing_lost(struct pairing *p, int cpu, u64 count);
 
-/* Add to @model what is held back, and the unfinished kernel stack @stack, if not NULL. */
+/* For a report in mid-input: add the stacks with no entry, and the unfinished @stack if any. */
 void pairing_preview(struct pairing *p, struct model *model, const struct context *ctx,
 		     const struct stack *stack);
 

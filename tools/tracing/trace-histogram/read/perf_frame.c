@@ -103,7 +103,7 @@ const struct frame *perf_frame(const struct source *src, u64 address, struct spa
 		frame.address = 0;
 		frame.flags |= FRAME_HAS_IMAGE_OFFSET;
 	}
-	/* Samples land anywhere in a function, and each run of a program at other addresses. */
+	/* Drop the address if the report has no use for it: each one makes a new path. */
 	if (frame.name && src->load->names_only)
 		frame = (struct frame){
 			.name = frame.name,

@@ -10,7 +10,7 @@ bool perf_chop_object(struct span *text, struct span *object);
 /* Returns NULL for a filler or a tracer's frame. @object may be empty, and @address 0. */
 const struct frame *perf_frame(const struct source *src, u64 address, struct span symbol,
 			       struct span object, bool in_chain);
-/* Add the stack in hand, after working out which side its inlined frames are on. */
+/* Like source_add(), but first mark the user frames that have no object to show it. */
 void perf_add(struct source *src, struct hit *hit);
 
 #endif /* READ_PERF_FRAME_H */

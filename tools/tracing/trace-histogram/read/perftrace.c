@@ -149,7 +149,7 @@ static void perf_trace_count_stackless(struct perf_trace *t, struct model *model
 	model_add(model, &hit);
 }
 
-/* A call on two lines is one hit. We print its stack under the first, perf under the second. */
+/* A call printed in two parts is one hit. Its stack is under the first (ours) or second (perf). */
 static void perf_trace_close(struct perf_trace *t)
 {
 	struct source *src = t->src;
@@ -198,7 +198,7 @@ static void perf_trace_head(struct perf_trace *t, struct trace_head *head)
 		t->hit.task.comm = intern_unescaped(head->comm);
 }
 
-/* Ours may end with " (NAME)!". */
+/* In our own output, a "LOST" line may name its loss: "... (NAME)!". */
 static const char *loss_name(struct span line)
 {
 	struct span name;

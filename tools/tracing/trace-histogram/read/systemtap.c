@@ -13,7 +13,7 @@ struct systemtap {
 	bool has_frames;
 	bool ended;		/* an empty line came after the frames, but a count may follow */
 	bool counts_first;	/* a bare number belongs to the stack under it */
-	size_t address_width;	/* of the last whole frame */
+	size_t address_width;	/* in the last whole frame; a shorter one was cut */
 };
 
 /* Where "0xADDRESS : " starts. Other output may come before it. */
@@ -59,7 +59,7 @@ static void systemtap_open(struct systemtap *s, u64 count)
 	s->hit.measures.hits = count;
 }
 
-/* Bare stacks may follow one another with nothing in between. */
+/* Stacks may have no separator: one starts when the probed function recurs, or after a root. */
 static bool starts_another(const struct systemtap *s, const struct frame *frame)
 {
 	const struct source *src = s->src;
@@ -97,7 +97,7 @@ static void systemtap_frame(struct systemtap *s, struct span text)
 	s->address_width = text.ptr - start;
 	span_eat(&text, " : ");
 
-	/* A name is whole once its offset has begun. Anything may follow the module. */
+	/* SystemTap cuts long output anywhere. Without "+0x", the name may be partial. */
 	rest = span_between(span_find(text, "+0x") ?: text.end, text.end);
 	if (!span_eat(&rest, "+0x")) {
 		s->has_frames = true;
@@ -137,7 +137,7 @@ static void parse_place(struct span text, struct frame *frame)
 		frame->flags |= FRAME_HAS_IMAGE_OFFSET;
 }
 
-/* An address that has no name; or, if it is short, the stump of a frame. */
+/* Take a line that has only an address: a frame with no name, or one that was cut. */
 static bool systemtap_address(struct systemtap *s, struct span line)
 {
 	struct frame frame = {};

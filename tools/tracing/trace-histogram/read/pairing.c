@@ -238,7 +238,7 @@ static void pairing_build(struct pairing *p, const struct context *ctx,
 		first = find_function(entry, stack, &present);
 	else if ((!traced || traced->is_probe) && stack->depth > 1 && !stack->frames[0]->name &&
 		 stack->frames[1]->name)
-		first = 1;	/* the trampoline of a probe, or of a function whose entry is missing */
+		first = 1;	/* a probe's trampoline, or that of a function with no entry */
 	if (!present) {
 		p->frames[hit->depth++] = traced->function;
 	} else if (traced && traced->function && traced->is_probe && first + 1 < stack->depth) {

@@ -200,7 +200,8 @@ static void perf_script_frame(struct perf_script *p, const char *raw, struct spa
 	bool wrapped = false;
 
 	/* Where tabs tell frames from heads, the indentation is part of the cache's key. */
-	if (p->layout.tabs && *raw == '\t' && span_trim(span_between(raw, line.end)).ptr == line.ptr)
+	if (p->layout.tabs && *raw == '\t' &&
+	    span_trim(span_between(raw, line.end)).ptr == line.ptr)
 		line.ptr = raw;
 	if (span_is(place->symbol, "(cookie)") || span_is(place->object, "cookie")) {
 		p->cookie = place->address;

@@ -108,12 +108,23 @@ static struct span first_word(struct span s)
 	return span_token(&s);
 }
 
-/* A wider number is an address that happens to have no letter, unless it is just indented. */
+/* An address may happen to have no letter. It is padded more, or has its symbol behind it. */
 static bool parse_period(const char *raw, const struct columns *c, struct perf_head *head)
 {
-	head->has_period = span_to_dec(c->word, &head->period) &&
-			   (perf_width(raw, c->word) <= PERF_ADDRESS_WIDTH ||
-			    c->word.end - perf_width(raw, c->word) == raw);
+	struct span next;
+	size_t padded;
+
+	if (!span_to_dec(c->word, &head->period))
+		return false;
+	padded = perf_width(raw, c->word);
+	if (padded > span_len(c->word) + 1) {
+		/* At the start of a line, the blanks may be indentation. */
+		head->has_period = padded <= PERF_ADDRESS_WIDTH || c->word.end - padded == raw;
+	} else {
+		next = first_word(c->rest);
+		head->has_period = padded < PERF_ADDRESS_WIDTH &&
+				   (span_empty(next) || is_event(next) || span_all(next, is_hex));
+	}
 	return head->has_period;
 }
 

@@ -4,6 +4,7 @@
 
 /* The default of kernel.perf_event_max_stack. */
 #define USUAL_MAX_DEPTH	127
+#define TAB_WIDTH	8
 
 struct survey {
 	u64 score;
@@ -36,9 +37,10 @@ static void survey_head(struct survey *s, const char *raw, const struct perf_hea
 
 	if (plain && head->has_time && !span_empty(head->event))
 		s->score += PROBE_SURE / 2;
-	else if (perf_find_ip(raw, head->rest, &ip) &&
-		 (has_object(&ip) || perf_is_padded(raw, &ip)))
-		s->score += plain && head->certain ? PROBE_SURE / 2 : PROBE_LIKELY;
+	else if (perf_find_ip(raw, head->rest, &ip))
+		s->score += plain && head->certain &&
+			    (has_object(&ip) || perf_is_padded(raw, &ip)) ?
+			    PROBE_SURE / 2 : PROBE_LIKELY;
 	s->head_worth = head->certain ? PROBE_SURE : PROBE_LIKELY;
 	s->heads += head->certain || !span_empty(head->comm) || !s->in_sample;
 	s->in_sample = true;
@@ -46,13 +48,18 @@ static void survey_head(struct survey *s, const char *raw, const struct perf_hea
 
 static void survey_frame(struct survey *s, const char *raw, const struct perf_place *place)
 {
+	size_t column = place->digits.end - raw;
 	bool aligned = is_aligned(raw, place);
+	bool untabbed = column == TAB_WIDTH + PERF_ADDRESS_WIDTH - 1 && perf_is_padded(raw, place);
+	/* A paste may gain or lose a space of the padding. */
+	bool shifted = span_starts(span_between(raw, place->digits.ptr), "   ") &&
+		       column >= PERF_ADDRESS_WIDTH - 1 && column <= PERF_ADDRESS_WIDTH + 1;
 
-	s->score += s->head_worth + (aligned || has_object(place) ? PROBE_LIKELY : 0);
+	s->score += s->head_worth + (aligned || untabbed || has_object(place) ? PROBE_LIKELY : 0);
 	s->frames++;
 	s->named += !span_empty(place->symbol) || !span_empty(place->object);
 	s->tabbed += aligned && *raw == '\t';
-	s->spaced += aligned && *raw == ' ';
+	s->spaced += (aligned && *raw == ' ') || shifted;
 	s->terse_chains += !s->in_sample;
 	s->in_sample = true;
 }

@@ -185,3 +185,14 @@ TRAILERS=(
 	{ echo 'pump    4410 PERF_RECORD_LOST lost 5'; chains 'pump    4410 '; } >input
 	printf 'main;fill 2\nmain;drain 1\n# lost=5\n' | folds_to input
 }
+
+@test "perf script: padding that a paste has changed" {
+	for edit in 's/^ //' 's/^/ /'; do
+		flat '' | sed "$edit" >input
+		printf 'fill 2\ndrain 1\n' | folds_to input
+	done
+	OBJECT='' flat 'pump    4410   100.000001: ' | tr -s ' ' >input
+	printf 'fill 2\ndrain 1\n' | folds_to input
+	for _ in 1 2; do echo; frame 401010; frame 401200; echo; done | expand >input
+	echo '0x401200;0x401010 2' | folds_to input
+}

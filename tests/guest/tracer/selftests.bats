@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # guests: 6.12:2
+# weight: 40
 # The tests that ship in the patches. They need no module and no second CPU.
 
 bats_require_minimum_version 1.5.0

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # guests: 6.12:4
+# weight: 20
 
 @test "a minute of everything at once" {
 	run "$BATS_TEST_DIRNAME/../../../scripts/guest/stress" 60

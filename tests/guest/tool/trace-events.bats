@@ -156,6 +156,18 @@ load trace
 	[[ $output = *' poll('*') ...' && $(events) = 1 ]]
 }
 
+@test "a call can be left out" {
+	trace -e '!close,mmap' -e '!rt_sigreturn' sh -c 'trap : USR1; kill -USR1 $$'
+	has ' kill\(pid: '
+	lacks ' (close|mmap|rt_sigreturn|syscall)\('
+	trace -e 'mk*,rmdir,!mkdir' syscall_cases variety
+	has ' rmdir\('
+	lacks ' (mkdir|openat)\('
+	run -1 trace-histogram trace -e '!futx' true
+	[[ $output = *'did you mean futex'* ]]
+	run -2 trace-histogram trace -e read -e '!read' true
+}
+
 @test "the calls of a 32-bit program are not taken for native ones" {
 	compat_exit 2>/dev/null || skip 'this kernel runs no 32-bit programs'
 	trace compat_exit

@@ -67,7 +67,16 @@ static int set_function(void *ctx, const char *arg)
 
 static int set_event(void *ctx, const char *arg)
 {
-	return add_names(&opts_of(ctx)->events, "-e", arg);
+	struct str_list *events = &opts_of(ctx)->events;
+	size_t first = events->nr;
+	int err = add_names(events, "-e", arg);
+
+	/* As in strace and perf trace, "!a,b" leaves out both. */
+	for (size_t i = first + 1; i < events->nr && *events->items[first] == '!'; i++) {
+		if (*events->items[i] != '!')
+			events->items[i] = intern_printf("!%s", events->items[i]);
+	}
+	return err;
 }
 
 static int set_faults(void *ctx, const char *arg)

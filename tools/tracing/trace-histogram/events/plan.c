@@ -102,6 +102,12 @@ void plan_tap(struct plan *plan, enum tap_kind kind, struct stack_view stack)
 	}
 }
 
+static void learn_syscalls(const char *pattern)
+{
+	if (!strpbrk(pattern, ":/") && strcmp(pattern, ALL_SYSCALLS) && !syscall_is_known(pattern))
+		newcalls_learn(pattern);
+}
+
 static bool names_syscall(const char *pattern, long number)
 {
 	const char *name = syscall_name(number);
@@ -116,8 +122,7 @@ static bool select_syscalls(struct plan *plan, const char *pattern, struct stack
 	bool any = false;
 
 	*kept = view;
-	if (!strpbrk(pattern, ":/") && strcmp(pattern, ALL_SYSCALLS) && !syscall_is_known(pattern))
-		newcalls_learn(pattern);
+	learn_syscalls(pattern);
 	for (long number = 0; number < SYSCALL_SLOTS; number++) {
 		if (!names_syscall(pattern, number))
 			continue;
@@ -129,23 +134,29 @@ static bool select_syscalls(struct plan *plan, const char *pattern, struct stack
 	return any;
 }
 
+static const char *near_syscalls(const char *pattern)
+{
+	struct near_names near = { pattern };
+
+	near_names_offer(&near, span_of(ALL_SYSCALLS));
+	for (long number = 0; number < MAX_SYSCALLS; number++) {
+		if (syscall_name(number))
+			near_names_offer(&near, span_of(syscall_name(number)));
+	}
+	return near_names_text(&near);
+}
+
 /* A name without a system may have been meant as a system call, so offer those. */
 static int check_bare_tracepoint(const char *pattern)
 {
-	struct near_names near = { pattern };
 	struct str_list names = {};
 	int err = tracepoints_match(pattern, &names);
 
 	free(names.items);
 	if (err || names.nr)
 		return err;
-	near_names_offer(&near, span_of(ALL_SYSCALLS));
-	for (long number = 0; number < MAX_SYSCALLS; number++) {
-		if (syscall_name(number))
-			near_names_offer(&near, span_of(syscall_name(number)));
-	}
 	diag_error("no system call or tracepoint matches '%s'; a kernel function is given with -l%s",
-		   pattern, near_names_text(&near));
+		   pattern, near_syscalls(pattern));
 	return -ENOENT;
 }
 
@@ -167,6 +178,40 @@ static int plan_event(struct plan *plan, const char *spec)
 	return err;
 }
 
+bool plan_has_syscalls(const struct plan *plan)
+{
+	for (long number = 0; number < SYSCALL_SLOTS; number++) {
+		if (plan->syscalls[number])
+			return true;
+	}
+	return false;
+}
+
+static int exclude_syscalls(struct plan *plan, const char *spec)
+{
+	const char *pattern = intern_span(span_trim(span_of(spec + strlen("!"))));
+	bool any = false;
+
+	if (!plan_has_syscalls(plan))
+		select_syscalls(plan, ALL_SYSCALLS, default_view(plan, true));
+	learn_syscalls(pattern);
+	for (long number = 0; number < SYSCALL_SLOTS; number++) {
+		if (names_syscall(pattern, number)) {
+			plan->syscalls[number] = NULL;
+			any = true;
+		}
+	}
+	if (!any) {
+		diag_error("-e '%s': only system calls can be left out, and none matches%s", spec,
+			   near_syscalls(pattern));
+		return -ENOENT;
+	}
+	if (plan_has_syscalls(plan))
+		return 0;
+	diag_error("-e '%s' leaves no system call to trace", spec);
+	return -EUSAGE;
+}
+
 int plan_make(struct plan *plan)
 {
 	struct session *session = plan->session;
@@ -175,8 +220,14 @@ int plan_make(struct plan *plan)
 
 	if (!opts->events.nr && !opts->functions.nr && !opts->faults)
 		err = plan_event(plan, ALL_SYSCALLS);
-	for (size_t i = 0; i < opts->events.nr && !err; i++)
-		err = plan_event(plan, opts->events.items[i]);
+	for (size_t i = 0; i < opts->events.nr && !err; i++) {
+		if (*opts->events.items[i] != '!')
+			err = plan_event(plan, opts->events.items[i]);
+	}
+	for (size_t i = 0; i < opts->events.nr && !err; i++) {
+		if (*opts->events.items[i] == '!')
+			err = exclude_syscalls(plan, opts->events.items[i]);
+	}
 
 	for (size_t i = 0; i < opts->functions.nr && !err; i++)
 		err = params_add_functions(session, opts->functions.items[i]);

@@ -51,6 +51,7 @@ struct plan {
 /* Returns 0, or prints why not and returns -errno. */
 int plan_make(struct plan *plan);
 void plan_release(struct plan *plan);
+bool plan_has_syscalls(const struct plan *plan);
 
 static inline size_t syscall_slot(const struct syscall *call)
 {

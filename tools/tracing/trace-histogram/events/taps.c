@@ -73,32 +73,36 @@ static int add_entries(struct plan *plan, const struct stack_view *views[SYSCALL
 	return err;
 }
 
-static bool changes_descriptors(const struct syscall *call)
+/* Is @call needed to decode others, even if it is not shown? */
+static bool must_follow(const struct plan *plan, const struct syscall *call)
 {
-	return call->role >= ROLE_OPEN && call->role <= ROLE_CLOSE_RANGE;
+	/* These return under another number, and would be taken for that call. */
+	if (call->role == ROLE_SIGRETURN || call->role == ROLE_EXEC)
+		return plan->syscalls[MAX_SYSCALLS];
+	return plan->follows_descriptors && call->role >= ROLE_OPEN &&
+	       call->role <= ROLE_CLOSE_RANGE;
 }
 
 int plan_syscall_sources(struct plan *plan)
 {
 	const struct stack_view *views[SYSCALL_SLOTS];
-	bool returns[SYSCALL_SLOTS] = {}, sigreturn = false, any = false;
+	bool returns[SYSCALL_SLOTS] = {}, sigreturn = false;
 	int err;
 
+	if (!plan_has_syscalls(plan))
+		return 0;
 	for (long i = 0; i < SYSCALL_SLOTS; i++) {
 		views[i] = plan->syscalls[i];
-		any |= !!views[i];
 		if (views[i] && syscall_name(i)) {
 			plan->wants_paths |= syscall_get(i)->paths;
 			plan->follows_descriptors |= syscall_get(i)->fds;
 			sigreturn |= syscall_get(i)->role == ROLE_SIGRETURN;
 		}
 	}
-	if (!any)
-		return 0;
 	for (long i = 0; i < SYSCALL_SLOTS; i++) {
 		const struct syscall *call = syscall_name(i) ? syscall_get(i) : NULL;
 
-		if (!views[i] && call && plan->follows_descriptors && changes_descriptors(call))
+		if (!views[i] && call && must_follow(plan, call))
 			views[i] = &no_stack;
 		returns[i] = views[i] || (call && call->role == ROLE_EXEC && plan->wants_paths);
 	}

@@ -168,6 +168,38 @@ load trace
 	run -2 trace-histogram trace -e read -e '!read' true
 }
 
+@test "--failure and --min-latency give whole calls, and only those" {
+	trace --failure -e 'openat,getpid,rmdir,close' syscall_cases variety
+	has ' rmdir\(pathname: box\) = -1 ENOTEMPTY'
+	[ "$(count ' = -1 E')" = "$(wc -l <events)" ]
+
+	# The child's write() comes in the middle of the poll().
+	trace --min-latency 0.1s -e poll,getppid,exit_group --max-stack 3 syscall_cases handoff
+	[[ $(events) = 1 && $(frames) = 3 ]]
+	has '^ *[0-9]{1,6}\.[0-9]{3} \( *[0-9]{3,}\.[0-9]{3} ms\).* poll\(ufds: .*\) = 1$'
+	trace --min-latency 100s -e poll,write syscall_cases handoff
+	[ ! -s events ]
+
+	run -2 trace-histogram trace --failure -e sched:sched_switch true
+	run -2 trace-histogram trace --summary -e read,sched:sched_switch true
+}
+
+@test "--summary counts calls and errors as strace does" {
+	strace -c -U name,calls,errors -o table syscall_cases variety >/dev/null
+	trace --summary syscall_cases variety
+	# We start to trace inside the execve().
+	awk '$2 ~ /^[0-9]+$/ && $1 !~ /^(execve|total)$/ { print $1, $2, $3 + 0 }' table | sort >theirs
+	awk 'NR > 1 && $1 != "total" { print $1, $2, $3 }' events | sort | diff theirs -
+	has '^rmdir +[0-9]+ +1 .* ENOTEMPTY=1$'
+	sed '1d; $d' events | sort -c -s -k 4,4nr
+
+	start run trace-histogram trace --summary --format json -e umask
+	known_calls umask 700
+	finish run INT
+	jq -es 'length == 1 and (.[0] | .name == "umask" and .calls == 700 and .errors == {} and
+		.total_ns > .max_ns)' run.out
+}
+
 @test "the calls of a 32-bit program are not taken for native ones" {
 	compat_exit 2>/dev/null || skip 'this kernel runs no 32-bit programs'
 	trace compat_exit

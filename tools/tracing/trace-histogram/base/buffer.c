@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+
 #include "base/buffer.h"
 #include "base/escape.h"
 
@@ -8,6 +10,20 @@ void buffer_release(struct buffer *buf)
 {
 	free(buf->data);
 	*buf = (struct buffer){};
+}
+
+void buffer_printf(struct buffer *buf, const char *fmt, ...)
+{
+	va_list args;
+	int len;
+
+	va_start(args, fmt);
+	len = vsnprintf(NULL, 0, fmt, args);
+	va_end(args);
+	va_start(args, fmt);
+	vsprintf(buffer_room(buf, len), fmt, args);
+	va_end(args);
+	buf->len += len;
 }
 
 /* Write @value backwards from @end, and return its start. */

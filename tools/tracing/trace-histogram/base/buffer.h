@@ -46,6 +46,8 @@ static inline const char *buffer_string(struct buffer *buf)
 	return buf->data;
 }
 
+/* Slow: not for what is written with each event. */
+__printf(2, 3) void buffer_printf(struct buffer *buf, const char *fmt, ...);
 void buffer_unsigned(struct buffer *buf, u64 value);
 void buffer_signed(struct buffer *buf, s64 value);
 /* "0x1f" */

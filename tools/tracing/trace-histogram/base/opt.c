@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <math.h>
+#include <stdio.h>
 
 #include "base/diag.h"
 #include "base/opt.h"
@@ -18,6 +20,24 @@ int opt_number(const char *option, const char *arg, u64 low, u64 high, u64 *valu
 	else
 		diag_error("%s takes a whole number from %llu to %llu, not '%s'",
 			   option, low, high, arg);
+	return -EINVAL;
+}
+
+int opt_duration(const char *option, const char *arg, u64 *ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	char unit[4], more;
+	double value = 0;
+	bool parsed = sscanf(arg, "%lf %3s %c", &value, unit, &more) == 2;
+
+	for (size_t i = 0; parsed && i < ARRAY_SIZE(units); i++, value *= 1000) {
+		if (!strcasecmp(unit, units[i]) && value >= 1 && value < 1e19) {
+			*ns = round(value);
+			return 0;
+		}
+	}
+	diag_error("%s takes a time above 0 in ns, us, ms or s, such as 5ms or 1.5s, not '%s'",
+		   option, arg);
 	return -EINVAL;
 }
 

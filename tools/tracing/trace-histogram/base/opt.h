@@ -16,6 +16,8 @@ struct opt {
 
 /* Parse a whole number from @low to @high, or complain about @option ("--top"). */
 int opt_number(const char *option, const char *arg, u64 low, u64 high, u64 *value);
+/* Parse a time above zero with its unit, such as "5ms" or "1.5s". */
+int opt_duration(const char *option, const char *arg, u64 *ns);
 /* The index of @arg in @choices ("fp|dwarf"), or a complaint and -EINVAL. */
 int opt_choice(const char *option, const char *arg, const char *choices);
 

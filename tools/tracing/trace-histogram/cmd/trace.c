@@ -29,6 +29,23 @@ static int set_min_stack(void *ctx, const char *arg)
 	return set_depth("--min-stack", arg, &opts_of(ctx)->min_stack);
 }
 
+static int set_summary(void *ctx, const char *arg)
+{
+	opts_of(ctx)->summary = true;
+	return 0;
+}
+
+static int set_failure(void *ctx, const char *arg)
+{
+	opts_of(ctx)->failure = true;
+	return 0;
+}
+
+static int set_min_latency(void *ctx, const char *arg)
+{
+	return opt_duration("--min-latency", arg, &opts_of(ctx)->min_latency_ns);
+}
+
 static int set_format(void *ctx, const char *arg)
 {
 	int choice = opt_choice("--format", arg, FORMATS);
@@ -44,6 +61,11 @@ static int set_output(void *ctx, const char *arg)
 }
 
 static const struct opt trace_options[] = {
+	{ "summary", 0, NULL, "print only the calls, errors and time of each system call",
+	  set_summary },
+	{ "failure", 0, NULL, "only the system calls that failed", set_failure },
+	{ "min-latency", 0, "TIME", "only the system calls that took this long, such as 5ms",
+	  set_min_latency },
 	{ "max-stack", 0, "N", "show a stack under each event, of at most N frames",
 	  set_max_stack },
 	{ "min-stack", 0, "N", "show stacks, and leave out events with fewer than N frames",
@@ -83,6 +105,8 @@ static const struct command trace_command = {
 		"and its children are traced. Pipe the output into trace-histogram to rank it.\n",
 	.examples	=
 		"  trace-histogram trace -e 'open*' --max-events 4\n"
+		"  trace-histogram trace --summary -- make\n"
+		"  trace-histogram trace --min-latency 10ms -e '!futex,poll' -p 1234\n"
 		"  trace-histogram trace -F min --max-stack 7 --max-events 1 sleep 1\n"
 		"  trace-histogram trace -e 'ext4:*/call-graph=fp/' --max-events 4 --cpu 3\n"
 		"  trace-histogram trace -l 'kmalloc $params' --filter 'size > 4096' -- make\n",

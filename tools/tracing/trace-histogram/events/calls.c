@@ -18,7 +18,8 @@ struct thread {
 	u64 time;
 	u64 losses;
 	bool shown;
-	struct event *waiting;		/* the call's event, while it is still in the queue */
+	struct event *waiting;		/* the call's event, until it is printed */
+	bool held;			/* @waiting is kept out of the queue, for the filter */
 	u8 unread;			/* a bit for each path that has not come yet */
 	int nr_empty;
 	struct name *opened;		/* the path of an open() */
@@ -26,6 +27,9 @@ struct thread {
 
 static void thread_leave_call(struct thread *thread)
 {
+	if (unlikely(thread->held))
+		event_free(thread->waiting);
+	thread->held = false;
 	queue_let_go(&thread->waiting);
 	name_put(thread->opened);
 	thread->opened = NULL;
@@ -86,7 +90,11 @@ void calls_enter(struct calls *calls, struct event *event, bool shown)
 								   call->args[i]));
 		call->state = ends ? CALL_ENDED : CALL_ENTERED;
 		call->awaits_paths = thread->unread;
-		queue_add(calls->queue, event, ends ? NULL : &thread->waiting);
+		thread->held = call_filter_is_on(&calls->filter);
+		if (unlikely(thread->held))
+			queue_copy(calls->queue, event, &thread->waiting);
+		else
+			queue_add(calls->queue, event, ends ? NULL : &thread->waiting);
 	}
 	follow_close(calls, event->pid, call);
 }
@@ -192,6 +200,23 @@ static void complete_args(struct thread *thread, s64 result)
 	}
 }
 
+static bool filter_passes(const struct call_filter *filter, const struct call_event *call)
+{
+	return (!filter->failed || result_is_error(call->result)) &&
+	       (!filter->timed || (!call->entry_unseen && call->duration >= filter->min_ns));
+}
+
+static void pass_held(struct calls *calls, struct thread *thread)
+{
+	struct event *event = thread->waiting;
+
+	if (!filter_passes(&calls->filter, &event->call))
+		return;
+	thread->held = false;
+	queue_let_go(&thread->waiting);
+	queue_append(calls->queue, event);
+}
+
 void calls_return(struct calls *calls, struct event *event, bool shown)
 {
 	struct thread *thread = idmap_find(&calls->threads, event->tid);
@@ -204,7 +229,7 @@ void calls_return(struct calls *calls, struct event *event, bool shown)
 		if (thread)
 			thread_leave_call(thread);
 		call->entry_unseen = true;
-		if (shown)
+		if (shown && filter_passes(&calls->filter, call))
 			queue_add(calls->queue, event, NULL);
 		return;
 	}
@@ -217,6 +242,8 @@ void calls_return(struct calls *calls, struct event *event, bool shown)
 		thread->waiting->call.state = CALL_RETURNED;
 		thread->waiting->call.result = call->result;
 		thread->waiting->call.duration = now - thread->time;
+		if (unlikely(thread->held))
+			pass_held(calls, thread);
 	} else if (thread->shown) {
 		call->syscall = thread->syscall;
 		call->duration = now - thread->time;

@@ -6,9 +6,22 @@
 #include "events/descriptors.h"
 #include "events/queue.h"
 
-/* Set @queue and @gets_paths, and zero the rest. */
+/* Which calls are passed on, going by their return. Zeroed, all are, as they come. */
+struct call_filter {
+	bool failed;
+	bool timed;		/* only those whose entry was seen too */
+	u64 min_ns;		/* needs @timed */
+};
+
+static inline bool call_filter_is_on(const struct call_filter *filter)
+{
+	return filter->failed || filter->timed;
+}
+
+/* Set the first three, and zero the rest. */
 struct calls {
 	struct queue *queue;
+	struct call_filter filter;
 	bool gets_paths;	/* calls_path() will be called */
 	struct descriptors descriptors;
 	struct idmap threads;

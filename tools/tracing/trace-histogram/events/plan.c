@@ -239,6 +239,10 @@ int plan_make(struct plan *plan)
 
 	sources_add_faults(session, opts->faults);
 	plan_tap(plan, TAP_FAULT, default_view(plan, true));
+	if (!err && plan->counts_only && (session->nr_sources || default_view(plan, true).shown)) {
+		diag_error("--summary counts only system calls, without stacks; for anything else, use 'trace-histogram record'");
+		return -EUSAGE;
+	}
 	return err ?: plan_syscall_sources(plan);
 }
 

@@ -32,11 +32,12 @@ struct tap {
 /* Any number from MAX_SYSCALLS on has the last slot. */
 #define SYSCALL_SLOTS	(MAX_SYSCALLS + 1)
 
-/* Set the first three, and zero the rest. */
+/* Set the first four, and zero the rest. */
 struct plan {
 	struct session *session;
 	u32 max_stack;
 	u32 min_stack;
+	bool counts_only;		/* no argument is shown, so none needs a probe */
 
 	/* How each call is shown; NULL if it is not. */
 	const struct stack_view *syscalls[SYSCALL_SLOTS];

@@ -11,11 +11,8 @@ static void *duplicate(const void *data, size_t size)
 	return size ? memcpy(xmalloc(size), data, size) : NULL;
 }
 
-static void print_first(struct queue *queue)
+static inline void release_content(struct event *event)
 {
-	struct event *event = queue->first;
-
-	queue->print(queue, event);
 	if (event->holder)
 		*event->holder = NULL;
 	if (event->depth)
@@ -26,7 +23,20 @@ static void print_first(struct queue *queue)
 		for (unsigned int i = 0; i < event->call.syscall->nr_args; i++)
 			name_put(event->call.names[i]);
 	}
+}
 
+void event_free(struct event *event)
+{
+	release_content(event);
+	free(event);
+}
+
+static void print_first(struct queue *queue)
+{
+	struct event *event = queue->first;
+
+	queue->print(queue, event);
+	release_content(event);
 	queue->first = event->next;
 	if (!queue->first)
 		queue->last = NULL;
@@ -51,14 +61,9 @@ void queue_advance(struct queue *queue, u64 now)
 		print_first(queue);
 }
 
-void queue_add(struct queue *queue, struct event *event, struct event **holder)
+struct event *queue_copy(struct queue *queue, const struct event *event, struct event **holder)
 {
 	struct event *copy = queue->spare;
-
-	if (!queue->first && event->kind != EVENT_SYSCALL) {
-		queue->print(queue, event);
-		return;
-	}
 
 	if (copy)
 		queue->spare = copy->next;
@@ -72,14 +77,26 @@ void queue_add(struct queue *queue, struct event *event, struct event **holder)
 	copy->frames = duplicate(event->frames, event->depth * sizeof(*event->frames));
 	if (has_raw(event))
 		copy->entry.raw = duplicate(event->entry.raw, event->entry.raw_size);
+	return copy;
+}
 
+void queue_append(struct queue *queue, struct event *copy)
+{
 	if (queue->last)
 		queue->last->next = copy;
 	else
 		queue->first = copy;
 	queue->last = copy;
 	queue->nr++;
-	queue_advance(queue, event->time);
+	queue_advance(queue, copy->time);
+}
+
+void queue_add(struct queue *queue, struct event *event, struct event **holder)
+{
+	if (!queue->first && event->kind != EVENT_SYSCALL)
+		queue->print(queue, event);
+	else
+		queue_append(queue, queue_copy(queue, event, holder));
 }
 
 void queue_drain(struct queue *queue)

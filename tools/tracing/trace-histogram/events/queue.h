@@ -31,6 +31,10 @@ void queue_release(struct queue *queue);
  * @holder may be NULL.
  */
 void queue_add(struct queue *queue, struct event *event, struct event **holder);
+/* queue_add() in two steps. A copy that is not appended goes to event_free(). */
+struct event *queue_copy(struct queue *queue, const struct event *event, struct event **holder);
+void queue_append(struct queue *queue, struct event *copy);
+void event_free(struct event *event);
 /* Print what is ready at the time @now. Call it after changing an event that waits. */
 void queue_advance(struct queue *queue, u64 now);
 /* Print all, ready or not. */

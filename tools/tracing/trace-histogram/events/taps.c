@@ -94,8 +94,8 @@ int plan_syscall_sources(struct plan *plan)
 	for (long i = 0; i < SYSCALL_SLOTS; i++) {
 		views[i] = plan->syscalls[i];
 		if (views[i] && syscall_name(i)) {
-			plan->wants_paths |= syscall_get(i)->paths;
-			plan->follows_descriptors |= syscall_get(i)->fds;
+			plan->wants_paths |= !plan->counts_only && syscall_get(i)->paths;
+			plan->follows_descriptors |= !plan->counts_only && syscall_get(i)->fds;
 			sigreturn |= syscall_get(i)->role == ROLE_SIGRETURN;
 		}
 	}

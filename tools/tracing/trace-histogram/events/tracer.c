@@ -8,6 +8,7 @@
 #include "events/formats.h"
 #include "events/outlet.h"
 #include "events/probes.h"
+#include "events/summary.h"
 #include "events/tracer.h"
 #include "host/clock.h"
 #include "host/proc.h"
@@ -19,6 +20,7 @@ struct tracer {
 	struct queue queue;
 	struct outlet outlet;
 	void (*write)(struct buffer *buf, const struct event *event);
+	struct summary *summary;	/* if set, it takes the events instead */
 	struct int_list carriers;	/* pids that carry our output: see feedback.h */
 	u64 first_time;
 	u64 stop_time;
@@ -44,9 +46,23 @@ static void tracer_print(struct queue *queue, struct event *event)
 			tracer->first_time = event->time;
 		event->time -= tracer->first_time;
 	}
-	tracer->write(&tracer->outlet.buf, event);
+	if (likely(!tracer->summary))
+		tracer->write(&tracer->outlet.buf, event);
+	else if (event->kind == EVENT_SYSCALL)
+		summary_add(tracer->summary, &event->call);
 	if (tracer->outlet.buf.len >= OUTLET_BATCH)
 		tracer_write_out(tracer);
+}
+
+static void print_summary(struct tracer *tracer)
+{
+	summary_write(tracer->summary, &tracer->outlet.buf, tracer->write == event_write_json);
+	for (size_t i = 0; i < tracer->losses->nr_losses; i++) {
+		const struct loss *loss = &tracer->losses->losses[i];
+
+		tracer->write(&tracer->outlet.buf, &(struct event){
+			.kind = EVENT_LOSS, .cpu = -1, .loss = { loss->name, loss->count } });
+	}
 }
 
 static void on_sample(struct consumer *consumer, const struct sample *sample)
@@ -128,9 +144,13 @@ static int tracer_prepare(struct tracer *tracer)
 
 	if (err)
 		return err;
+	if (call_filter_is_on(&decoder->calls.filter) && !plan_has_syscalls(&decoder->plan)) {
+		diag_error("--summary, --failure and --min-latency apply to system calls, and none is selected; add -e syscalls");
+		return -EUSAGE;
+	}
 	tracer->consumer.data_maps = session->opts->faults;
 	decoder_teach_formats(decoder);
-	if (!session_follows_command(session))
+	if (!session_follows_command(session) && !tracer->summary)
 		feedback_avoid(tracer->outlet.output.fd, &session->opts->pids, &tracer->carriers);
 	/* A command starts with our descriptors, and may be gone before we can look at its own. */
 	fds->use_proc = decoder->plan.follows_descriptors && proc_is_ours();
@@ -152,6 +172,9 @@ static void tracer_started(struct tracer *tracer, int command)
 		descriptors_scan(fds, -1);
 	if (command)
 		descriptors_fork(fds, getpid(), command);
+	/* Filtered calls come in the order of their return, so the first may not be the oldest. */
+	if (call_filter_is_on(&tracer->decoder.calls.filter))
+		tracer->first_time = session->enabled_ns;
 	outlet_begin(&tracer->outlet);
 }
 
@@ -183,6 +206,8 @@ static int tracer_follow(struct tracer *tracer, struct run *run)
 	tracer->stop_time = clock_ns(CLOCK_MONOTONIC);
 	err = run_stop(run);
 	queue_drain(&tracer->queue);
+	if (tracer->summary)
+		print_summary(tracer);
 	return err;
 }
 
@@ -208,6 +233,13 @@ int tracer_run(struct run *run, const struct trace_opts *opts)
 	tracer->decoder.plan.max_stack = opts->max_stack;
 	tracer->decoder.plan.min_stack = opts->min_stack;
 	tracer->decoder.calls.queue = &tracer->queue;
+	tracer->decoder.calls.filter = (struct call_filter){
+		.failed	= opts->failure,
+		.timed	= opts->summary || opts->min_latency_ns,
+		.min_ns	= opts->min_latency_ns,
+	};
+	tracer->decoder.plan.counts_only = opts->summary;
+	tracer->summary = opts->summary ? summary_new() : NULL;
 	tracer->queue.print = tracer_print;
 	tracer->write = opts->json ? event_write_json : event_write_text;
 	tracer->losses = model_new(0);
@@ -223,6 +255,7 @@ int tracer_run(struct run *run, const struct trace_opts *opts)
 	queue_release(&tracer->queue);
 	tep_unload_plugins(plugins, session->tep);
 	plan_release(&tracer->decoder.plan);
+	summary_free(tracer->summary);
 	model_free(tracer->losses);
 	free(tracer->carriers.items);
 	free(tracer);

@@ -11,6 +11,9 @@ struct trace_opts {
 	bool json;
 	u32 max_stack;
 	u32 min_stack;
+	bool summary;
+	bool failure;
+	u64 min_latency_ns;
 };
 
 /* Add the sources, and print until the run is over. Returns 0, or says why not: -errno. */

@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <linux/fcntl.h>
 
+#include "base/opt.h"
 #include "events/calls.h"
+#include "events/summary.h"
 #include "tests/unit/unit.h"
 
 #define MS	1000000ULL
@@ -169,6 +171,70 @@ static void json_has_typed_members(void **state)
 			    "{\"version\":1,\"type\":\"syscall\",\"cpu\":0,\"time_ns\":3000000,\"comm\":\"t\",\"pid\":1,\"tid\":1,\"name\":\"openat\",\"state\":\"returned\",\"args\":{\"dfd\":3,\"filename\":\"c\",\"flags\":\"RDONLY\"},\"files\":{\"dfd\":\"/a\\\"b\"},\"duration_ns\":1000000,\"result\":-1,\"error\":\"ENOTDIR\"}\n");
 }
 
+static void filtered_calls_are_whole_and_in_order_of_return(void **state)
+{
+	calls.filter = (struct call_filter){ .timed = true, .min_ns = 3 * MS };
+	enter(1, __NR_chdir, 0x1000, 0, 0, 0);
+	enter(2, __NR_sync, 0, 0, 0, 0);
+	getpid_by(3);
+	calls_path(&calls, 1, 0x1000, span_of("slow"));
+	leave(2, __NR_sync, 0);
+	leave(1, __NR_chdir, 0);
+	leave(4, __NR_pause, -EINTR);
+	enter(3, __NR_exit, 0, 0, 0, 0);
+	calls_task_exit(&calls, 3, 3);
+	assert_string_equal(printed(),
+			    "     2.000 ( 3.000 ms): t/2 sync() = 0\n"
+			    "     1.000 ( 5.000 ms): t/1 chdir(filename: slow) = 0\n");
+}
+
+static void a_failure_is_shown_even_if_its_entry_was_lost(void **state)
+{
+	calls.filter.failed = true;
+	open_by(1, AT_FDCWD, "/a", 3);
+	enter(1, __NR_fsync, 3, 0, 0, 0);
+	leave(1, __NR_fsync, -EIO);
+	enter(1, __NR_fsync, 3, 0, 0, 0);
+	calls_forget(&calls);
+	leave(1, __NR_fsync, -EIO);
+	leave(2, __NR_fsync, 0);
+	assert_string_equal(printed(),
+			    "     3.000 ( 1.000 ms): t/1 fsync(fd: 3</a>) = -1 EIO (Input/output error)\n"
+			    "         ? (         ): t/1  ... [continued]: fsync()) = -1 EIO (Input/output error)\n");
+}
+
+static void a_summary_ranks_by_time_and_names_errors(void **state)
+{
+	const struct call_event done[] = {
+		{ syscall_get(__NR_read), .result = -EINTR, .duration = MS },
+		{ syscall_get(__NR_read), .result = -EAGAIN, .duration = 4 * MS },
+		{ syscall_get(__NR_read), .result = -EAGAIN, .duration = MS },
+		{ syscall_get(__NR_sync), .duration = 10 * MS },
+	};
+	struct summary *summary = summary_new();
+
+	for (size_t i = 0; i < ARRAY_SIZE(done); i++)
+		summary_add(summary, &done[i]);
+	summary_write(summary, &out, false);
+	summary_free(summary);
+	assert_string_equal(printed(),
+			    "syscall                      calls    errors     total ms    mean ms     max ms\n"
+			    "sync                             1         0       10.000     10.000     10.000\n"
+			    "read                             3         3        6.000      2.000      4.000 EAGAIN=2 EINTR=1\n"
+			    "total                            4         3       16.000      4.000     10.000\n");
+}
+
+static void a_latency_needs_a_unit(void **state)
+{
+	static const char *const bad[] = { "5", "ms", "0ms", "-1s", "1,5ms", "5m", "nans", "1e30s" };
+	u64 ns;
+
+	assert_true(!opt_duration("--min-latency", "1.5ms", &ns) && ns == 1500000);
+	assert_true(!opt_duration("--min-latency", " 2 S\r", &ns) && ns == 2000 * MS);
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		assert_int_equal(opt_duration("--min-latency", bad[i], &ns), -EINVAL);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, setup, teardown)
 
 int main(void)
@@ -180,6 +246,10 @@ int main(void)
 		TEST(no_call_is_paired_across_a_loss),
 		TEST(descriptors_follow_open_dup_fork_and_close),
 		TEST(json_has_typed_members),
+		TEST(filtered_calls_are_whole_and_in_order_of_return),
+		TEST(a_failure_is_shown_even_if_its_entry_was_lost),
+		TEST(a_summary_ranks_by_time_and_names_errors),
+		TEST(a_latency_needs_a_unit),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

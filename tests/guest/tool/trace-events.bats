@@ -200,6 +200,21 @@ load trace
 		.total_ns > .max_ns)' run.out
 }
 
+@test "socket addresses are decoded" {
+	grep -q ' security_socket_bind$' /proc/kallsyms || skip 'this kernel has no socket security hooks'
+	# The guest has no network, and its loopback device is down.
+	trace -e bind,connect perl -MSocket=:all -e '
+		socket U, AF_UNIX, SOCK_STREAM, 0; bind U, pack_sockaddr_un "here";
+		connect U, pack("S", AF_UNIX) . "\0a\0b";
+		socket I, AF_INET, SOCK_DGRAM, 0; connect I, pack_sockaddr_in 53, INADDR_LOOPBACK;
+		connect I, pack_sockaddr_in6 8080, IN6ADDR_LOOPBACK; connect I, pack "S", AF_INET'
+	has ' bind\(fd: [0-9]+<socket:.*>, umyaddr: here, addrlen: 110\) = 0$'
+	has ' uservaddr: @a@b, addrlen: 6\) = -1 ECONNREFUSED'
+	has ' uservaddr: 127\.0\.0\.1:53, addrlen: 16\)'
+	has ' uservaddr: \[::1\]:8080, addrlen: 28\)'
+	has ' uservaddr: \{family: INET\}, addrlen: 2\) = -1 EINVAL'
+}
+
 @test "the calls of a 32-bit program are not taken for native ones" {
 	compat_exit 2>/dev/null || skip 'this kernel runs no 32-bit programs'
 	trace compat_exit

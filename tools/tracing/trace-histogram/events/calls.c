@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "events/calls.h"
+#include "events/sockaddr.h"
 
 #define for_each_bit(i, bits) \
 	for (unsigned int i, left = (bits); left && (i = __builtin_ctz(left), 1); left &= left - 1)
@@ -89,7 +90,8 @@ void calls_enter(struct calls *calls, struct event *event, bool shown)
 			call->names[i] = name_get(descriptors_find(&calls->descriptors, event->pid,
 								   call->args[i]));
 		call->state = ends ? CALL_ENDED : CALL_ENTERED;
-		call->awaits_paths = thread->unread;
+		call->awaits_paths = thread->unread ||
+				     (syscall->sockaddrs && calls->gets_sockaddrs);
 		thread->held = call_filter_is_on(&calls->filter);
 		if (unlikely(thread->held))
 			queue_copy(calls->queue, event, &thread->waiting);
@@ -145,6 +147,20 @@ void calls_empty_path(struct calls *calls, int tid)
 		return;
 	thread->nr_empty++;
 	name_empty_paths(thread);
+}
+
+void calls_sockaddr(struct calls *calls, int tid, struct span bytes)
+{
+	struct thread *thread = idmap_find(&calls->threads, tid);
+
+	if (!thread_in_call(calls, thread) || !thread->waiting)
+		return;
+	for_each_bit(i, thread->syscall->sockaddrs) {
+		struct call_event *call = &thread->waiting->call;
+
+		call->names[i] = call->names[i] ?: sockaddr_name(bytes);
+		call->awaits_paths = false;
+	}
 }
 
 /* The opened path. For openat() with a relative path, put the directory's name in front. */

@@ -18,11 +18,12 @@ static inline bool call_filter_is_on(const struct call_filter *filter)
 	return filter->failed || filter->timed;
 }
 
-/* Set the first three, and zero the rest. */
+/* Set the first four, and zero the rest. */
 struct calls {
 	struct queue *queue;
 	struct call_filter filter;
 	bool gets_paths;	/* calls_path() will be called */
+	bool gets_sockaddrs;	/* and calls_sockaddr() */
 	struct descriptors descriptors;
 	struct idmap threads;
 	u64 losses;		/* a count; an entry and a return pair up only if it is the same */
@@ -42,6 +43,9 @@ void calls_return(struct calls *calls, struct event *event, bool shown);
 void calls_path(struct calls *calls, int tid, u64 address, struct span path);
 /* The kernel has refused one of the call's paths as empty. Its address is not known. */
 void calls_empty_path(struct calls *calls, int tid);
+
+/* The kernel has read the socket address of the call. */
+void calls_sockaddr(struct calls *calls, int tid, struct span bytes);
 
 void calls_task_exit(struct calls *calls, int pid, int tid);
 /* After lost records: drop the descriptors' names and the calls in progress. */

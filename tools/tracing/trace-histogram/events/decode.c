@@ -166,6 +166,14 @@ static void take_path(struct decoder *decoder, const struct sample *sample)
 			   text_at(sample, PATH_TEXT));
 }
 
+static void take_sockaddr(struct decoder *decoder, const struct sample *sample)
+{
+	struct span bytes = text_at(sample, SOCKADDR_BYTES);
+
+	bytes.end = bytes.ptr + min_t(u64, span_len(bytes), number_at(sample, SOCKADDR_SIZE));
+	calls_sockaddr(&decoder->calls, sample->tid, bytes);
+}
+
 /* Name it as /proc/PID/fd would. A file has only its base name until open() returns. */
 static void take_new_fd(struct decoder *decoder, const struct sample *sample)
 {
@@ -261,6 +269,9 @@ void decoder_take(struct decoder *decoder, const struct sample *sample)
 	case TAP_NEW_FD:
 		if (decoder->calls.descriptors.sees_all)
 			take_new_fd(decoder, sample);
+		return;
+	case TAP_SOCKADDR:
+		take_sockaddr(decoder, sample);
 		return;
 	case TAP_FAULT:
 		describe_fault(decoder, sample, &event);

@@ -9,7 +9,7 @@ static void put_arg(struct buffer *buf, const struct syscall_arg *arg, u64 value
 {
 	const struct arg_type *type = arg->type;
 
-	if (type->form == FORM_PATH && name) {
+	if (name && type->form != FORM_FD) {
 		json_put_string(buf, arg->name, name->text);
 	} else if (type->form == FORM_PATH) {
 		json_begin(buf, arg->name, "null");

@@ -20,6 +20,7 @@ enum tap_kind {
 	TAP_SYS_EXIT,
 	TAP_PATH,
 	TAP_NEW_FD,
+	TAP_SOCKADDR,
 };
 
 /* How to decode a source's samples. It is in source->priv. */
@@ -44,6 +45,7 @@ struct plan {
 	bool follows_descriptors;
 	struct event_source *paths;	/* the probes; NULL if not wanted or not possible */
 	struct event_source *new_fds;
+	struct event_source *sockaddrs;	/* the last of the probes for them */
 	bool wants_paths;
 	size_t nr_tapped;
 	struct arena arena;

@@ -90,6 +90,17 @@ struct event_source *path_probe_add(struct session *session)
 				       max(member_offset("filename", "name"), 0L)));
 }
 
+/* The security hooks get the kernel's copy, which is a whole struct sockaddr_storage. */
+struct event_source *sockaddr_probe_add(struct session *session, const char *call)
+{
+	const char *symbol = find_symbol(intern_printf("security_socket_%s", call));
+
+	if (!symbol)
+		return NULL;
+	return add_probe(session, "p",
+			 intern_printf("%s size=$arg3:u32 bytes=+0($arg2):u64[16]", symbol));
+}
+
 struct event_source *fd_probe_add(struct session *session)
 {
 	enum { INODE, SUPER, MAGIC, NUMBER, PATH, DENTRY, NAME, TEXT };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kprobes that report path names and new descriptors. */
+/* The kprobes that report path names, socket addresses and new descriptors. */
 #ifndef EVENTS_PROBES_H
 #define EVENTS_PROBES_H
 
@@ -8,10 +8,13 @@
 /* The fields of the probes, in order. */
 enum { PATH_RESULT, PATH_ADDRESS, PATH_TEXT };
 enum { NEW_FD_NUMBER, NEW_FD_MAGIC, NEW_FD_INODE, NEW_FD_NAME };
+enum { SOCKADDR_SIZE, SOCKADDR_BYTES };
 
 /* Each adds a source and returns it, or NULL if this kernel has no place for it. */
 struct event_source *path_probe_add(struct session *session);
 struct event_source *fd_probe_add(struct session *session);
+/* For @call, which is "bind" or "connect". */
+struct event_source *sockaddr_probe_add(struct session *session, const char *call);
 
 /*
  * Once the session has created @probe, make calls whose outcome is known. These

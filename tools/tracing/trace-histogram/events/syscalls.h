@@ -43,8 +43,9 @@ struct syscall {
 	bool returns_address;
 	bool nameless;
 	unsigned int nr_args;
-	/* A bit for each argument that is a path, and for each that is a descriptor. */
+	/* A bit for each argument that is a path, a socket address or a descriptor. */
 	u8 paths;
+	u8 sockaddrs;
 	u8 fds;
 	struct syscall_arg args[MAX_SYSCALL_ARGS];
 };

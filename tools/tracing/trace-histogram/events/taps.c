@@ -115,5 +115,10 @@ int plan_syscall_sources(struct plan *plan)
 	if (!err && plan->follows_descriptors)
 		plan->new_fds = fd_probe_add(plan->session);
 	plan_tap(plan, TAP_NEW_FD, no_stack);
+	for (long i = 0; i < MAX_SYSCALLS && !err && !plan->counts_only; i++) {
+		if (plan->syscalls[i] && syscall_get(i)->sockaddrs)
+			plan->sockaddrs = sockaddr_probe_add(plan->session, syscall_name(i));
+	}
+	plan_tap(plan, TAP_SOCKADDR, no_stack);
 	return err;
 }

@@ -35,7 +35,7 @@ static void write_arg(struct buffer *buf, const struct syscall_arg *arg, u64 val
 {
 	buffer_add(buf, arg->name, arg->name_len);
 	buffer_str(buf, ": ");
-	if (name && arg->type->form == FORM_PATH) {
+	if (name && arg->type->form != FORM_FD) {
 		buffer_escaped(buf, *name->text ? name->text : "\"\"");
 		return;
 	}

@@ -220,6 +220,7 @@ static const struct constant shutdowns[] = {
 static const struct arg_type types[] = {
 	{ "ptr",	FORM_POINTER,	true },
 	{ "path",	FORM_PATH,	true },
+	{ "sockaddr",	FORM_SOCKADDR,	true },
 	{ "fd",		FORM_FD },
 	{ "dir",	FORM_FD,	false, directories },
 	{ "int",	FORM_SIGNED },

@@ -21,6 +21,7 @@ enum value_form {
 	FORM_POINTER,
 	FORM_FD,
 	FORM_PATH,
+	FORM_SOCKADDR,
 };
 
 struct arg_type {

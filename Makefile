@@ -40,7 +40,7 @@ check:
 	@scripts/deps tool lint tool-tests browser kernelshark series source-6.12 source-6.1 \
 		kernel sparse vm guest-tests
 	$(MAKE) check-tool
-	bats tests/apply.bats
+	bats tests/*.bats
 	scripts/kernel 6.12 >/dev/null
 	scripts/lint --sparse
 	scripts/guest-tests

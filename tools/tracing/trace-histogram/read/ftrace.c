@@ -34,6 +34,7 @@ struct ftrace {
 	struct ftrace_events events;
 	struct cache contexts;	/* struct context, keyed by a line up to its time */
 	struct cache frames;	/* const struct frame *, by line */
+	struct cache raw_frames;	/* the same, by a line as it is in the input */
 	struct blocks blocks;	/* struct stack, keyed by all its lines */
 	const char *cut_marker;
 	struct context ctx;	/* of the last entry */
@@ -114,22 +115,47 @@ static bool looks_like_entry(const struct ftrace *f, const char *line, const cha
 	       line[f->colon_column] == ':';
 }
 
-static struct stack *ftrace_learn_block(struct ftrace *f, struct span block)
+/* Push the frame of @raw, a line with its newline. Returns false if it is no frame's line. */
+static bool ftrace_push_raw(struct ftrace *f, struct span raw)
 {
-	struct source *src = f->src;
-	struct span rest = block, line;
-	struct stack *stack = NULL;
-	bool good = true;
+	const struct frame **known = cache_find(&f->raw_frames, raw);
+	struct span rest = raw, line;
+	u32 depth = f->src->depth;
 
-	while (good && window_line(&rest, &line)) {
-		good = ftrace_eat_arrow(&line) && src->depth < MAX_STACK_DEPTH - 1;
-		if (good)
-			ftrace_push(f, line);
+	if (likely(known)) {
+		source_push(f->src, *known);
+		return true;
 	}
-	if (good) {
+	if (!window_line(&rest, &line) || !ftrace_eat_arrow(&line))
+		return false;
+	ftrace_push(f, line);
+	if (!f->cut) {
+		known = cache_add(&f->raw_frames, raw, sizeof(*known));
+		*known = f->src->depth > depth ? f->src->frames[depth] : NULL;
+	}
+	return true;
+}
+
+/* The stack of a block that is not in the cache, in @room or in the cache; or NULL. */
+static struct stack *ftrace_learn_block(struct ftrace *f, const struct block *block,
+					struct stack *room)
+{
+	struct span rest = block->text;
+	struct source *src = f->src;
+	struct stack *stack = room;
+
+	while (stack && !span_empty(rest)) {
+		struct span raw = span_between(rest.ptr, span_chr(rest, '\n') + 1);
+
+		if (src->depth == MAX_STACK_DEPTH - 1 || !ftrace_push_raw(f, raw))
+			stack = NULL;
+		rest.ptr = raw.end;
+	}
+	*room = (struct stack){ src->frames, src->depth, f->cut };
+	if (stack && blocks_met_before(&f->blocks, block)) {
 		size_t size = src->depth * sizeof(*src->frames);
 
-		stack = cache_add(&f->blocks.cache, block, sizeof(*stack) + size);
+		stack = cache_add(&f->blocks.cache, block->text, sizeof(*stack) + size);
 		*stack = (struct stack){ memcpy(stack + 1, src->frames, size), src->depth, f->cut };
 	}
 	src->depth = 0;
@@ -141,14 +167,14 @@ static struct stack *ftrace_learn_block(struct ftrace *f, struct span block)
 static bool ftrace_take_block(struct ftrace *f)
 {
 	struct span *window = &f->src->in.window;
-	struct stack *stack;
+	struct stack room, *stack;
 	struct block block;
 
 	if (!blocks_next(&f->blocks, &f->src->in, &block) ||
 	    !looks_like_entry(f, block.text.end, window->end))
 		return false;
 	stack = cache_find_hashed(&f->blocks.cache, block.text, block.hash) ?:
-		ftrace_learn_block(f, block.text);
+		ftrace_learn_block(f, &block, &room);
 	if (!stack)
 		return false;
 	pairing_kernel_stack(f->pairing, &f->ctx, stack);
@@ -380,6 +406,7 @@ static void ftrace_read(struct source *src)
 	cache_release(&f.events.known);
 	cache_release(&f.contexts);
 	cache_release(&f.frames);
+	cache_release(&f.raw_frames);
 	cache_release(&f.blocks.cache);
 }
 

@@ -19,11 +19,21 @@ struct block {
 struct blocks {
 	struct cache cache;
 	struct block ahead[2];
+	u16 met[1 << 15];	/* a part of the hash of recent blocks */
 	size_t column;		/* where "=>" is in a line */
 	u64 bytes;		/* input.bytes when @ahead was found; a read makes it stale */
 };
 
 /* The block at the start of the window. Returns false unless one starts and ends there. */
 bool blocks_next(struct blocks *blocks, const struct input *in, struct block *block);
+
+/* Has @block probably come before? One that comes only once is not worth caching. */
+static inline bool blocks_met_before(struct blocks *blocks, const struct block *block)
+{
+	u16 *met = &blocks->met[block->hash % ARRAY_SIZE(blocks->met)], last = *met;
+
+	*met = block->hash >> 48;
+	return last == *met;
+}
 
 #endif /* READ_FTRACE_BLOCK_H */

@@ -21,7 +21,7 @@ struct bcc_stack {
 };
 
 struct bcc {
-	struct source *src;
+	struct loader *ldr;
 	struct bcc_stack stack;
 	bool timed;		/* the numbers are microseconds */
 };
@@ -112,10 +112,10 @@ static void bcc_reset(struct bcc *b)
 {
 	/* Lines that led to no count were prose, unless they looked like a stack. */
 	if (b->stack.indented && b->stack.lines > 1)
-		source_abandon(b->src);
+		loader_abandon(b->ldr);
 	else
-		b->src->unparsed += b->stack.lines;
-	b->src->depth = 0;
+		b->ldr->unparsed += b->stack.lines;
+	b->ldr->depth = 0;
 	b->stack = (struct bcc_stack){ TASK_UNKNOWN };
 }
 
@@ -123,32 +123,32 @@ static void bcc_frame(struct bcc *b, struct span line)
 {
 	struct frame frame;
 
-	if (b->stack.lines && !b->stack.indented && b->src->in.indented)
+	if (b->stack.lines && !b->stack.indented && b->ldr->in.indented)
 		bcc_reset(b);
-	b->stack.indented = b->src->in.indented;
+	b->stack.indented = b->ldr->in.indented;
 	b->stack.lines++;
 
 	bcc_parse_frame(line, &frame);
 	frame.flags |= b->stack.space;
 	if (!frame_is_noise(&frame))
-		source_push(b->src, frame_get(&frame));
+		loader_push(b->ldr, frame_get(&frame));
 }
 
 /* From here on, rank by the sum of the times. */
 static void bcc_use_times(struct bcc *b)
 {
-	const char *weight = b->src->load->weight;
-	struct model *model = b->src->model;
+	const char *weight = b->ldr->load->weight;
+	struct model *model = b->ldr->model;
 
 	if (b->timed)
 		return;
 	b->timed = true;
-	b->src->weighed = weight && !strcmp(weight, TIME_FIELD);
+	b->ldr->weighed = weight && !strcmp(weight, TIME_FIELD);
 	model->measure = measure_of_field(TIME_FIELD);
 	model->saved.sort = MEASURE_SUM;
 	model->saved.measure = model->measure.name;
 	diag_note("%s: this has microseconds and no counts, so the weights are those times, and each stack listed is one hit",
-		  b->src->in.name);
+		  b->ldr->in.name);
 }
 
 static void bcc_count(struct bcc *b, u64 number)
@@ -157,7 +157,7 @@ static void bcc_count(struct bcc *b, u64 number)
 
 	if (b->timed)
 		hit.measures = (struct measures){ .hits = 1, .sum = number };
-	source_add(b->src, &hit);
+	loader_add(b->ldr, &hit);
 	b->stack = (struct bcc_stack){ TASK_UNKNOWN };
 }
 
@@ -182,13 +182,13 @@ static bool is_dash_or_blank(char c)
 /* "--" or "-" parts kernel from user frames, and "--   --" the waker from the target. */
 static void bcc_delimiter(struct bcc *b, struct span line)
 {
-	struct source *src = b->src;
+	struct loader *ldr = b->ldr;
 
 	if (span_len(line) > strlen("--")) {
 		b->stack.of_waker = false;
 	} else if (b->stack.of_waker) {
-		for (u32 i = 0; i < src->depth; i++)
-			src->frames[i] = frame_with(src->frames[i], FRAME_USER);
+		for (u32 i = 0; i < ldr->depth; i++)
+			ldr->frames[i] = frame_with(ldr->frames[i], FRAME_USER);
 	} else {
 		b->stack.space = FRAME_USER;
 	}
@@ -208,7 +208,7 @@ static void bcc_line(struct bcc *b, struct span line)
 	} else if (parse_task(line, &comm, &pid)) {
 		bcc_task(b, line, comm, pid);
 	} else if (span_eat(&rest, "WARNING: ") && span_eat_dec(&rest, &number)) {
-		model_add_loss(b->src->model, LOSS_MISSED, NULL, number);
+		model_add_loss(b->ldr->model, LOSS_MISSED, NULL, number);
 	} else if (is_banner(line)) {
 		bcc_reset(b);
 		if (span_find(line, " time (us)"))
@@ -224,12 +224,12 @@ static void bcc_line(struct bcc *b, struct span line)
 	}
 }
 
-static void bcc_read(struct source *src)
+static void bcc_read(struct loader *ldr)
 {
-	struct bcc b = { src, { TASK_UNKNOWN } };
+	struct bcc b = { ldr, { TASK_UNKNOWN } };
 	struct span line;
 
-	while (input_line(&src->in, &line))
+	while (input_line(&ldr->in, &line))
 		bcc_line(&b, line);
 	bcc_reset(&b);
 }

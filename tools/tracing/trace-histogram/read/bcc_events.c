@@ -17,7 +17,7 @@ struct column {
 };
 
 struct bcc_events {
-	struct source *src;
+	struct loader *ldr;
 	struct column pid;
 	struct column comm;
 	struct column cpu;
@@ -119,11 +119,11 @@ static u64 bcc_events_probe(struct span window)
 static void bcc_events_close(struct bcc_events *e)
 {
 	if (e->has_stack && !e->has_head && e->has_titles)
-		source_abandon(e->src);
+		loader_abandon(e->ldr);
 	else if (e->has_stack)
-		source_add(e->src, &e->hit);
+		loader_add(e->ldr, &e->hit);
 	else
-		e->src->unparsed += e->has_head;
+		e->ldr->unparsed += e->has_head;
 	e->hit = (struct hit){ .task = TASK_UNKNOWN, .measures.hits = 1 };
 	e->has_head = false;
 	e->has_stack = false;
@@ -132,7 +132,7 @@ static void bcc_events_close(struct bcc_events *e)
 static void bcc_events_head(struct bcc_events *e, struct span line)
 {
 	struct span comm = column_text(e->comm, line), rest = line;
-	const char *weight = e->src->load->weight;
+	const char *weight = e->ldr->load->weight;
 	struct measures measures;
 
 	bcc_events_close(e);
@@ -141,13 +141,13 @@ static void bcc_events_head(struct bcc_events *e, struct span line)
 		e->hit.measures.hits = measures.hits;
 		if (weight && !strcmp(weight, "bytes")) {
 			e->hit.measures.sum = measures.sum;
-			e->src->weighed = true;
+			e->ldr->weighed = true;
 		}
 	} else if (span_eat_dec(&rest, &measures.hits) &&
 		   (span_starts(rest, " hits") || span_is(rest, ":"))) {
 		e->hit.measures.hits = measures.hits;
 	} else {
-		e->hit.measures.sum = source_weight(e->src, line);
+		e->hit.measures.sum = loader_weight(e->ldr, line);
 		e->hit.task.pid = column_id(e->pid, line);
 		e->hit.task.cpu = column_id(e->cpu, line);
 		e->hit.task.comm = span_empty(comm) ? NULL : intern_span(bcc_unquote(comm));
@@ -161,7 +161,7 @@ static void bcc_events_frame(struct bcc_events *e, struct span line)
 	e->has_stack = true;
 	bcc_parse_frame(line, &frame);
 	if (!frame_is_noise(&frame))
-		source_push(e->src, frame_get(&frame));
+		loader_push(e->ldr, frame_get(&frame));
 }
 
 static bool is_decoration(struct span line)
@@ -192,11 +192,11 @@ static void bcc_events_line(struct bcc_events *e, struct span line)
 	} else if (span_eat(&rest, "-->COUNT ")) {
 		span_eat_dec(&rest, &e->hit.measures.hits);
 	} else if (span_eat(&rest, "Possibly lost ") && span_eat_dec(&rest, &number)) {
-		model_add_loss(e->src->model, LOSS_LOST, NULL, number);
+		model_add_loss(e->ldr->model, LOSS_LOST, NULL, number);
 	} else if (span_ends(line, " stacks with outstanding allocations:")) {
 		/* Each of memleak's lists repeats what is left of the one before. */
 		bcc_events_close(e);
-		model_clear(e->src->model);
+		model_clear(e->ldr->model);
 	} else if (is_titles(line)) {
 		bcc_events_close(e);
 		e->pid = find_column(line, "PID");
@@ -210,13 +210,13 @@ static void bcc_events_line(struct bcc_events *e, struct span line)
 	}
 }
 
-static void bcc_events_read(struct source *src)
+static void bcc_events_read(struct loader *ldr)
 {
-	struct bcc_events e = { src };
+	struct bcc_events e = { ldr };
 	struct span line;
 
 	bcc_events_close(&e);
-	while (input_line(&src->in, &line))
+	while (input_line(&ldr->in, &line))
 		bcc_events_line(&e, line);
 	bcc_events_close(&e);
 }

@@ -15,7 +15,7 @@ struct map {
 };
 
 struct bpftrace {
-	struct source *src;
+	struct loader *ldr;
 	struct map maps[MAX_MAPS];
 	int nr_maps;
 	const char *map;	/* of the entry that is open */
@@ -91,7 +91,7 @@ static void bpftrace_frame(struct bpftrace *b, struct span line)
 
 	bpftrace_parse_frame(line, &frame);
 	if (!frame_is_noise(&frame))
-		source_push(b->src, frame_get(&frame));
+		loader_push(b->ldr, frame_get(&frame));
 }
 
 static void reverse(const struct frame **frames, u32 nr)
@@ -107,8 +107,8 @@ static void reverse(const struct frame **frames, u32 nr)
 /* Put the kernel stack before the user stack. The keys may name them in either order. */
 static void bpftrace_join_stacks(struct bpftrace *b)
 {
-	const struct frame **frames = b->src->frames;
-	u32 depth = b->src->depth, user = b->second_stack;
+	const struct frame **frames = b->ldr->frames;
+	u32 depth = b->ldr->depth, user = b->second_stack;
 	const char *root;
 
 	if (!user || user >= depth)
@@ -126,28 +126,28 @@ static void bpftrace_join_stacks(struct bpftrace *b)
 
 static void bpftrace_count(struct bpftrace *b, const char *name, const struct measures *measures)
 {
-	struct hit hit = { .frames = b->src->frames, .task = b->task, .measures = *measures };
+	struct hit hit = { .frames = b->ldr->frames, .task = b->task, .measures = *measures };
 	int i = 0;
 
 	while (i < b->nr_maps && b->maps[i].name != name)
 		i++;
 	if (i == MAX_MAPS) {
-		source_abandon(b->src);
+		loader_abandon(b->ldr);
 		return;
 	}
 	if (i == b->nr_maps)
-		b->maps[b->nr_maps++] = (struct map){ name, model_new(b->src->model->by) };
+		b->maps[b->nr_maps++] = (struct map){ name, model_new(b->ldr->model->by) };
 	bpftrace_join_stacks(b);
-	hit.depth = b->src->depth;
+	hit.depth = b->ldr->depth;
 	if (hit.depth < MAX_STACK_DEPTH)
 		model_add(b->maps[i].model, &hit);
-	b->src->depth = 0;
-	b->src->found = true;
+	b->ldr->depth = 0;
+	b->ldr->found = true;
 }
 
 static void bpftrace_reset(struct bpftrace *b)
 {
-	source_abandon(b->src);
+	loader_abandon(b->ldr);
 	b->map = NULL;
 	b->task = TASK_UNKNOWN;
 	b->second_stack = 0;
@@ -171,22 +171,22 @@ static bool read_buckets(struct input *in, u64 *count)
 }
 
 /* A number, or what stats() gives: "count 3, average 8, total 24" or "{ .count = 3, ... }". */
-static bool parse_value(struct source *src, struct span value, struct measures *measures)
+static bool parse_value(struct loader *ldr, struct span value, struct measures *measures)
 {
 	if (span_eat_dec(&value, &measures->hits))
 		return true;
-	measures->sum = source_weight(src, value);
+	measures->sum = loader_weight(ldr, value);
 	return span_field_number(value, "count", &measures->hits);
 }
 
 /* Rows of buckets, and some versions' stats(), start on the next line. */
-static bool read_value(struct source *src, struct span value, struct measures *measures)
+static bool read_value(struct loader *ldr, struct span value, struct measures *measures)
 {
 	if (!span_empty(value))
-		return parse_value(src, value, measures);
-	if (input_peek(&src->in, &value) && span_starts(value, "{ ."))
-		return input_line(&src->in, &value) && parse_value(src, value, measures);
-	return read_buckets(&src->in, &measures->hits);
+		return parse_value(ldr, value, measures);
+	if (input_peek(&ldr->in, &value) && span_starts(value, "{ ."))
+		return input_line(&ldr->in, &value) && parse_value(ldr, value, measures);
+	return read_buckets(&ldr->in, &measures->hits);
 }
 
 /* @line is the keys after the stack, "]:", and the value. */
@@ -196,7 +196,7 @@ static void bpftrace_close(struct bpftrace *b, struct span line, const char *bra
 	struct measures measures = {};
 
 	bpftrace_keys(b, span_between(line.ptr, bracket));
-	if (b->map && read_value(b->src, value, &measures))
+	if (b->map && read_value(b->ldr, value, &measures))
 		bpftrace_count(b, b->map, &measures);
 	bpftrace_reset(b);
 }
@@ -223,13 +223,13 @@ static bool looks_like_user_stack(const struct frame **frames, u32 depth)
 /* Count the first @depth frames in hand as one printed stack, and keep the others. */
 static void bpftrace_count_printed(struct bpftrace *b, u32 depth)
 {
-	struct source *src = b->src;
-	u32 left = src->depth - depth;
+	struct loader *ldr = b->ldr;
+	u32 left = ldr->depth - depth;
 
-	src->depth = depth;
+	ldr->depth = depth;
 	bpftrace_count(b, intern("printed"), &(struct measures){ .hits = 1 });
-	memmove(src->frames, src->frames + depth, left * sizeof(*src->frames));
-	src->depth = left;
+	memmove(ldr->frames, ldr->frames + depth, left * sizeof(*ldr->frames));
+	ldr->depth = left;
 	b->second_stack = 0;
 }
 
@@ -239,20 +239,20 @@ static void bpftrace_count_printed(struct bpftrace *b, u32 depth)
  */
 static void bpftrace_close_printed(struct bpftrace *b, bool more_may_follow)
 {
-	struct source *src = b->src;
+	struct loader *ldr = b->ldr;
 	u32 kernel = b->second_stack;
 
-	if (b->map || !src->depth)
+	if (b->map || !ldr->depth)
 		return;
-	if (kernel && kernel < src->depth &&
-	    !looks_like_user_stack(src->frames + kernel, src->depth - kernel)) {
+	if (kernel && kernel < ldr->depth &&
+	    !looks_like_user_stack(ldr->frames + kernel, ldr->depth - kernel)) {
 		b->second_stack = 0;
 		bpftrace_count_printed(b, kernel);
 	}
-	if (more_may_follow && name_is_kernel_root(src->frames[src->depth - 1]->label))
-		b->second_stack = src->depth;
+	if (more_may_follow && name_is_kernel_root(ldr->frames[ldr->depth - 1]->label))
+		b->second_stack = ldr->depth;
 	else
-		bpftrace_count_printed(b, src->depth);
+		bpftrace_count_printed(b, ldr->depth);
 }
 
 static void bpftrace_open(struct bpftrace *b, struct span name, struct span keys)
@@ -265,7 +265,7 @@ static void bpftrace_open(struct bpftrace *b, struct span name, struct span keys
 	/* An entry on one line has no stack, unless an empty key stands for an empty one. */
 	if (bracket && !span_empty(all) && *all.ptr != ',' && span_last(all) != ',' &&
 	    !span_find(all, ", ,")) {
-		source_skip(b->src, name);
+		loader_skip(b->ldr, name);
 		return;
 	}
 	b->map = intern_span(name);
@@ -278,12 +278,12 @@ static void bpftrace_open(struct bpftrace *b, struct span name, struct span keys
 /* A script prints numbers of its own, such as a pid, between its stacks. */
 static bool bpftrace_is_printed_frame(const struct bpftrace *b, struct span line)
 {
-	struct span window = b->src->in.window, next;
+	struct span window = b->ldr->in.window, next;
 	enum bpftrace_shape shape = bpftrace_shape(line);
 
-	if (shape != SHAPE_ADDRESS || (b->src->depth && !b->after_empty))
+	if (shape != SHAPE_ADDRESS || (b->ldr->depth && !b->after_empty))
 		return shape;
-	if (span_starts(line, "0x") ? b->src->in.indented : !span_all(line, is_digit))
+	if (span_starts(line, "0x") ? b->ldr->in.indented : !span_all(line, is_digit))
 		return true;
 	/* The address of a first frame may have no letter. It is longer than most pids. */
 	return span_len(line) >= 6 && window_line(&window, &next) &&
@@ -303,40 +303,40 @@ static void bpftrace_line(struct bpftrace *b, struct span line)
 		bpftrace_close(b, line, bracket);
 	} else if (is_keys) {
 		bpftrace_keys(b, line);
-		b->second_stack = b->second_stack ?: b->src->depth;
+		b->second_stack = b->second_stack ?: b->ldr->depth;
 	} else if (span_eat(&rest, "Lost ") && span_eat_dec(&rest, &lost)) {
-		model_add_loss(b->src->model, LOSS_LOST, NULL, lost);
+		model_add_loss(b->ldr->model, LOSS_LOST, NULL, lost);
 	} else if (b->map ? !span_empty(line) : bpftrace_is_printed_frame(b, line)) {
 		bpftrace_frame(b, line);
 	} else {
 		bpftrace_close_printed(b, span_empty(line));
 		if (!is_banner(line))
-			source_skip(b->src, line);
+			loader_skip(b->ldr, line);
 	}
 	b->after_empty = span_empty(line);
 }
 
 /* Add the maps to @model. If there are several, each is a subject, under its name. */
-static void bpftrace_settle(struct source *src, struct model *model)
+static void bpftrace_settle(struct loader *ldr, struct model *model)
 {
-	struct bpftrace *b = src->state;
+	struct bpftrace *b = ldr->state;
 
 	for (int i = 0; i < b->nr_maps; i++)
 		model_merge_as(model, b->maps[i].model, b->nr_maps > 1 ? b->maps[i].name : NULL);
 }
 
-static void bpftrace_read(struct source *src)
+static void bpftrace_read(struct loader *ldr)
 {
-	struct bpftrace b = { src, .task = TASK_UNKNOWN };
+	struct bpftrace b = { ldr, .task = TASK_UNKNOWN };
 	struct span line;
 
-	src->state = &b;
-	src->pending = bpftrace_settle;
-	while (input_line(&src->in, &line))
+	ldr->state = &b;
+	ldr->pending = bpftrace_settle;
+	while (input_line(&ldr->in, &line))
 		bpftrace_line(&b, line);
 	bpftrace_close_printed(&b, false);
-	source_abandon(src);
-	bpftrace_settle(src, src->model);
+	loader_abandon(ldr);
+	bpftrace_settle(ldr, ldr->model);
 	for (int i = 0; i < b.nr_maps; i++)
 		model_free(b.maps[i].model);
 }

@@ -16,7 +16,7 @@ static u64 events_probe(struct span window)
 #include "read/json_value.h"
 
 struct events {
-	struct source *src;
+	struct loader *ldr;
 	u64 stackless;
 	/* The text so far of an object that spans several lines. */
 	char *text;
@@ -25,14 +25,14 @@ struct events {
 	size_t nesting;
 };
 
-static u64 events_weight(struct source *src, const json_t *event)
+static u64 events_weight(struct loader *ldr, const json_t *event)
 {
 	u64 weight;
 
-	if (!src->load->weight ||
-	    !member_number(json_object_get(event, "args"), src->load->weight, &weight))
+	if (!ldr->load->weight ||
+	    !member_number(json_object_get(event, "args"), ldr->load->weight, &weight))
 		return 0;
-	src->weighed = true;
+	ldr->weighed = true;
 	return weight;
 }
 
@@ -40,12 +40,12 @@ static void events_count(struct events *e, const json_t *event, const char *type
 {
 	const json_t *frames = json_object_get(event, "frames");
 	const struct frame *function = NULL;
-	struct source *src = e->src;
+	struct loader *ldr = e->ldr;
 	struct hit hit = {
 		.cut = member_flag(event, "cut"),
 		.task = { member_string(event, "comm"), member_id(event, "pid"),
 			  member_id(event, "cpu") },
-		.measures = { 1, events_weight(src, event) },
+		.measures = { 1, events_weight(ldr, event) },
 	};
 
 	if (!strcmp(type, "syscall"))
@@ -57,17 +57,17 @@ static void events_count(struct events *e, const json_t *event, const char *type
 	else
 		hit.event = name;
 
-	for (size_t i = 0; i < json_array_size(frames) && !src->in.error; i++)
-		source_push(src, json_to_frame(json_array_get(frames, i)));
-	if (src->depth) {
-		source_add(src, &hit);
+	for (size_t i = 0; i < json_array_size(frames) && !ldr->in.error; i++)
+		loader_push(ldr, json_to_frame(json_array_get(frames, i)));
+	if (ldr->depth) {
+		loader_add(ldr, &hit);
 		return;
 	}
 	e->stackless++;
 	hit.frames = &function;
 	hit.depth = !!function;
-	if (!src->found)
-		model_add(source_stackless(src, NULL), &hit);
+	if (!ldr->found)
+		model_add(loader_stackless(ldr, NULL), &hit);
 }
 
 /* False if @event is none of ours. */
@@ -79,10 +79,10 @@ static bool events_add(struct events *e, const json_t *event)
 	if (!type || !name || !*name)
 		return false;
 	if (json_number_value(json_object_get(event, "version")) != 1)
-		input_fail(&e->src->in, -ENOTSUP,
+		input_fail(&e->ldr->in, -ENOTSUP,
 			   "these events are not of version 1; a newer trace-histogram may read them");
 	else if (!strcmp(type, "loss") && member_number(event, "count", &count))
-		model_add_loss(e->src->model, span_all(span_of(name), is_word) ? name : LOSS_LOST,
+		model_add_loss(e->ldr->model, span_all(span_of(name), is_word) ? name : LOSS_LOST,
 			       NULL, count);
 	else if (member_string(event, "state") != intern("continued"))
 		events_count(e, event, type, name);
@@ -91,7 +91,7 @@ static bool events_add(struct events *e, const json_t *event)
 
 static void events_drop_text(struct events *e)
 {
-	model_add_loss(e->src->model, LOSS_INCOMPLETE, NULL, !!e->len);
+	model_add_loss(e->ldr->model, LOSS_INCOMPLETE, NULL, !!e->len);
 	e->len = 0;
 	e->nesting = 0;
 }
@@ -102,7 +102,7 @@ static void events_parse(struct events *e)
 	json_t *event = json_parse(span_between(e->text, e->text + e->len), JSON_ALLOW_NUL, &error);
 
 	if (!events_add(e, event))
-		source_skip(e->src, span_between(e->text, e->text + e->len));
+		loader_skip(e->ldr, span_between(e->text, e->text + e->len));
 	json_decref(event);
 	e->len = 0;
 }
@@ -137,7 +137,7 @@ static void events_line(struct events *e, struct span line)
 {
 	if (span_starts(line, "{\"version\"") || e->len > MAX_LINE_LENGTH)
 		events_drop_text(e);
-	while (!e->src->in.error) {
+	while (!e->ldr->in.error) {
 		if (!e->nesting)
 			span_take(&line, is_between_events);
 		if (span_empty(line) || (!e->nesting && *line.ptr != '{'))
@@ -146,25 +146,25 @@ static void events_line(struct events *e, struct span line)
 		if (!e->nesting)
 			events_parse(e);
 	}
-	source_skip(e->src, line);
+	loader_skip(e->ldr, line);
 }
 
-static void events_read(struct source *src)
+static void events_read(struct loader *ldr)
 {
-	struct events e = { src };
+	struct events e = { ldr };
 	struct span line;
 
-	while (input_line(&src->in, &line))
+	while (input_line(&ldr->in, &line))
 		events_line(&e, line);
 	events_drop_text(&e);
-	if (src->found)
-		model_add_loss(src->model, LOSS_STACKLESS, NULL, e.stackless);
+	if (ldr->found)
+		model_add_loss(ldr->model, LOSS_STACKLESS, NULL, e.stackless);
 	free(e.text);
 }
 #else
-static void events_read(struct source *src)
+static void events_read(struct loader *ldr)
 {
-	input_fail(&src->in, -ENOTSUP, "this build lacks jansson, which reads JSON");
+	input_fail(&ldr->in, -ENOTSUP, "this build lacks jansson, which reads JSON");
 }
 #endif
 

@@ -127,13 +127,13 @@ static const struct known_frame *folded_frame(struct cache *cache, struct span t
 }
 
 /* @space is that of the innermost frame, unless the line says otherwise. */
-static struct path *folded_stack(struct source *src, struct cache *cache, struct span stack,
+static struct path *folded_stack(struct loader *ldr, struct cache *cache, struct span stack,
 				 u64 count, u32 space)
 {
 	struct hit hit = { .task = TASK_UNKNOWN, .measures.hits = count };
 	bool was_kernel = false;
 
-	while (!span_empty(stack) && !src->in.error) {
+	while (!span_empty(stack) && !ldr->in.error) {
 		struct span text = chop_frame(&stack);
 		const struct known_frame *known;
 
@@ -147,36 +147,36 @@ static struct path *folded_stack(struct source *src, struct cache *cache, struct
 			space = known->in_kernel ? 0 : FRAME_USER;
 		was_kernel = known->in_kernel;
 		if (known->frame)
-			source_push(src, frame_with(known->frame, space));
+			loader_push(ldr, frame_with(known->frame, space));
 	}
-	return source_add(src, &hit);
+	return loader_add(ldr, &hit);
 }
 
-static void folded_read(struct source *src)
+static void folded_read(struct loader *ldr)
 {
 	/* Where kernel frames are marked, a line with no mark is all in user space. */
-	u32 space = span_find(src->in.window, "_[k]") ? FRAME_USER : 0;
+	u32 space = span_find(ldr->in.window, "_[k]") ? FRAME_USER : 0;
 	struct dict fractions = {};
-	bool two_counts = has_two_counts(src->in.window);
+	bool two_counts = has_two_counts(ldr->in.window);
 	struct cache cache = {};
 	struct span line, stack;
 	struct count count, before;
 
 	if (two_counts)
 		diag_note("%s: each line has two counts, before and after; the second is used",
-			  src->in.name);
-	while (input_line(&src->in, &line)) {
+			  ldr->in.name);
+	while (input_line(&ldr->in, &line)) {
 		stack = line;
 		if (!chop_count(&stack, &count)) {
-			source_skip(src, line);
+			loader_skip(ldr, line);
 			continue;
 		}
 		if (two_counts)
 			chop_count(&stack, &before);
-		fractions_add(&fractions, folded_stack(src, &cache, stack, count.whole, space),
+		fractions_add(&fractions, folded_stack(ldr, &cache, stack, count.whole, space),
 			      count.billionths);
 	}
-	fractions_settle(&fractions, src->model);
+	fractions_settle(&fractions, ldr->model);
 	cache_release(&cache);
 }
 

@@ -28,7 +28,7 @@ enum last_line {
 };
 
 struct ftrace {
-	struct source *src;
+	struct loader *ldr;
 	struct pairing *pairing;
 	struct ids ids;
 	struct ftrace_events events;
@@ -90,20 +90,20 @@ static void ftrace_push(struct ftrace *f, struct span text)
 	if (*known && (*known)->name == f->cut_marker)
 		f->cut = true;
 	else
-		source_push(f->src, *known);
+		loader_push(f->ldr, *known);
 }
 
 static void ftrace_close(struct ftrace *f)
 {
-	struct stack stack = { f->src->frames, f->src->depth, f->cut };
+	struct stack stack = { f->ldr->frames, f->ldr->depth, f->cut };
 
 	if (f->open == OPEN_HEADLESS || stack.depth == MAX_STACK_DEPTH)
-		source_abandon(f->src);
+		loader_abandon(f->ldr);
 	else if (f->open == OPEN_KERNEL)
 		pairing_kernel_stack(f->pairing, &f->ctx, &stack);
 	else if (f->open == OPEN_USER)
 		pairing_user_stack(f->pairing, &f->ctx, &stack);
-	f->src->depth = 0;
+	f->ldr->depth = 0;
 	f->open = OPEN_NONE;
 	f->cut = false;
 }
@@ -120,10 +120,10 @@ static bool ftrace_push_raw(struct ftrace *f, struct span raw)
 {
 	const struct frame **known = cache_find(&f->raw_frames, raw);
 	struct span rest = raw, line;
-	u32 depth = f->src->depth;
+	u32 depth = f->ldr->depth;
 
 	if (likely(known)) {
-		source_push(f->src, *known);
+		loader_push(f->ldr, *known);
 		return true;
 	}
 	if (!window_line(&rest, &line) || !ftrace_eat_arrow(&line))
@@ -131,7 +131,7 @@ static bool ftrace_push_raw(struct ftrace *f, struct span raw)
 	ftrace_push(f, line);
 	if (!f->cut) {
 		known = cache_add(&f->raw_frames, raw, sizeof(*known));
-		*known = f->src->depth > depth ? f->src->frames[depth] : NULL;
+		*known = f->ldr->depth > depth ? f->ldr->frames[depth] : NULL;
 	}
 	return true;
 }
@@ -141,24 +141,24 @@ static struct stack *ftrace_learn_block(struct ftrace *f, const struct block *bl
 					struct stack *room)
 {
 	struct span rest = block->text;
-	struct source *src = f->src;
+	struct loader *ldr = f->ldr;
 	struct stack *stack = room;
 
 	while (stack && !span_empty(rest)) {
 		struct span raw = span_between(rest.ptr, span_chr(rest, '\n') + 1);
 
-		if (src->depth == MAX_STACK_DEPTH - 1 || !ftrace_push_raw(f, raw))
+		if (ldr->depth == MAX_STACK_DEPTH - 1 || !ftrace_push_raw(f, raw))
 			stack = NULL;
 		rest.ptr = raw.end;
 	}
-	*room = (struct stack){ src->frames, src->depth, f->cut };
+	*room = (struct stack){ ldr->frames, ldr->depth, f->cut };
 	if (stack && blocks_met_before(&f->blocks, block)) {
-		size_t size = src->depth * sizeof(*src->frames);
+		size_t size = ldr->depth * sizeof(*ldr->frames);
 
 		stack = cache_add(&f->blocks.cache, block->text, sizeof(*stack) + size);
-		*stack = (struct stack){ memcpy(stack + 1, src->frames, size), src->depth, f->cut };
+		*stack = (struct stack){ memcpy(stack + 1, ldr->frames, size), ldr->depth, f->cut };
 	}
-	src->depth = 0;
+	ldr->depth = 0;
 	f->cut = false;
 	return stack;
 }
@@ -166,11 +166,11 @@ static struct stack *ftrace_learn_block(struct ftrace *f, const struct block *bl
 /* The fast path for a stack: look all its lines up at once. False if none were taken. */
 static bool ftrace_take_block(struct ftrace *f)
 {
-	struct span *window = &f->src->in.window;
+	struct span *window = &f->ldr->in.window;
 	struct stack room, *stack;
 	struct block block;
 
-	if (!blocks_next(&f->blocks, &f->src->in, &block) ||
+	if (!blocks_next(&f->blocks, &f->ldr->in, &block) ||
 	    !looks_like_entry(f, block.text.end, window->end))
 		return false;
 	stack = cache_find_hashed(&f->blocks.cache, block.text, block.hash) ?:
@@ -202,21 +202,21 @@ static void ftrace_entry(struct ftrace *f, struct span body)
 	}
 
 	if (span_eat(&rest, "callpath:")) {
-		good = ids_hit(&f->ids, f->src, span_trim(rest), &f->ctx.task);
+		good = ids_hit(&f->ids, f->ldr, span_trim(rest), &f->ctx.task);
 	} else if (span_eat(&rest, "callpath_def:")) {
-		good = ids_define(&f->ids, f->src, span_trim(rest), f->ctx.task.instance);
+		good = ids_define(&f->ids, f->ldr, span_trim(rest), f->ctx.task.instance);
 	} else {
 		ftrace_event(&f->events, &f->ctx, body);
 		if (span_ends(body, "STACK:"))
 			f->open = OPEN_KERNEL;
 	}
 	if (!good)
-		source_skip(f->src, body);
+		loader_skip(f->ldr, body);
 }
 
 static struct span ftrace_unwrap(struct ftrace *f, struct span body, size_t width)
 {
-	struct input *in = &f->src->in;
+	struct input *in = &f->ldr->in;
 	struct span next;
 
 	if (!joined_start(&f->joined, body))
@@ -230,7 +230,7 @@ static struct span ftrace_unwrap(struct ftrace *f, struct span body, size_t widt
 /* Take an entry, after joining any lines that a mailer wrapped. Its line begins at @start. */
 static void ftrace_body(struct ftrace *f, struct span body, const char *start)
 {
-	struct span window = f->src->in.window;
+	struct span window = f->ldr->in.window;
 
 	/* Joining waits for the next line, so skip it if the entry is plainly complete. */
 	if (span_empty(window) ? !span_starts(body, "callpath: id=") :
@@ -246,7 +246,7 @@ static void ftrace_head_line(struct ftrace *f, const struct ftrace_head *head, c
 	struct context *known;
 
 	f->ctx.task.instance = span_empty(head->instance) ? NULL : intern_unescaped(head->instance);
-	f->ctx.task.comm = f->src->model->by & BY_COMM ? intern_unescaped(head->comm) : NULL;
+	f->ctx.task.comm = f->ldr->model->by & BY_COMM ? intern_unescaped(head->comm) : NULL;
 	f->ctx.task.pid = head->tgid;
 	f->ctx.task.cpu = head->cpu;
 	f->ctx.tid = head->tid;
@@ -264,7 +264,7 @@ static void ftrace_head_line(struct ftrace *f, const struct ftrace_head *head, c
 /* The fast path for an entry: its task, CPU and flags are in the cache. False if they are not. */
 static bool ftrace_take_entry(struct ftrace *f)
 {
-	struct span *window = &f->src->in.window, body;
+	struct span *window = &f->ldr->in.window, body;
 	const struct context *known;
 	const char *start = window->ptr;
 
@@ -291,7 +291,7 @@ static void ftrace_comment(struct ftrace *f, struct span line)
 	u64 kept, written;
 
 	if (span_eat(&line, "# entries-refused: ") && span_eat_dec(&line, &written))
-		model_add_loss(f->src->model, LOSS_REFUSED, NULL, written);
+		model_add_loss(f->ldr->model, LOSS_REFUSED, NULL, written);
 	else if (at)
 		line.ptr = at + strlen(entries);
 	else if (span_starts(line, "# latency:") && span_find(line, ", #"))
@@ -299,7 +299,7 @@ static void ftrace_comment(struct ftrace *f, struct span line)
 	span_eat_blanks(&line);
 	if (span_eat_dec(&line, &kept) && span_eat(&line, "/") && span_eat_dec(&line, &written) &&
 	    written > kept)
-		model_add_loss(f->src->model, LOSS_LOST, NULL, written - kept);
+		model_add_loss(f->ldr->model, LOSS_LOST, NULL, written - kept);
 }
 
 /* With nocontext-info an event looks like prose, so accept it only if a stack follows. */
@@ -310,7 +310,7 @@ static bool ftrace_has_bare_event(struct ftrace *f, struct span *line)
 	if (!ftrace_is_bare_event(*line) || !joined_start(&f->joined, *line))
 		return false;
 	*line = f->joined.line;
-	return input_peek(&f->src->in, &next) &&
+	return input_peek(&f->ldr->in, &next) &&
 	       (span_is(next, "<stack trace>") || span_is(next, "<user stack trace>"));
 }
 
@@ -339,8 +339,8 @@ static void ftrace_other_line(struct ftrace *f, struct span line)
 		ftrace_entry(f, line);
 	} else if (!is_trace_cmd_remark(line)) {
 		if (ftrace_is_raw(line))
-			f->src->why_empty = why_raw;
-		source_skip(f->src, line);
+			f->ldr->why_empty = why_raw;
+		loader_skip(f->ldr, line);
 		f->last = LAST_OTHER;
 	}
 }
@@ -350,7 +350,7 @@ static void ftrace_frame_line(struct ftrace *f, struct span text, bool of_2009)
 	/* Old kernels print no "<stack trace>": the frames follow the event directly. */
 	if (!f->open && of_2009 && f->last == LAST_OTHER) {
 		f->ctx = (struct context){ .task = TASK_UNKNOWN };
-		f->src->unparsed--;
+		f->ldr->unparsed--;
 	}
 	if (!f->open)
 		f->open = of_2009 && f->last ? OPEN_KERNEL : OPEN_HEADLESS;
@@ -358,26 +358,26 @@ static void ftrace_frame_line(struct ftrace *f, struct span text, bool of_2009)
 	ftrace_push(f, text);
 }
 
-static void ftrace_pending(struct source *src, struct model *model)
+static void ftrace_pending(struct loader *ldr, struct model *model)
 {
-	struct ftrace *f = src->state;
-	struct stack stack = { src->frames, src->depth, f->cut };
+	struct ftrace *f = ldr->state;
+	struct stack stack = { ldr->frames, ldr->depth, f->cut };
 
 	pairing_preview(f->pairing, model, &f->ctx,
-			f->open == OPEN_KERNEL && src->depth ? &stack : NULL);
+			f->open == OPEN_KERNEL && ldr->depth ? &stack : NULL);
 	ids_settle(&f->ids, model);
 }
 
-static void ftrace_read(struct source *src)
+static void ftrace_read(struct loader *ldr)
 {
-	struct ftrace f = { src, pairing_new(src), .cut_marker = intern(CUT_MARKER) };
-	struct input *in = &src->in;
+	struct ftrace f = { ldr, pairing_new(ldr), .cut_marker = intern(CUT_MARKER) };
+	struct input *in = &ldr->in;
 
-	f.events = (struct ftrace_events){ src, f.pairing };
+	f.events = (struct ftrace_events){ ldr, f.pairing };
 	f.contexts.limit = CONTEXT_CACHE_SIZE;
-	src->state = &f;
-	src->pending = ftrace_pending;
-	src->why_empty = why_no_stacks;
+	ldr->state = &f;
+	ldr->pending = ftrace_pending;
+	ldr->why_empty = why_no_stacks;
 	while (!span_empty(in->window) || input_fill(in)) {
 		const char *start = in->window.ptr;
 		struct ftrace_head head;
@@ -399,9 +399,9 @@ static void ftrace_read(struct source *src)
 			ftrace_other_line(&f, line);
 	}
 	ftrace_close(&f);
-	src->pending = NULL;
+	ldr->pending = NULL;
 	pairing_free(f.pairing);
-	ids_settle(&f.ids, src->model);
+	ids_settle(&f.ids, ldr->model);
 	ids_release(&f.ids);
 	cache_release(&f.events.known);
 	cache_release(&f.contexts);

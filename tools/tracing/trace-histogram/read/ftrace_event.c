@@ -95,7 +95,7 @@ static void count_stackless(struct ftrace_events *f, struct known_subject *known
 {
 	const struct frame *frames[] = { known->traced->function, known->parent };
 	struct model *model =
-		source_stackless(f->src, frames[1] ? note_one_caller : note_no_caller);
+		loader_stackless(f->ldr, frames[1] ? note_one_caller : note_no_caller);
 
 	if (known->stackless && !model->by && known->stackless->task.instance == task->instance)
 		measures_add(&known->stackless->measures, measures);
@@ -167,7 +167,7 @@ static inline void count_entry(struct ftrace_events *f, const struct context *ct
 			       struct known_subject *known, u64 weight)
 {
 	pairing_event(f->pairing, ctx, known->traced, known->parent, weight);
-	if (unlikely(!f->src->found) && is_function(known))
+	if (unlikely(!f->ldr->found) && is_function(known))
 		count_stackless(f, known, &ctx->task, &(struct measures){ 1, weight });
 }
 
@@ -179,17 +179,17 @@ static void count_repeats(struct ftrace_events *f, const struct context *ctx,
 	struct measures measures = { .hits = count };
 
 	if (known->traced->paired) {
-		model_add(f->src->model, &(struct hit){
+		model_add(f->ldr->model, &(struct hit){
 			.frames = frames,
 			.depth = frames[1] ? 2 : 1,
 			.cut = true,
 			.task = ctx->task,
 			.measures = measures,
 		});
-		model_add_loss(f->src->model, LOSS_TRUNCATED, NULL, count);
+		model_add_loss(f->ldr->model, LOSS_TRUNCATED, NULL, count);
 	} else {
 		known->traced->seen = add_sat(known->traced->seen, count);
-		if (!f->src->found)
+		if (!f->ldr->found)
 			count_stackless(f, known, &ctx->task, &measures);
 	}
 }
@@ -224,9 +224,9 @@ void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct spa
 			return;
 		known = ftrace_subject(f, body, &fields);
 	}
-	if (f->src->load->weight)
-		weight = known->is_syscall ? source_syscall_weight(f->src, fields) :
-			 source_weight(f->src, fields);
+	if (f->ldr->load->weight)
+		weight = known->is_syscall ? loader_syscall_weight(f->ldr, fields) :
+			 loader_weight(f->ldr, fields);
 	count_entry(f, ctx, known, weight);
 }
 

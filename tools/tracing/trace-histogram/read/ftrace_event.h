@@ -7,7 +7,7 @@
 #include "read/pairing.h"
 
 struct ftrace_events {
-	struct source *src;
+	struct loader *ldr;
 	struct pairing *pairing;
 	struct cache known;	/* subjects, keyed by the text that names them */
 	bool whole_key;		/* the last key was a whole body, so try that first */

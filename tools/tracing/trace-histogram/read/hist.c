@@ -11,7 +11,7 @@
 #define DEPTH_LIMIT	31
 
 struct hist {
-	struct source *src;
+	struct loader *ldr;
 	struct task task;
 	bool open;
 	bool hex_weight;
@@ -103,7 +103,7 @@ static bool hist_frame(struct hist *h, struct span text)
 		return false;
 	h->depth++;
 	if (!frame_is_noise(&frame))
-		source_push(h->src, frame_get(&frame));
+		loader_push(h->ldr, frame_get(&frame));
 	return true;
 }
 
@@ -117,26 +117,26 @@ static void add_cut(struct model *model, struct hit hit)
 /* The kernel does not mark a stack that it cut: it is at the limit, and short of its root. */
 static void hist_add(struct hist *h, struct hit *hit)
 {
-	struct source *src = h->src;
+	struct loader *ldr = h->ldr;
 
 	h->deepest = max(h->deepest, h->depth);
-	if ((h->depth != OLD_DEPTH_LIMIT && h->depth != DEPTH_LIMIT) || !src->depth ||
-	    name_is_kernel_root(src->frames[src->depth - 1]->label)) {
-		source_add(src, hit);
+	if ((h->depth != OLD_DEPTH_LIMIT && h->depth != DEPTH_LIMIT) || !ldr->depth ||
+	    name_is_kernel_root(ldr->frames[ldr->depth - 1]->label)) {
+		loader_add(ldr, hit);
 		return;
 	}
-	hit->frames = src->frames;
-	hit->depth = src->depth;
-	add_cut(h->depth == DEPTH_LIMIT ? src->model : h->if_cut, *hit);
+	hit->frames = ldr->frames;
+	hit->depth = ldr->depth;
+	add_cut(h->depth == DEPTH_LIMIT ? ldr->model : h->if_cut, *hit);
 	if (h->depth == OLD_DEPTH_LIMIT)
 		model_add(h->if_whole, hit);
-	src->depth = 0;
-	src->found = true;
+	ldr->depth = 0;
+	ldr->found = true;
 }
 
-static void hist_settle(struct source *src, struct model *model)
+static void hist_settle(struct loader *ldr, struct model *model)
 {
-	struct hist *h = src->state;
+	struct hist *h = ldr->state;
 
 	model_merge(model, h->deepest > OLD_DEPTH_LIMIT ? h->if_whole : h->if_cut);
 }
@@ -144,40 +144,40 @@ static void hist_settle(struct source *src, struct model *model)
 static void hist_close(struct hist *h, struct span values)
 {
 	struct hit hit = { .task = h->task, .measures.hits = 1 };
-	const char *weight = h->src->load->weight;
+	const char *weight = h->ldr->load->weight;
 
 	/* With "nohitcount", or a percentage, the file does not say how many there were. */
 	if (!find_number(values, "hitcount", &hit.measures.hits)) {
-		h->src->why_empty =
+		h->ldr->why_empty =
 			"this histogram shows no hitcount; make it without nohitcount, .percent and .graph";
 		h->open = false;
 	} else {
 		h->listed = add_sat(h->listed, hit.measures.hits);
 	}
 	if (weight && find_value(&values, weight))
-		h->src->weighed |= h->hex_weight ? span_eat_hex(&values, &hit.measures.sum) :
+		h->ldr->weighed |= h->hex_weight ? span_eat_hex(&values, &hit.measures.sum) :
 				   span_eat_dec(&values, &hit.measures.sum);
 	if (h->open)
 		hist_add(h, &hit);
-	source_abandon(h->src);
+	loader_abandon(h->ldr);
 	h->open = false;
 }
 
 static void hist_totals(struct hist *h, struct span line)
 {
-	const char *weight = h->src->load->weight;
+	const char *weight = h->ldr->load->weight;
 	u64 count;
 
 	if (span_starts(line, "# trigger info:")) {
 		h->hex_weight = weight && span_find(line, intern_printf("%s.hex", weight));
-		h->src->found |= !!span_find(line, "stacktrace") && !span_find(line, "nohitcount");
+		h->ldr->found |= !!span_find(line, "stacktrace") && !span_find(line, "nohitcount");
 	} else if (span_starts(line, "Hits:") && find_number(line, "Hits", &count)) {
-		model_add_loss(h->src->model, LOSS_UNLISTED, NULL, count - min(count, h->listed));
+		model_add_loss(h->ldr->model, LOSS_UNLISTED, NULL, count - min(count, h->listed));
 		h->listed = 0;
 	} else if (span_starts(line, "Dropped:") && find_number(line, "Dropped", &count)) {
-		model_add_loss(h->src->model, LOSS_DROPPED, NULL, count);
+		model_add_loss(h->ldr->model, LOSS_DROPPED, NULL, count);
 	} else if (!span_is(line, "Totals:") && !span_starts(line, "Entries:")) {
-		source_skip(h->src, line);
+		loader_skip(h->ldr, line);
 	}
 }
 
@@ -186,7 +186,7 @@ static void hist_line(struct hist *h, struct span line)
 	const char *stack = after_stack_key(line), *brace;
 
 	if (span_first(line) == '{') {
-		source_abandon(h->src);
+		loader_abandon(h->ldr);
 		h->task = TASK_UNKNOWN;
 		h->open = stack;
 		h->depth = 0;
@@ -205,20 +205,20 @@ static void hist_line(struct hist *h, struct span line)
 	}
 }
 
-static void hist_read(struct source *src)
+static void hist_read(struct loader *ldr)
 {
-	struct hist h = { src };
+	struct hist h = { ldr };
 	struct span line;
 
-	h.if_cut = model_new(src->model->by);
-	h.if_whole = model_new(src->model->by);
-	src->state = &h;
-	src->pending = hist_settle;
-	src->why_empty = "a histogram, but not of stacks; add common_stacktrace to its keys";
-	while (input_line(&src->in, &line))
+	h.if_cut = model_new(ldr->model->by);
+	h.if_whole = model_new(ldr->model->by);
+	ldr->state = &h;
+	ldr->pending = hist_settle;
+	ldr->why_empty = "a histogram, but not of stacks; add common_stacktrace to its keys";
+	while (input_line(&ldr->in, &line))
 		hist_line(&h, line);
-	source_abandon(src);
-	hist_settle(src, src->model);
+	loader_abandon(ldr);
+	hist_settle(ldr, ldr->model);
 	model_free(h.if_cut);
 	model_free(h.if_whole);
 }

@@ -55,18 +55,18 @@ static void ids_hold(struct ids *ids, struct id_path *path, struct task task)
 	dict_get(&ids->held, &key, task)->count++;
 }
 
-void ids_count(struct ids *ids, struct source *src, u64 id, const struct task *task)
+void ids_count(struct ids *ids, struct loader *ldr, u64 id, const struct task *task)
 {
 	struct id_path *path = ids_path(ids, id, task->instance);
 
-	src->found = true;
+	ldr->found = true;
 	path->hits++;
-	if (path->path && !src->model->by)
+	if (path->path && !ldr->model->by)
 		measures_count(&path->path->measures, 0);
 	else if (id_is_whole(path))
-		path->path = id_count(path, src->model, task, 1);
+		path->path = id_count(path, ldr->model, task, 1);
 	else
-		ids_hold(ids, path, task_only(*task, src->model->by));
+		ids_hold(ids, path, task_only(*task, ldr->model->by));
 }
 
 bool ids_add_piece(struct ids *ids, const struct id_piece *piece, const char *instance)
@@ -88,13 +88,13 @@ bool ids_add_piece(struct ids *ids, const struct id_piece *piece, const char *in
 	return true;
 }
 
-bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct task *task)
+bool ids_hit(struct ids *ids, struct loader *ldr, struct span text, const struct task *task)
 {
 	u64 id;
 
 	if (!span_eat(&text, "id=") || !span_eat_hex(&text, &id))
 		return false;
-	ids_count(ids, src, id, task);
+	ids_count(ids, ldr, id, task);
 	return true;
 }
 
@@ -103,9 +103,9 @@ static bool eat_field(struct span *text, const char *name, u64 *value)
 	return span_eat_blanks(text) && span_eat(text, name) && span_eat_number(text, value);
 }
 
-bool ids_define(struct ids *ids, struct source *src, struct span text, const char *instance)
+bool ids_define(struct ids *ids, struct loader *ldr, struct span text, const char *instance)
 {
-	struct id_piece piece = { .frames = src->frames };
+	struct id_piece piece = { .frames = ldr->frames };
 
 	if (!span_eat(&text, "id=") || !span_eat_hex(&text, &piece.id) ||
 	    !eat_field(&text, "depth=", &piece.depth) ||

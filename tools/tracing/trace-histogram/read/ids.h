@@ -22,14 +22,14 @@ struct id_piece {
 	u32 nr;
 };
 
-void ids_count(struct ids *ids, struct source *src, u64 id, const struct task *task);
+void ids_count(struct ids *ids, struct loader *ldr, u64 id, const struct task *task);
 /* Returns false if @piece cannot be part of a definition. */
 bool ids_add_piece(struct ids *ids, const struct id_piece *piece, const char *instance);
 
 /* The same from text: "id=1a2f function". Both return false for text of another shape. */
-bool ids_hit(struct ids *ids, struct source *src, struct span text, const struct task *task);
+bool ids_hit(struct ids *ids, struct loader *ldr, struct span text, const struct task *task);
 /* "id=1a2f depth=10 first=8 flags=0 <= frame <= frame" */
-bool ids_define(struct ids *ids, struct source *src, struct span text, const char *instance);
+bool ids_define(struct ids *ids, struct loader *ldr, struct span text, const char *instance);
 
 /* Add the hits that came before their definition to @model, or to its losses. */
 void ids_settle(const struct ids *ids, struct model *model);

@@ -36,7 +36,7 @@ static u64 json_probe(struct span window)
 #include "read/json_value.h"
 
 struct report {
-	struct source *src;
+	struct loader *ldr;
 	struct model *model;	/* its paths, until its version is known */
 	struct buffer outer;	/* all but the elements of "paths" */
 	struct buffer element;
@@ -51,7 +51,7 @@ static json_t *report_parse(struct report *r, struct buffer *text)
 	json_t *value = json_parse(span_between(text->data, text->data + text->len), 0, &error);
 
 	if (!value)
-		input_fail(&r->src->in, -EBADMSG, "bad JSON: %s", error.text);
+		input_fail(&r->ldr->in, -EBADMSG, "bad JSON: %s", error.text);
 	text->len = 0;
 	return value;
 }
@@ -83,23 +83,23 @@ static const struct frame *variant_frame(const json_t *frames, size_t index, con
 static void report_add(struct report *r, struct hit hit, const json_t *path, const json_t *site)
 {
 	const json_t *frames = json_object_get(site, "frames"), *changes = NULL;
-	struct source *src = r->src;
+	struct loader *ldr = r->ldr;
 
 	if (json_is_object(frames)) {
 		changes = frames;
 		frames = json_object_get(path, "frames");
 	}
 	if (!json_to_measures(site, &hit.measures) || !json_is_array(frames)) {
-		input_fail(&src->in, -EBADMSG, "a path in this JSON report lacks 'hits' or 'frames'");
+		input_fail(&ldr->in, -EBADMSG, "a path in this JSON report lacks 'hits' or 'frames'");
 		return;
 	}
 	hit.cut = member_flag(site, "cut");
-	src->weighed |= hit.measures.sum > 0;
-	for (size_t i = 0; i < json_array_size(frames) && !src->in.error; i++)
-		source_push(src, variant_frame(frames, i, changes));
-	hit.depth = src->depth;
-	src->depth = 0;
-	if (!src->in.error)
+	ldr->weighed |= hit.measures.sum > 0;
+	for (size_t i = 0; i < json_array_size(frames) && !ldr->in.error; i++)
+		loader_push(ldr, variant_frame(frames, i, changes));
+	hit.depth = ldr->depth;
+	ldr->depth = 0;
+	if (!ldr->in.error)
 		model_add(r->model, &hit);
 }
 
@@ -108,7 +108,7 @@ static void report_element(struct report *r)
 	json_t *path = report_parse(r, &r->element);
 	const json_t *sites = json_object_get(path, "variants") ?: json_object_get(path, "sites");
 	struct hit hit = {
-		.frames = r->src->frames,
+		.frames = r->ldr->frames,
 		.whole_task = true,
 		.task = { member_string(path, "comm"), member_id(path, "pid"),
 			  member_id(path, "cpu"), member_string(path, "instance") },
@@ -163,29 +163,29 @@ static void report_totals(struct report *r, const json_t *report)
 	if (member_string(report, "ranked_by") == intern("weight"))
 		r->saved.sort = MEASURE_SUM;
 	r->saved.offsets = member_flag(report, "offsets");
-	saved_report_end(&r->saved, r->src, r->model);
+	saved_report_end(&r->saved, r->ldr, r->model);
 }
 
 static void report_end(struct report *r)
 {
 	json_t *report = report_parse(r, &r->outer);
-	struct source *src = r->src;
+	struct loader *ldr = r->ldr;
 
 	if (!report)
 		return;
 	if (member_id(report, "version") != 1) {
-		input_fail(&src->in, -ENOTSUP,
+		input_fail(&ldr->in, -ENOTSUP,
 			   "this JSON report is not of version 1; a newer trace-histogram may read it");
 		model_clear(r->model);
 	} else if (!json_object_get(report, "paths")) {
-		input_fail(&src->in, -EINVAL, "this JSON has no 'paths'; a diff does not read back");
+		input_fail(&ldr->in, -EINVAL, "this JSON has no 'paths'; a diff does not read back");
 	} else {
 		report_totals(r, report);
 	}
 	json_decref(report);
-	model_merge(src->model, r->model);
+	model_merge(ldr->model, r->model);
 	model_clear(r->model);
-	src->found = true;
+	ldr->found = true;
 }
 
 static void report_token(struct report *r, struct span token)
@@ -213,7 +213,7 @@ static void report_token(struct report *r, struct span token)
 
 static void report_line(struct report *r, struct span line)
 {
-	while (!span_empty(line) && !r->src->in.error) {
+	while (!span_empty(line) && !r->ldr->in.error) {
 		struct span token = json_token(&line);
 
 		if (is_blank(*token.ptr))
@@ -222,31 +222,31 @@ static void report_line(struct report *r, struct span line)
 			report_token(r, token);
 		} else if (!strchr("[,]", *token.ptr)) {
 			/* Between reports, skip all but the brackets and commas of "jq -s". */
-			source_skip(r->src, token);
+			loader_skip(r->ldr, token);
 			return;
 		}
 	}
 }
 
-static void json_read(struct source *src)
+static void json_read(struct loader *ldr)
 {
-	struct report r = { src, model_new(src->model->by) };
+	struct report r = { ldr, model_new(ldr->model->by) };
 	struct span line;
 
-	src->in.max_line = MAX_JSON_LINE;
-	while (input_line(&src->in, &line))
+	ldr->in.max_line = MAX_JSON_LINE;
+	while (input_line(&ldr->in, &line))
 		report_line(&r, line);
 	if (r.nesting)
-		input_fail(&src->in, -EBADMSG, "this JSON report is cut short");
-	model_merge(src->model, r.model);
+		input_fail(&ldr->in, -EBADMSG, "this JSON report is cut short");
+	model_merge(ldr->model, r.model);
 	model_free(r.model);
 	buffer_release(&r.outer);
 	buffer_release(&r.element);
 }
 #else
-static void json_read(struct source *src)
+static void json_read(struct loader *ldr)
 {
-	input_fail(&src->in, -ENOTSUP, "this build lacks jansson, which reads JSON");
+	input_fail(&ldr->in, -ENOTSUP, "this build lacks jansson, which reads JSON");
 }
 #endif
 

@@ -15,7 +15,7 @@
 #define MAX_IPS			16
 
 struct klog {
-	struct source *src;
+	struct loader *ldr;
 	bool started;		/* the input is past its start, where a trace may be cut */
 	bool after_end;		/* behind "---[ end trace", where an oops repeats its RIP */
 
@@ -76,14 +76,14 @@ static u64 klog_probe(struct span window)
 static void klog_push(struct klog *k, const struct frame *frame)
 {
 	if (!frame_is_noise(frame))
-		source_push(k->src, frame_get(frame));
+		loader_push(k->ldr, frame_get(frame));
 }
 
 static void klog_close(struct klog *k)
 {
 	if (k->open)
-		source_add(k->src, &k->hit);
-	source_abandon(k->src);
+		loader_add(k->ldr, &k->hit);
+	loader_abandon(k->ldr);
 	k->open = false;
 	k->in_task = false;
 	k->from_registers = 0;
@@ -101,7 +101,7 @@ static void klog_open(struct klog *k)
 
 	for (int i = 0; i < k->nr_ips && k->lines_since_ip <= MAX_REGISTER_LINES; i++)
 		klog_push(k, &k->ips[i]);
-	k->from_registers = k->src->depth;
+	k->from_registers = k->ldr->depth;
 	k->nr_ips = 0;
 }
 
@@ -109,7 +109,7 @@ static void klog_open(struct klog *k)
 static bool klog_repeats_registers(const struct klog *k, const struct frame *frame)
 {
 	for (u32 i = 0; i < k->from_registers; i++) {
-		const struct frame *known = k->src->frames[i];
+		const struct frame *known = k->ldr->frames[i];
 
 		if (frame->name && known->name == frame->name &&
 		    (!frame->offset || known->offset == frame->offset))
@@ -121,7 +121,7 @@ static bool klog_repeats_registers(const struct klog *k, const struct frame *fra
 static void klog_frame(struct klog *k, const struct frame *frame)
 {
 	k->strays = 0;
-	if (k->src->depth != k->from_registers || !klog_repeats_registers(k, frame))
+	if (k->ldr->depth != k->from_registers || !klog_repeats_registers(k, frame))
 		klog_push(k, frame);
 }
 
@@ -131,14 +131,14 @@ static void klog_frame(struct klog *k, const struct frame *frame)
  */
 static void klog_ip(struct klog *k, const struct frame *frame)
 {
-	struct source *src = k->src;
+	struct loader *ldr = k->ldr;
 
 	if (k->open) {
 		/* The trace began in the handler, and has now come to the registers above it. */
 		if (klog_repeats_registers(k, frame)) {
-			src->depth -= k->from_registers;
-			memmove(src->frames, src->frames + k->from_registers,
-				src->depth * sizeof(*src->frames));
+			ldr->depth -= k->from_registers;
+			memmove(ldr->frames, ldr->frames + k->from_registers,
+				ldr->depth * sizeof(*ldr->frames));
 			k->from_registers = 0;
 		}
 		klog_frame(k, frame);
@@ -171,8 +171,8 @@ static void klog_call(struct klog *k, const struct frame *callee, const struct f
 	bool first = !k->last_caller.name && !k->last_caller.address;
 	bool follows = !first && (!callee->name || callee->name == k->last_caller.name);
 
-	if (!k->open || (!first && !follows && k->src->depth &&
-			 k->src->frames[0]->name == callee->name)) {
+	if (!k->open || (!first && !follows && k->ldr->depth &&
+			 k->ldr->frames[0]->name == callee->name)) {
 		klog_open(k);
 		follows = false;
 	}
@@ -221,11 +221,11 @@ static void klog_stray(struct klog *k, struct span line)
 	if (is_task || k->after_end)
 		k->nr_ips = 0;
 	if (is_task || k->after_end || span_last(line) == ':' ||
-	    (!k->in_task && (span_empty(line) ? k->src->depth : ++k->strays > MAX_STRAY_LINES)))
+	    (!k->in_task && (span_empty(line) ? k->ldr->depth : ++k->strays > MAX_STRAY_LINES)))
 		klog_close(k);
 	k->started |= !span_empty(line);
 	if (!is_task)
-		source_skip(k->src, line);
+		loader_skip(k->ldr, line);
 }
 
 static void klog_line(struct klog *k, struct span line)
@@ -244,7 +244,7 @@ static void klog_line(struct klog *k, struct span line)
 		klog_close(k);
 		return;
 	}
-	if (!k->open && span_is(line, "<TASK>") && !k->src->depth)
+	if (!k->open && span_is(line, "<TASK>") && !k->ldr->depth)
 		klog_open(k);
 	k->in_task |= span_is(line, "<TASK>") || span_is(line, "<IRQ>");
 	if (eat_markers(&line) && span_empty(line))
@@ -263,25 +263,25 @@ static void klog_line(struct klog *k, struct span line)
 	}
 }
 
-static void klog_pending(struct source *src, struct model *model)
+static void klog_pending(struct loader *ldr, struct model *model)
 {
-	struct klog *k = src->state;
+	struct klog *k = ldr->state;
 	struct hit hit = k->hit;
 
-	hit.frames = src->frames;
-	hit.depth = src->depth;
+	hit.frames = ldr->frames;
+	hit.depth = ldr->depth;
 	if (k->open)
 		model_add(model, &hit);
 }
 
-static void klog_read(struct source *src)
+static void klog_read(struct loader *ldr)
 {
-	struct klog k = { src, .task = TASK_UNKNOWN };
+	struct klog k = { ldr, .task = TASK_UNKNOWN };
 	struct span line;
 
-	src->state = &k;
-	src->pending = klog_pending;
-	while (input_line(&src->in, &line))
+	ldr->state = &k;
+	ldr->pending = klog_pending;
+	while (input_line(&ldr->in, &line))
 		klog_line(&k, line);
 	klog_close(&k);
 }

@@ -34,63 +34,63 @@ static const struct refusal {
 	{ "\177ELF", "this is a program, not a trace; to trace it, see 'trace-histogram record'" },
 };
 
-static void source_finish_model(struct source *src, struct model *model)
+static void loader_finish_model(struct loader *ldr, struct model *model)
 {
-	if (!src->found && src->stackless)
-		model_merge(model, src->stackless);
-	model_add_loss(model, LOSS_UNPARSED, NULL, src->unparsed);
-	if (src->load->format)
+	if (!ldr->found && ldr->stackless)
+		model_merge(model, ldr->stackless);
+	model_add_loss(model, LOSS_UNPARSED, NULL, ldr->unparsed);
+	if (ldr->load->format)
 		return;
 	if (!model->saved.nr_inputs) {
 		model->saved.nr_inputs = 1;
 		instances_simplify(model);
 	}
-	if (src->load->weight && src->weighed && !model->measure.name)
-		model->measure = measure_of_field(src->reader->summed ? MEASURE_UNNAMED :
-						  src->load->weight);
+	if (ldr->load->weight && ldr->weighed && !model->measure.name)
+		model->measure = measure_of_field(ldr->reader->summed ? MEASURE_UNNAMED :
+						  ldr->load->weight);
 }
 
-static void source_report_so_far(struct source *src)
+static void loader_report_so_far(struct loader *ldr)
 {
-	struct model *model = model_new(src->model->by);
+	struct model *model = model_new(ldr->model->by);
 
-	model_merge(model, src->model);
-	if (src->pending)
-		src->pending(src, model);
-	source_finish_model(src, model);
-	model_merge(model, src->load->model);
+	model_merge(model, ldr->model);
+	if (ldr->pending)
+		ldr->pending(ldr, model);
+	loader_finish_model(ldr, model);
+	model_merge(model, ldr->load->model);
 	signals_watch(false);
-	src->load->so_far(model, src->load->data);
+	ldr->load->so_far(model, ldr->load->data);
 	signals_watch(true);
 	model_free(model);
 }
 
-static void source_progress(struct source *src)
+static void loader_progress(struct loader *ldr)
 {
 	u64 now = now_ms();
 	char done[32] = "";
 	off_t at;
 
-	if (now < src->next_progress)
+	if (now < ldr->next_progress)
 		return;
-	src->next_progress = now + PROGRESS_PERIOD_MS;
-	at = src->size ? lseek(src->fd, 0, SEEK_CUR) : 0;
+	ldr->next_progress = now + PROGRESS_PERIOD_MS;
+	at = ldr->size ? lseek(ldr->fd, 0, SEEK_CUR) : 0;
 	if (at > 0)
-		snprintf(done, sizeof(done), " (%.0f%%)", percent(at, src->size));
-	diag_progress("%.1f MB read%s, %zu distinct stacks: %s", src->in.bytes / 1e6, done,
-		      src->model->nr_paths, src->in.name);
+		snprintf(done, sizeof(done), " (%.0f%%)", percent(at, ldr->size));
+	diag_progress("%.1f MB read%s, %zu distinct stacks: %s", ldr->in.bytes / 1e6, done,
+		      ldr->model->nr_paths, ldr->in.name);
 }
 
-void source_tick(struct source *src)
+void loader_tick(struct loader *ldr)
 {
-	if (src->load->so_far && signals_take_report_request())
-		source_report_so_far(src);
-	source_progress(src);
+	if (ldr->load->so_far && signals_take_report_request())
+		loader_report_so_far(ldr);
+	loader_progress(ldr);
 }
 
 static void input_tick(struct input *in)
 {
-	source_tick(container_of(in, struct source, in));
+	loader_tick(container_of(in, struct loader, in));
 }
 
 static bool looks_binary(struct span head)
@@ -121,9 +121,9 @@ static const struct reader *best_reader(struct span window, u64 best_score)
 	return best;
 }
 
-static const struct reader *detect_text(struct source *src)
+static const struct reader *detect_text(struct loader *ldr)
 {
-	struct input *in = &src->in;
+	struct input *in = &ldr->in;
 	struct span line, glance;
 	bool more;
 
@@ -132,27 +132,27 @@ static const struct reader *detect_text(struct source *src)
 
 		/* A live pipe may be slow, and SIGUSR1 must not wait for it. */
 		do {
-			source_progress(src);
+			loader_progress(ldr);
 			more = input_fill(in);
 		} while (more && span_len(in->window) < PROBE_SIZE &&
-			 !(src->load->so_far && signals_report_requested()));
+			 !(ldr->load->so_far && signals_report_requested()));
 
 		glance = in->window;
 		glance.end = glance.ptr + min(span_len(glance), GLANCE_SIZE);
 		reader = best_reader(glance, GLANCE_SCORE) ?: best_reader(in->window, 0);
 		if (reader)
 			return reader;
-		source_tick(src);
+		loader_tick(ldr);
 		while (span_len(in->window) > PROBE_OVERLAP && window_line(&in->window, &line))
-			source_skip(src, line);
+			loader_skip(ldr, line);
 	} while (more);
 	return NULL;
 }
 
-static const struct reader *detect(struct source *src)
+static const struct reader *detect(struct loader *ldr)
 {
-	struct span head = input_head(&src->in);
-	const char *format = src->load->format;
+	struct span head = input_head(&ldr->in);
+	const char *format = ldr->load->format;
 
 	for_each_reader(row) {
 		if (format ? !strcmp((*row)->name, format) : (*row)->magic && (*row)->magic(head))
@@ -160,25 +160,25 @@ static const struct reader *detect(struct source *src)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
 		if (span_starts(head, refusals[i].magic))
-			src->why_empty = refusals[i].why;
+			ldr->why_empty = refusals[i].why;
 	}
 	/* Text may start with one of those magic numbers, so look for a NUL too. */
-	if (looks_binary(head) || (src->why_empty && span_chr(head, '\0'))) {
-		input_fail(&src->in, -EINVAL, "%s",
-			   src->why_empty ?:
+	if (looks_binary(head) || (ldr->why_empty && span_chr(head, '\0'))) {
+		input_fail(&ldr->in, -EINVAL, "%s",
+			   ldr->why_empty ?:
 			   "this is binary data, and not a trace.dat; if it is UTF-16 with no byte order mark, convert it with iconv");
 		return NULL;
 	}
-	return detect_text(src);
+	return detect_text(ldr);
 }
 
 /* Does the input have what --weight and --by ask for? */
-static void source_check_options(struct source *src)
+static void loader_check_options(struct loader *ldr)
 {
 	static const char *const keys[] = { "comm", "pid", "cpu" };
-	const char *weight = src->load->weight, *name = src->in.name;
-	const struct model *model = src->model;
-	unsigned int lacks = model->nr_paths ? src->load->needs : 0;
+	const char *weight = ldr->load->weight, *name = ldr->in.name;
+	const struct model *model = ldr->model;
+	unsigned int lacks = model->nr_paths ? ldr->load->needs : 0;
 
 	for (size_t i = 0; lacks && i < model->nr_paths; i++)
 		lacks &= ~task_keys(&model->paths[i]->task);
@@ -187,65 +187,65 @@ static void source_check_options(struct source *src)
 			diag_warning("%s: no hit has a %s for --by to keep apart; 'trace-histogram record --by %s' records it",
 				     name, keys[i], keys[i]);
 	}
-	if (weight && !src->weighed)
-		input_fail(&src->in, -ENODATA, "no hit has a number called '%s' for --weight to sum",
+	if (weight && !ldr->weighed)
+		input_fail(&ldr->in, -ENODATA, "no hit has a number called '%s' for --weight to sum",
 			   weight);
 	else if (weight && strcmp(weight, model->measure.name))
 		diag_note("%s: this does not say which field its weights sum; it is the one chosen for the recording, and may not be '%s'",
 			  name, weight);
 }
 
-static void source_conclude(struct source *src)
+static void loader_conclude(struct loader *ldr)
 {
-	struct input *in = &src->in;
+	struct input *in = &ldr->in;
 
-	if (src->found || src->stackless || src->load->format)
-		source_finish_model(src, src->model);
-	if (!src->found && src->stackless_note)
-		diag_note("%s: %s", in->name, src->stackless_note);
-	if (in->error && src->model->nr_paths)
-		model_add_loss(src->model, LOSS_DAMAGED, NULL, 1);
-	if (in->error || src->load->format)
+	if (ldr->found || ldr->stackless || ldr->load->format)
+		loader_finish_model(ldr, ldr->model);
+	if (!ldr->found && ldr->stackless_note)
+		diag_note("%s: %s", in->name, ldr->stackless_note);
+	if (in->error && ldr->model->nr_paths)
+		model_add_loss(ldr->model, LOSS_DAMAGED, NULL, 1);
+	if (in->error || ldr->load->format)
 		return;
 
-	if (src->found || src->stackless) {
-		source_check_options(src);
+	if (ldr->found || ldr->stackless) {
+		loader_check_options(ldr);
 	} else if (!signals_stop_requested()) {
-		input_fail(in, -ENODATA, "%s", !in->bytes ? "the input is empty" : src->why_empty ?:
+		input_fail(in, -ENODATA, "%s", !in->bytes ? "the input is empty" : ldr->why_empty ?:
 			   "no stack traces found; 'trace-histogram --help' lists the formats");
 	}
-	if (signals_stop_requested() && src->size)
+	if (signals_stop_requested() && ldr->size)
 		diag_note("%s: interrupted; the report is of what was read so far", in->name);
 }
 
 static int load_stream(const struct load *load, struct stream *stream, int fd, const char *name)
 {
-	struct source src = { .load = load, .fd = fd };
+	struct loader ldr = { .load = load, .fd = fd };
 	struct stat st;
 
-	src.model = load->format ? load->model : model_new(load->model->by);
+	ldr.model = load->format ? load->model : model_new(load->model->by);
 	if (fd >= 0 && !fstat(fd, &st) && S_ISREG(st.st_mode))
-		src.size = st.st_size;
+		ldr.size = st.st_size;
 	/* One more than the limit, so that a reader can put the traced function in front. */
-	src.frames = xmalloc((MAX_STACK_DEPTH + 1) * sizeof(*src.frames));
-	src.next_progress = load->format ? ~0ULL : now_ms() + PROGRESS_DELAY_MS;
+	ldr.frames = xmalloc((MAX_STACK_DEPTH + 1) * sizeof(*ldr.frames));
+	ldr.next_progress = load->format ? ~0ULL : now_ms() + PROGRESS_DELAY_MS;
 	signals_watch(!load->format);
-	input_open(&src.in, name, stream);
-	src.reader = detect(&src);
-	if (src.reader) {
-		src.in.tick = input_tick;
-		src.reader->read(&src);
+	input_open(&ldr.in, name, stream);
+	ldr.reader = detect(&ldr);
+	if (ldr.reader) {
+		ldr.in.tick = input_tick;
+		ldr.reader->read(&ldr);
 	}
 	signals_watch(false);
 	diag_progress_end();
-	input_report_stream(&src.in);
-	source_conclude(&src);
+	input_report_stream(&ldr.in);
+	loader_conclude(&ldr);
 	if (!load->format)
-		model_take(load->model, src.model);
-	input_close(&src.in);
-	model_free(src.stackless);
-	free(src.frames);
-	return src.in.error;
+		model_take(load->model, ldr.model);
+	input_close(&ldr.in);
+	model_free(ldr.stackless);
+	free(ldr.frames);
+	return ldr.in.error;
 }
 
 int load_fd(const struct load *load, int fd, const char *name)

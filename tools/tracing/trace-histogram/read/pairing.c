@@ -37,7 +37,7 @@ struct lane {
 };
 
 struct pairing {
-	struct source *src;
+	struct loader *ldr;
 	struct dict cpus;
 	struct hash_table lanes;
 	struct dict subjects;
@@ -50,13 +50,13 @@ struct pairing {
 	u64 lost_before;		/* by the files that were read earlier */
 };
 
-struct pairing *pairing_new(struct source *src)
+struct pairing *pairing_new(struct loader *ldr)
 {
 	struct pairing *p = xcalloc(1, sizeof(*p));
 
-	p->src = src;
-	p->lost_before = model_loss(src->model, LOSS_LOST);
-	p->orphans = model_new(src->model->by);
+	p->ldr = ldr;
+	p->lost_before = model_loss(ldr->model, LOSS_LOST);
+	p->orphans = model_new(ldr->model->by);
 	p->frames = xmalloc(2 * (MAX_STACK_DEPTH + 1) * sizeof(*p->frames));
 	return p;
 }
@@ -141,9 +141,9 @@ void pairing_lost(struct pairing *p, int cpu, u64 count)
 {
 	pairing_cpu(p, cpu)->gaps++;
 	if (count == LOST_UNKNOWN)
-		model_add_loss(p->src->model, "gaps", "losses of unknown size", 1);
+		model_add_loss(p->ldr->model, "gaps", "losses of unknown size", 1);
 	else
-		model_add_loss(p->src->model, LOSS_LOST, NULL, count);
+		model_add_loss(p->ldr->model, LOSS_LOST, NULL, count);
 }
 
 static bool is_function(const struct frame *frame, const struct frame *function)
@@ -254,7 +254,7 @@ static void pairing_build(struct pairing *p, const struct context *ctx,
 
 static struct model *pairing_model(struct pairing *p, const struct waiting *entry)
 {
-	return entry->traced ? p->src->model : p->orphans;
+	return entry->traced ? p->ldr->model : p->orphans;
 }
 
 static struct waiting *pairing_claim(struct pairing *p, const struct context *ctx,
@@ -273,7 +273,7 @@ static struct waiting *pairing_claim(struct pairing *p, const struct context *ct
 	lane->nr = entry - lane->waiting + 1;
 	if (entry->traced && !entry->path)
 		entry->traced->paired++;
-	p->src->found = true;
+	p->ldr->found = true;
 	return entry;
 }
 
@@ -282,7 +282,7 @@ void pairing_kernel_stack(struct pairing *p, const struct context *ctx, struct s
 	struct waiting *entry = pairing_claim(p, ctx, stack);
 	struct hit hit;
 
-	if (stack->last_path && stack->last_traced == entry->traced && !p->src->model->by &&
+	if (stack->last_path && stack->last_traced == entry->traced && !p->ldr->model->by &&
 	    stack->last_path->task.instance == ctx->task.instance) {
 		measures_count(&stack->last_path->measures, entry->weight);
 	} else {
@@ -333,7 +333,7 @@ static void pairing_adopt(struct pairing *p, struct model *model)
 			nr++;
 		}
 	}
-	doubles_judge(&p->doubles, p->src->model, p->orphans, &p->subjects);
+	doubles_judge(&p->doubles, p->ldr->model, p->orphans, &p->subjects);
 	for (size_t i = 0; i < p->orphans->nr_paths; i++) {
 		if (!doubles_has(&p->doubles, p->orphans->paths[i]))
 			model_add_path(model, p->orphans->paths[i], nr == 1 ? event : NULL);
@@ -349,14 +349,14 @@ void pairing_preview(struct pairing *p, struct model *model, const struct contex
 	if (stack) {
 		pairing_build(p, ctx, lane_find(pairing_lane(p, ctx), ctx, stack), stack, &hit);
 		model_add(model, &hit);
-		p->src->found = true;
+		p->ldr->found = true;
 	}
 }
 
 /* ftrace counts the entries that it overwrote, and a hit with its stacks is two or three. */
 static void pairing_explain_lost(const struct pairing *p)
 {
-	u64 lost = model_loss(p->src->model, LOSS_LOST), entries = p->user_stacks, hits = 0;
+	u64 lost = model_loss(p->ldr->model, LOSS_LOST), entries = p->user_stacks, hits = 0;
 	const struct traced *traced;
 
 	dict_for_each(&p->subjects, traced) {
@@ -365,7 +365,7 @@ static void pairing_explain_lost(const struct pairing *p)
 	}
 	if (lost > p->lost_before && hits)
 		diag_note("%s: %llu entries were lost; as stacks are entries too, that is about %.0f hits",
-			  p->src->in.name, lost - p->lost_before,
+			  p->ldr->in.name, lost - p->lost_before,
 			  (double)(lost - p->lost_before) * hits / entries);
 }
 
@@ -373,12 +373,12 @@ void pairing_free(struct pairing *p)
 {
 	const struct traced *traced;
 
-	pairing_adopt(p, p->src->model);
+	pairing_adopt(p, p->ldr->model);
 	pairing_explain_lost(p);
-	model_add_loss(p->src->model, LOSS_TRUNCATED, NULL, p->truncated);
+	model_add_loss(p->ldr->model, LOSS_TRUNCATED, NULL, p->truncated);
 	dict_for_each(&p->subjects, traced) {
 		if (traced->function && !traced->is_probe && traced->paired)
-			model_add_loss(p->src->model, LOSS_STACKLESS, NULL,
+			model_add_loss(p->ldr->model, LOSS_STACKLESS, NULL,
 				       traced->seen - traced->paired);
 	}
 	dict_release(&p->cpus);

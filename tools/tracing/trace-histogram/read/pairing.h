@@ -44,7 +44,7 @@ struct stack {
 
 struct pairing;
 
-struct pairing *pairing_new(struct source *src);
+struct pairing *pairing_new(struct loader *ldr);
 /* Also adds the stacks that had no entry, and the losses, to the model. */
 void pairing_free(struct pairing *p);
 

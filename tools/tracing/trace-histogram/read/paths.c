@@ -20,7 +20,7 @@ enum report_part {
 };
 
 struct paths {
-	struct source *src;
+	struct loader *ldr;
 	struct cache frames;
 	struct hit hit;
 	char *fields;		/* of the head, kept for the filter */
@@ -82,26 +82,26 @@ static void paths_push(struct paths *p, struct span text, bool is_subject)
 	}
 	p->report.offsets |= p->hit.whole_task && known->frame->site != known->frame->label;
 	if (!known->noise || p->verbatim || is_subject)
-		source_push(p->src, frame_with(known->frame, p->space));
+		loader_push(p->ldr, frame_with(known->frame, p->space));
 }
 
 static void paths_close(struct paths *p)
 {
-	const struct load *load = p->src->load;
-	struct source *src = p->src;
+	const struct load *load = p->ldr->load;
+	struct loader *ldr = p->ldr;
 
 	if (!p->has_head) {
-		source_abandon(src);
+		loader_abandon(ldr);
 	} else if (load->filter && p->counted) {
-		p->hit.frames = src->frames;
-		p->hit.depth = src->depth;
-		src->depth = 0;
+		p->hit.frames = ldr->frames;
+		p->hit.depth = ldr->depth;
+		ldr->depth = 0;
 		if (load->filter(&p->hit, span_of(p->fields), load->data))
-			model_add(src->model, &p->hit);
-	} else if (p->counted || src->depth) {
-		source_add(src, &p->hit);
+			model_add(ldr->model, &p->hit);
+	} else if (p->counted || ldr->depth) {
+		loader_add(ldr, &p->hit);
 	} else {
-		src->unparsed++;
+		ldr->unparsed++;
 	}
 	p->hit = (struct hit){ .task = TASK_UNKNOWN, .measures.hits = 1 };
 	p->has_head = false;
@@ -153,26 +153,26 @@ static int id_field(struct span fields, const char *key)
 /* A head of the kernel's says which function of that name it means. */
 static void place_function(struct paths *p, struct span fields)
 {
-	struct frame function = *p->src->frames[0];
+	struct frame function = *p->ldr->frames[0];
 	struct span module;
 
 	if (span_field(fields, "module", &module))
 		function.module = intern_unescaped(module);
 	function.sympos = max(id_field(fields, "sympos"), 1);
-	p->src->frames[0] = frame_get(&function);
+	p->ldr->frames[0] = frame_get(&function);
 }
 
 static void paths_end_report(struct paths *p)
 {
-	struct source *src = p->src;
+	struct loader *ldr = p->ldr;
 
 	if (p->part && p->part != PART_LOSSES) {
-		model_add_loss(src->model, LOSS_DAMAGED, NULL, 1);
+		model_add_loss(ldr->model, LOSS_DAMAGED, NULL, 1);
 		diag_warning("%s: this report lacks its closing totals, so its losses and any later paths are not known",
-			     src->in.name);
+			     ldr->in.name);
 	}
 	if (p->part)
-		saved_report_end(&p->report, src, src->model);
+		saved_report_end(&p->report, ldr, ldr->model);
 	p->part = PART_NONE;
 }
 
@@ -200,7 +200,7 @@ static void paths_head(struct paths *p, struct span subject, u64 count)
 	if (ours && span_field(fields, "instance", &value))
 		hit->task.instance = intern_unescaped(value);
 	if (span_field(fields, "weight", &value) && span_to_dec(value, &hit->measures.sum))
-		p->src->weighed = true;
+		p->ldr->weighed = true;
 	saved_report_list(&p->report, hit);
 	if (span_field(fields, "space", &value) && span_is(value, "user"))
 		p->space = FRAME_USER;
@@ -214,7 +214,7 @@ static void paths_head(struct paths *p, struct span subject, u64 count)
 		hit->event = intern_unescaped(subject);
 	else if (ours || (!span_empty(subject) && !span_find(subject, ": ")))
 		paths_push(p, subject, true);
-	if (p->from_kernel && !ours && p->src->depth == 1)
+	if (p->from_kernel && !ours && p->ldr->depth == 1)
 		place_function(p, fields);
 }
 
@@ -231,7 +231,7 @@ static void read_kernel_counters(struct paths *p, struct span line)
 {
 	u64 dropped = count_field(line, LOSS_DROPPED), missed = count_field(line, LOSS_MISSED);
 	u64 hits = count_field(line, "hits"), taken = count_field(line, "taken");
-	struct model *model = p->src->model;
+	struct model *model = p->ldr->model;
 
 	model_add_loss(model, LOSS_DROPPED, NULL, dropped);
 	model_add_loss(model, LOSS_MISSED, NULL, missed);
@@ -239,11 +239,11 @@ static void read_kernel_counters(struct paths *p, struct span line)
 	model_add_loss(model, "taken", "hits that went to paths_pipe instead", taken);
 	p->from_kernel = true;
 	p->owed = hits - min(hits, add_sat(add_sat(dropped, missed), taken));
-	p->src->found = true;
+	p->ldr->found = true;
 }
 
 /* "dropped=12 (what that means)" */
-static void read_loss(struct source *src, struct span line)
+static void read_loss(struct loader *ldr, struct span line)
 {
 	const char *equals = span_chr(line, '='), *name;
 	u64 count;
@@ -253,7 +253,7 @@ static void read_loss(struct source *src, struct span line)
 	name = intern_unescaped(span_between(line.ptr, equals));
 	line.ptr = equals + 1;
 	if (span_eat_dec(&line, &count))
-		model_add_loss(src->model, name, span_eat(&line, " (") && span_chop(&line, ")") ?
+		model_add_loss(ldr->model, name, span_eat(&line, " (") && span_chop(&line, ")") ?
 			       intern_unescaped(line) : NULL, count);
 }
 
@@ -278,12 +278,12 @@ static void paths_total(struct paths *p, const struct tally *total)
 	p->part = PART_TOTALS;
 	p->report.total = *total;
 	p->report.kept = *total;
-	p->src->found = true;
+	p->ldr->found = true;
 }
 
 static void paths_comment(struct paths *p, struct span line)
 {
-	struct model *model = p->src->model;
+	struct model *model = p->ldr->model;
 	struct tally tally;
 	u64 count;
 
@@ -307,7 +307,7 @@ static void paths_comment(struct paths *p, struct span line)
 		p->report.measure = measure_of_field(intern_unescaped(line));
 		p->report.sort = MEASURE_SUM;
 	} else if (span_eat(&line, "# loss: ")) {
-		read_loss(p->src, line);
+		read_loss(p->ldr, line);
 		p->part = p->part ? PART_LOSSES : PART_NONE;
 	}
 }
@@ -328,9 +328,9 @@ static void paths_line(struct paths *p, struct span line)
 		p->space = 0;
 	} else if (span_empty(line) || span_starts(line, "$ ")) {
 		/* Any line can be a head, unless a prompt or an empty line follows it. */
-		if (!p->counted && !p->src->depth)
+		if (!p->counted && !p->ldr->depth)
 			paths_close(p);
-		source_skip(p->src, line);
+		loader_skip(p->ldr, line);
 	} else {
 		paths_close(p);
 		if (eat_count(&line, &count))
@@ -348,25 +348,25 @@ static void paths_line(struct paths *p, struct span line)
  */
 static void paths_check_end(struct paths *p)
 {
-	struct source *src = p->src;
+	struct loader *ldr = p->ldr;
 
 	if (p->owed && p->counted) {
-		model_add_loss(src->model, LOSS_UNLISTED, NULL, p->owed);
+		model_add_loss(ldr->model, LOSS_UNLISTED, NULL, p->owed);
 		p->hit.cut = true;
-		diag_warning("%s: this list of paths is cut short", src->in.name);
+		diag_warning("%s: this list of paths is cut short", ldr->in.name);
 	} else if (p->part == PART_PATHS && p->counted) {
 		p->hit.cut = true;
 	}
 }
 
-static void paths_read(struct source *src)
+static void paths_read(struct loader *ldr)
 {
-	struct paths p = { src, .hit = { .task = TASK_UNKNOWN, .measures.hits = 1 } };
+	struct paths p = { ldr, .hit = { .task = TASK_UNKNOWN, .measures.hits = 1 } };
 	struct span line;
 
-	while (input_line(&src->in, &line))
+	while (input_line(&ldr->in, &line))
 		paths_line(&p, line);
-	if (!src->load->format)
+	if (!ldr->load->format)
 		paths_check_end(&p);
 	paths_close(&p);
 	paths_end_report(&p);

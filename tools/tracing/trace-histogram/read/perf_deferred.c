@@ -14,48 +14,48 @@ static struct held_sample **deferred_bucket(struct deferred *d, int tid, u64 coo
 	return &d->buckets[hash_mix(cookie, tid) % DEFERRED_BUCKETS];
 }
 
-void deferred_hold(struct deferred *d, struct source *src, const struct hit *hit, int tid,
+void deferred_hold(struct deferred *d, struct loader *ldr, const struct hit *hit, int tid,
 		   u64 cookie)
 {
 	struct held_sample **bucket = deferred_bucket(d, tid, cookie);
-	size_t size = src->depth * sizeof(*src->frames);
+	size_t size = ldr->depth * sizeof(*ldr->frames);
 	struct held_sample *held = xmalloc(sizeof(*held) + size);
 
 	*held = (struct held_sample){ *bucket, cookie, tid, *hit };
-	held->hit.frames = memcpy(held->frames, src->frames, size);
-	held->hit.depth = src->depth;
+	held->hit.frames = memcpy(held->frames, ldr->frames, size);
+	held->hit.depth = ldr->depth;
 	*bucket = held;
-	src->depth = 0;
-	src->found = true;
+	ldr->depth = 0;
+	ldr->found = true;
 }
 
 /* Count @held with the stack in hand, which stays there, as its outer frames. */
-static void held_count(const struct held_sample *held, struct source *src)
+static void held_count(const struct held_sample *held, struct loader *ldr)
 {
 	struct hit hit = held->hit;
 
-	hit.frames = xmalloc((hit.depth + src->depth + 1) * sizeof(*hit.frames));
+	hit.frames = xmalloc((hit.depth + ldr->depth + 1) * sizeof(*hit.frames));
 	memcpy(hit.frames, held->frames, hit.depth * sizeof(*hit.frames));
-	for (u32 i = 0; i < src->depth; i++)
-		hit.frames[hit.depth++] = frame_with(src->frames[i], FRAME_USER);
-	model_add(src->model, &hit);
+	for (u32 i = 0; i < ldr->depth; i++)
+		hit.frames[hit.depth++] = frame_with(ldr->frames[i], FRAME_USER);
+	model_add(ldr->model, &hit);
 	free(hit.frames);
 }
 
-void deferred_complete(struct deferred *d, struct source *src, int tid, u64 cookie)
+void deferred_complete(struct deferred *d, struct loader *ldr, int tid, u64 cookie)
 {
 	struct held_sample **link = deferred_bucket(d, tid, cookie), *held;
 
 	while ((held = *link)) {
 		if (held->cookie == cookie && held->tid == tid) {
-			held_count(held, src);
+			held_count(held, ldr);
 			*link = held->next;
 			free(held);
 		} else {
 			link = &held->next;
 		}
 	}
-	src->depth = 0;
+	ldr->depth = 0;
 }
 
 void deferred_settle(const struct deferred *d, struct model *model)

@@ -17,10 +17,10 @@ struct deferred {
 };
 
 /* Keep @hit, whose strings are interned, with the stack in hand. */
-void deferred_hold(struct deferred *d, struct source *src, const struct hit *hit, int tid,
+void deferred_hold(struct deferred *d, struct loader *ldr, const struct hit *hit, int tid,
 		   u64 cookie);
 /* The stack in hand is the user stack of @cookie: count the samples that waited for it. */
-void deferred_complete(struct deferred *d, struct source *src, int tid, u64 cookie);
+void deferred_complete(struct deferred *d, struct loader *ldr, int tid, u64 cookie);
 /* Add those that still wait to @model, as cut paths. */
 void deferred_settle(const struct deferred *d, struct model *model);
 void deferred_release(struct deferred *d);

@@ -73,7 +73,7 @@ static bool chop_hex_offset(struct span *text, u64 *offset)
 	return true;
 }
 
-const struct frame *perf_frame(const struct source *src, u64 address, struct span symbol,
+const struct frame *perf_frame(const struct loader *ldr, u64 address, struct span symbol,
 			       struct span object, bool in_chain)
 {
 	struct frame frame = { .address = address };
@@ -104,7 +104,7 @@ const struct frame *perf_frame(const struct source *src, u64 address, struct spa
 		frame.flags |= FRAME_HAS_IMAGE_OFFSET;
 	}
 	/* Drop the address if the report has no use for it: each one makes a new path. */
-	if (frame.name && src->load->names_only)
+	if (frame.name && ldr->load->names_only)
 		frame = (struct frame){
 			.name = frame.name,
 			.module = frame.module,
@@ -113,19 +113,19 @@ const struct frame *perf_frame(const struct source *src, u64 address, struct spa
 	return frame_is_noise(&frame) ? NULL : frame_get(&frame);
 }
 
-void perf_add(struct source *src, struct hit *hit)
+void perf_add(struct loader *ldr, struct hit *hit)
 {
-	const struct frame **frames = src->frames;
+	const struct frame **frames = ldr->frames;
 
-	for (u32 i = 0; i < src->depth; i++) {
+	for (u32 i = 0; i < ldr->depth; i++) {
 		if (!(frames[i]->flags & FRAME_USER))
 			continue;
 		for (u32 j = i; j-- && (frames[j]->flags & FRAME_INLINED);)
 			frames[j] = frame_with(frames[j], FRAME_USER);
-		for (; i < src->depth; i++) {
+		for (; i < ldr->depth; i++) {
 			if (!(frames[i]->flags & FRAME_USER) && !(frames[i]->address >> 63))
 				frames[i] = frame_with(frames[i], FRAME_USER);
 		}
 	}
-	source_add(src, hit);
+	loader_add(ldr, hit);
 }

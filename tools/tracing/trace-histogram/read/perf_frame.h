@@ -8,9 +8,9 @@
 /* Take " (object)" off the end of @text. The object's path may hold spaces and parentheses. */
 bool perf_chop_object(struct span *text, struct span *object);
 /* Returns NULL for a filler or a tracer's frame. @object may be empty, and @address 0. */
-const struct frame *perf_frame(const struct source *src, u64 address, struct span symbol,
+const struct frame *perf_frame(const struct loader *ldr, u64 address, struct span symbol,
 			       struct span object, bool in_chain);
-/* Like source_add(), but first mark the user frames that have no object to show it. */
-void perf_add(struct source *src, struct hit *hit);
+/* Like loader_add(), but first mark the user frames that have no object to show it. */
+void perf_add(struct loader *ldr, struct hit *hit);
 
 #endif /* READ_PERF_FRAME_H */

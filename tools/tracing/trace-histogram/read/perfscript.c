@@ -18,7 +18,7 @@ enum sample_kind {
 };
 
 struct perf_script {
-	struct source *src;
+	struct loader *ldr;
 	struct perf_layout layout;
 	struct cache frames;	/* const struct frame *, by line */
 	struct cache ips;	/* the same, by the fields of a sample with no call chain */
@@ -50,7 +50,7 @@ static bool perf_script_ip(struct perf_script *p, const struct frame **frame)
 		if (!perf_find_ip(p->fields.line.ptr, span_trim(p->fields.line), &ip))
 			return false;
 		known = cache_add(&p->ips, p->fields.line, sizeof(*known));
-		*known = perf_frame(p->src, ip.address, ip.symbol, ip.object, false);
+		*known = perf_frame(p->ldr, ip.address, ip.symbol, ip.object, false);
 	}
 	*frame = *known;
 	return true;
@@ -59,27 +59,27 @@ static bool perf_script_ip(struct perf_script *p, const struct frame **frame)
 static void perf_script_count(struct perf_script *p)
 {
 	const struct frame *ip = NULL;
-	struct source *src = p->src;
+	struct loader *ldr = p->ldr;
 
 	if (!p->has_chain && !perf_script_ip(p, &ip) && p->kind == SAMPLE_DOUBTFUL) {
-		src->unparsed++;
+		ldr->unparsed++;
 		return;
 	}
 	if (ip)
-		source_push(src, ip);
+		loader_push(ldr, ip);
 	p->last_event = p->hit.event;
 	if (p->cookie)
-		deferred_hold(&p->deferred, src, &p->hit, p->tid, p->cookie);
+		deferred_hold(&p->deferred, ldr, &p->hit, p->tid, p->cookie);
 	else
-		perf_add(src, &p->hit);
+		perf_add(ldr, &p->hit);
 }
 
 static void perf_script_close(struct perf_script *p)
 {
 	if (p->kind == SAMPLE_HEADLESS)
-		source_abandon(p->src);
+		loader_abandon(p->ldr);
 	else if (p->kind == SAMPLE_USER_STACK)
-		deferred_complete(&p->deferred, p->src, p->tid, p->cookie);
+		deferred_complete(&p->deferred, p->ldr, p->tid, p->cookie);
 	else if (p->kind)
 		perf_script_count(p);
 	p->kind = SAMPLE_NONE;
@@ -99,7 +99,7 @@ static bool perf_script_is_sample(struct perf_script *p, const struct perf_head 
 
 	if (span_starts(record, "PERF_RECORD_")) {
 		if (span_starts(record, "PERF_RECORD_LOST") && span_chop_dec(&rest, &lost))
-			model_add_loss(p->src->model, LOSS_LOST, NULL, lost);
+			model_add_loss(p->ldr->model, LOSS_LOST, NULL, lost);
 		return false;
 	}
 	if (span_eat(&rest, "DEFERRED CALLCHAIN [cookie: ") && span_eat_hex(&rest, &p->cookie)) {
@@ -112,7 +112,7 @@ static bool perf_script_is_sample(struct perf_script *p, const struct perf_head 
 static void perf_script_head(struct perf_script *p, const char *raw, const struct perf_head *head)
 {
 	struct span before = span_between(raw, head->rest.ptr), fields = head->rest;
-	struct source *src = p->src;
+	struct loader *ldr = p->ldr;
 
 	perf_script_close(p);
 	p->tid = head->tid;
@@ -125,14 +125,14 @@ static void perf_script_head(struct perf_script *p, const char *raw, const struc
 	p->may_wrap = head->certain;
 	p->hit.task.pid = head->pid;
 	p->hit.task.cpu = head->cpu;
-	if ((src->model->by & BY_COMM) && !span_empty(head->comm))
+	if ((ldr->model->by & BY_COMM) && !span_empty(head->comm))
 		p->hit.task.comm = intern_span(head->comm);
-	if (src->load->weight && !strcmp(src->load->weight, "period")) {
+	if (ldr->load->weight && !strcmp(ldr->load->weight, "period")) {
 		/* perf prints no period for a tracepoint, where it is 1. */
 		p->hit.measures.sum = head->has_period ? head->period : 1;
-		src->weighed |= head->has_period;
+		ldr->weighed |= head->has_period;
 	}
-	p->hit.measures.sum = p->hit.measures.sum ?: source_weight(src, head->rest);
+	p->hit.measures.sum = p->hit.measures.sum ?: loader_weight(ldr, head->rest);
 
 	span_chop_blanks(&before);
 	fields.ptr = before.end;
@@ -163,7 +163,7 @@ static void perf_script_push(struct perf_script *p, const struct frame *frame)
 	if (unlikely(!p->kind))
 		p->kind = p->layout.terse ? SAMPLE_CERTAIN : SAMPLE_HEADLESS;
 	p->has_chain = true;
-	source_push(p->src, frame);
+	loader_push(p->ldr, frame);
 }
 
 static bool continues_frame(struct span next)
@@ -178,7 +178,7 @@ static bool continues_frame(struct span next)
 /* A frame without its object may go on in the next lines, if a mailer has wrapped it. */
 static bool perf_script_unwrap(struct perf_script *p, struct span *line, struct perf_place *place)
 {
-	struct input *in = &p->src->in;
+	struct input *in = &p->ldr->in;
 	bool wrapped = false;
 	struct span next;
 
@@ -208,7 +208,7 @@ static void perf_script_frame(struct perf_script *p, const char *raw, struct spa
 	} else {
 		if (span_empty(place->object))
 			wrapped = perf_script_unwrap(p, &line, place);
-		frame = perf_frame(p->src, place->address, place->symbol, place->object, true);
+		frame = perf_frame(p->ldr, place->address, place->symbol, place->object, true);
 		if (!wrapped && !cache_find(&p->frames, line))
 			*(const struct frame **)cache_add(&p->frames, line, sizeof(frame)) = frame;
 	}
@@ -240,20 +240,20 @@ static void perf_script_more_head(struct perf_script *p, struct span line)
 		line = head.rest;
 	}
 	if (joined_append(&p->fields, line))
-		p->hit.measures.sum = p->hit.measures.sum ?: source_weight(p->src, p->fields.line);
+		p->hit.measures.sum = p->hit.measures.sum ?: loader_weight(p->ldr, p->fields.line);
 }
 
 /* Take what perf prints under a frame or a call chain. It is no part of a path. */
 static bool perf_script_annotation(struct perf_script *p, struct span line)
 {
-	struct source *src = p->src;
+	struct loader *ldr = p->ldr;
 	const struct frame *ip;
 
 	if (perf_is_source(line) &&
 	    (p->has_chain || *line.ptr == '|' || (p->kind && perf_script_ip(p, &ip)))) {
-		if (src->depth && span_ends(line, " (inlined)"))
-			src->frames[src->depth - 1] =
-				frame_with(src->frames[src->depth - 1], FRAME_INLINED);
+		if (ldr->depth && span_ends(line, " (inlined)"))
+			ldr->frames[ldr->depth - 1] =
+				frame_with(ldr->frames[ldr->depth - 1], FRAME_INLINED);
 		return true;
 	}
 	if (!p->has_chain || !perf_is_trailer(line))
@@ -296,12 +296,12 @@ static void perf_script_line(struct perf_script *p, const char *raw, struct span
 	else if (in_head && *line.ptr != '#')
 		perf_script_more_head(p, line);
 	else
-		source_skip(p->src, line);
+		loader_skip(p->ldr, line);
 }
 
-static void perf_script_pending(struct source *src, struct model *model)
+static void perf_script_pending(struct loader *ldr, struct model *model)
 {
-	struct perf_script *p = src->state;
+	struct perf_script *p = ldr->state;
 	const struct frame *ip = NULL;
 	struct hit hit = p->hit;
 
@@ -310,15 +310,15 @@ static void perf_script_pending(struct source *src, struct model *model)
 		return;
 	if (!p->has_chain && !perf_script_ip(p, &ip) && p->kind == SAMPLE_DOUBTFUL)
 		return;
-	hit.frames = p->has_chain ? src->frames : &ip;
-	hit.depth = p->has_chain ? src->depth : !!ip;
+	hit.frames = p->has_chain ? ldr->frames : &ip;
+	hit.depth = p->has_chain ? ldr->depth : !!ip;
 	model_add(model, &hit);
 }
 
 /* The fast path: a frame behind its tab, seen before. */
 static bool perf_script_take_frame(struct perf_script *p)
 {
-	struct span *window = &p->src->in.window, line;
+	struct span *window = &p->ldr->in.window, line;
 	const struct frame **known;
 
 	if (span_first(*window) != '\t' || !p->layout.tabs)
@@ -332,14 +332,14 @@ static bool perf_script_take_frame(struct perf_script *p)
 	return true;
 }
 
-static void perf_script_read(struct source *src)
+static void perf_script_read(struct loader *ldr)
 {
-	struct perf_script p = { src, perf_find_layout(src->in.window) };
-	struct input *in = &src->in;
+	struct perf_script p = { ldr, perf_find_layout(ldr->in.window) };
+	struct input *in = &ldr->in;
 
 	p.ips.limit = IP_CACHE_SIZE;
-	src->state = &p;
-	src->pending = perf_script_pending;
+	ldr->state = &p;
+	ldr->pending = perf_script_pending;
 	perf_script_close(&p);
 	while (!span_empty(in->window) || input_fill(in)) {
 		const char *raw = in->window.ptr;
@@ -360,7 +360,7 @@ static void perf_script_read(struct source *src)
 			perf_script_line(&p, raw, line);
 	}
 	perf_script_close(&p);
-	deferred_settle(&p.deferred, src->model);
+	deferred_settle(&p.deferred, ldr->model);
 	deferred_release(&p.deferred);
 	cache_release(&p.frames);
 	cache_release(&p.ips);

@@ -17,7 +17,7 @@ struct trace_head {
 };
 
 struct perf_trace {
-	struct source *src;
+	struct loader *ldr;
 	struct cache frames;
 	struct hit hit;
 	const struct frame *function;
@@ -132,12 +132,12 @@ static u64 perf_trace_probe(struct span window)
 /* A traced function is the innermost frame, whether or not its stack shows it. */
 static void perf_trace_add_function(struct perf_trace *t)
 {
-	struct source *src = t->src;
+	struct loader *ldr = t->ldr;
 
-	if (!t->function || (src->depth && src->frames[0]->name == t->function->name))
+	if (!t->function || (ldr->depth && ldr->frames[0]->name == t->function->name))
 		return;
-	memmove(src->frames + 1, src->frames, src->depth++ * sizeof(*src->frames));
-	src->frames[0] = t->function;
+	memmove(ldr->frames + 1, ldr->frames, ldr->depth++ * sizeof(*ldr->frames));
+	ldr->frames[0] = t->function;
 }
 
 static void perf_trace_count_stackless(struct perf_trace *t, struct model *model)
@@ -152,18 +152,18 @@ static void perf_trace_count_stackless(struct perf_trace *t, struct model *model
 /* A call printed in two parts is one hit. Its stack is under the first (ours) or second (perf). */
 static void perf_trace_close(struct perf_trace *t)
 {
-	struct source *src = t->src;
+	struct loader *ldr = t->ldr;
 
-	if (!t->open || src->depth == MAX_STACK_DEPTH) {
-		source_abandon(src);
+	if (!t->open || ldr->depth == MAX_STACK_DEPTH) {
+		loader_abandon(ldr);
 	} else if (t->has_stack) {
 		t->stackless -= t->continued && t->stackless;
 		perf_trace_add_function(t);
-		perf_add(src, &t->hit);
+		perf_add(ldr, &t->hit);
 	} else if (!t->continued) {
 		t->stackless++;
-		if (!src->found)
-			perf_trace_count_stackless(t, source_stackless(src, NULL));
+		if (!ldr->found)
+			perf_trace_count_stackless(t, loader_stackless(ldr, NULL));
 	}
 	t->open = false;
 	t->has_stack = false;
@@ -191,10 +191,10 @@ static void perf_trace_head(struct perf_trace *t, struct trace_head *head)
 	t->continued = head->continued;
 	t->hit = (struct hit){
 		.task = { .pid = head->tid, .cpu = head->cpu },
-		.measures = { 1, source_weight(t->src, head->rest) },
+		.measures = { 1, loader_weight(t->ldr, head->rest) },
 	};
 	perf_trace_subject(t, head->name);
-	if ((t->src->model->by & BY_COMM) && !span_empty(head->comm))
+	if ((t->ldr->model->by & BY_COMM) && !span_empty(head->comm))
 		t->hit.task.comm = intern_unescaped(head->comm);
 }
 
@@ -222,17 +222,17 @@ static void perf_trace_line(struct perf_trace *t, struct span line)
 	}
 	if (!known && split_frame(&symbol, &object)) {
 		known = cache_add(&t->frames, line, sizeof(*known));
-		*known = perf_frame(t->src, 0, symbol, object, true);
+		*known = perf_frame(t->ldr, 0, symbol, object, true);
 	}
 	if (known) {
 		t->has_stack = true;
-		source_push(t->src, *known);
+		loader_push(t->ldr, *known);
 	} else if (span_is(line, "...")) {
 		t->hit.cut = true;
 	} else if (span_eat(&symbol, "LOST ") && span_eat_dec(&symbol, &lost)) {
-		model_add_loss(t->src->model, loss_name(symbol), NULL, lost);
+		model_add_loss(t->ldr->model, loss_name(symbol), NULL, lost);
 	} else if (!span_starts(line, "--")) {
-		source_skip(t->src, line);
+		loader_skip(t->ldr, line);
 	}
 }
 
@@ -258,34 +258,34 @@ static struct span perf_trace_unwrap(struct input *in, struct joined *joined, st
 	return joined->line;
 }
 
-static void perf_trace_pending(struct source *src, struct model *model)
+static void perf_trace_pending(struct loader *ldr, struct model *model)
 {
-	struct perf_trace *t = src->state;
+	struct perf_trace *t = ldr->state;
 	struct hit hit = t->hit;
 
-	if (t->open && t->has_stack && src->depth < MAX_STACK_DEPTH - 1) {
+	if (t->open && t->has_stack && ldr->depth < MAX_STACK_DEPTH - 1) {
 		perf_trace_add_function(t);
-		hit.frames = src->frames;
-		hit.depth = src->depth;
+		hit.frames = ldr->frames;
+		hit.depth = ldr->depth;
 		model_add(model, &hit);
-	} else if (t->open && !t->continued && !src->found) {
+	} else if (t->open && !t->continued && !ldr->found) {
 		perf_trace_count_stackless(t, model);
 	}
 }
 
-static void perf_trace_read(struct source *src)
+static void perf_trace_read(struct loader *ldr)
 {
-	struct perf_trace t = { src };
+	struct perf_trace t = { ldr };
 	struct joined joined;
 	struct span line;
 
-	src->state = &t;
-	src->pending = perf_trace_pending;
-	while (input_line(&src->in, &line))
-		perf_trace_line(&t, perf_trace_unwrap(&src->in, &joined, line));
+	ldr->state = &t;
+	ldr->pending = perf_trace_pending;
+	while (input_line(&ldr->in, &line))
+		perf_trace_line(&t, perf_trace_unwrap(&ldr->in, &joined, line));
 	perf_trace_close(&t);
-	if (src->found)
-		model_add_loss(src->model, LOSS_STACKLESS, NULL, t.stackless);
+	if (ldr->found)
+		model_add_loss(ldr->model, LOSS_STACKLESS, NULL, t.stackless);
 	cache_release(&t.frames);
 }
 

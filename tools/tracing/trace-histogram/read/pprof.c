@@ -60,7 +60,7 @@ struct part {
 };
 
 struct pprof {
-	struct source *src;
+	struct loader *ldr;
 	const Pprof__Profile *profile;
 	struct arena arena;
 	struct dict mappings;
@@ -74,7 +74,7 @@ struct pprof {
 
 static void pprof_corrupt(struct pprof *p)
 {
-	input_fail(&p->src->in, -EBADMSG, "this pprof profile is cut short or corrupt");
+	input_fail(&p->ldr->in, -EBADMSG, "this pprof profile is cut short or corrupt");
 }
 
 static const char *pprof_string(struct pprof *p, u64 index)
@@ -158,8 +158,8 @@ static void pprof_push(struct pprof *p, u64 id)
 		for (size_t i = 0; i < nr; i++)
 			part->frames[i] = pprof_frame(p, location, i);
 	}
-	for (size_t i = 0; i < nr && !p->src->in.error; i++)
-		source_push(p->src, part->frames[i]);
+	for (size_t i = 0; i < nr && !p->ldr->in.error; i++)
+		loader_push(p->ldr, part->frames[i]);
 }
 
 static int label_id(const Pprof__Label *label, const char *text)
@@ -191,7 +191,7 @@ static void pprof_labels(struct pprof *p, const Pprof__Sample *sample, struct hi
 static void pprof_sample(struct pprof *p, const Pprof__Sample *sample)
 {
 	struct hit hit = { .task = TASK_UNKNOWN, .whole_task = p->ours };
-	struct source *src = p->src;
+	struct loader *ldr = p->ldr;
 	s64 hits, sum;
 
 	if (sample->n_values != p->profile->n_columns)
@@ -199,7 +199,7 @@ static void pprof_sample(struct pprof *p, const Pprof__Sample *sample)
 	hits = p->hits_column < 0 ? 1 : sample->values[p->hits_column];
 	sum = p->sum_column < 0 ? 0 : sample->values[p->sum_column];
 	if (hits < 0 || sum < 0) {
-		input_fail(&src->in, -EINVAL,
+		input_fail(&ldr->in, -EINVAL,
 			   "this pprof profile has negative values, as a difference does; give the two profiles to 'trace-histogram diff'");
 		return;
 	}
@@ -211,12 +211,12 @@ static void pprof_sample(struct pprof *p, const Pprof__Sample *sample)
 	for (size_t i = 0; i < sample->n_locations; i++) {
 		pprof_push(p, sample->locations[i]);
 		/* We write an event as the innermost frame too, where there are several. */
-		if (!i && hit.event && src->depth == 1 && src->frames[0]->name == hit.event)
-			src->depth = 0;
+		if (!i && hit.event && ldr->depth == 1 && ldr->frames[0]->name == hit.event)
+			ldr->depth = 0;
 	}
-	if (src->in.error)
+	if (ldr->in.error)
 		return;
-	source_add(src, &hit);
+	loader_add(ldr, &hit);
 	tally_add(&p->report.total, &hit.measures, 1);
 	hit.task = p->ours ? hit.task : TASK_UNKNOWN;
 	saved_report_list(&p->report, &hit);
@@ -252,7 +252,7 @@ static bool pprof_is_count(struct pprof *p, int index)
  */
 static void pprof_choose_columns(struct pprof *p)
 {
-	const char *weight = p->src->load->weight;
+	const char *weight = p->ldr->load->weight;
 	const char *wanted = intern(weight) ?: pprof_string(p, p->profile->default_column_index);
 	int nr = p->profile->n_columns, chosen = -1, nr_counts = 0, count = -1;
 
@@ -262,7 +262,7 @@ static void pprof_choose_columns(struct pprof *p)
 		nr_counts += pprof_is_count(p, i);
 	}
 	if (weight && chosen < 0) {
-		input_fail(&p->src->in, -ENODATA, "this profile has no '%s' for --weight; it has %s",
+		input_fail(&p->ldr->in, -ENODATA, "this profile has no '%s' for --weight; it has %s",
 			   weight, pprof_column_names(p));
 		return;
 	}
@@ -277,14 +277,14 @@ static void pprof_choose_columns(struct pprof *p)
 	if (p->sum_column >= 0)
 		p->report.measure = pprof_column(p, p->sum_column);
 	if (!weight && nr > 2)
-		diag_note("%s: ranked by %s; --weight takes any of %s", p->src->in.name,
+		diag_note("%s: ranked by %s; --weight takes any of %s", p->ldr->in.name,
 			  pprof_column(p, chosen).name, pprof_column_names(p));
 }
 
 /* Ours are the losses and the idle samples, each as "name=count". */
 static void pprof_comment(struct pprof *p, struct span text)
 {
-	struct model *model = p->src->model;
+	struct model *model = p->ldr->model;
 	u64 count;
 
 	if (!span_chop_dec(&text, &count) || !span_chop(&text, "="))
@@ -306,13 +306,13 @@ static void pprof_take(struct pprof *p, const Pprof__Profile *profile)
 	for (size_t i = 0; i < profile->n_locations; i++)
 		part_add(&p->locations, profile->locations[i]->id, profile->locations[i]);
 	pprof_choose_columns(p);
-	for (size_t i = 0; i < profile->n_samples && !p->src->in.error; i++)
+	for (size_t i = 0; i < profile->n_samples && !p->ldr->in.error; i++)
 		pprof_sample(p, profile->samples[i]);
 	for (size_t i = 0; p->ours && i < profile->n_comment_index; i++)
 		pprof_comment(p, span_of(pprof_string(p, profile->comment_index[i])));
-	p->src->found = true;
+	p->ldr->found = true;
 	p->report.kept = p->report.total;
-	saved_report_end(&p->report, p->src, p->src->model);
+	saved_report_end(&p->report, p->ldr, p->ldr->model);
 }
 
 static void *pprof_alloc(void *arena, size_t size)
@@ -324,19 +324,19 @@ static void pprof_keep(void *arena, void *memory)
 {
 }
 
-static void pprof_read(struct source *src)
+static void pprof_read(struct loader *ldr)
 {
-	struct pprof p = { src };
+	struct pprof p = { ldr };
 	ProtobufCAllocator allocator = { pprof_alloc, pprof_keep, &p.arena };
 	const Pprof__Profile *profile = NULL;
 	struct buffer file = {};
 	struct span bytes;
 
-	while (file.len <= MAX_PROFILE_SIZE && !span_empty(bytes = input_raw(&src->in)))
+	while (file.len <= MAX_PROFILE_SIZE && !span_empty(bytes = input_raw(&ldr->in)))
 		buffer_add(&file, bytes.ptr, span_len(bytes));
 	if (file.len > MAX_PROFILE_SIZE)
-		input_fail(&src->in, -E2BIG, "this pprof profile is over the limit of 1 GiB");
-	if (!src->in.error)
+		input_fail(&ldr->in, -E2BIG, "this pprof profile is over the limit of 1 GiB");
+	if (!ldr->in.error)
 		profile = pprof__profile__unpack(&allocator, file.len, (u8 *)file.data);
 	buffer_release(&file);
 	if (profile && profile->n_columns)
@@ -349,9 +349,9 @@ static void pprof_read(struct source *src)
 	arena_release(&p.arena);
 }
 #else
-static void pprof_read(struct source *src)
+static void pprof_read(struct loader *ldr)
 {
-	input_fail(&src->in, -ENOTSUP, "this build lacks protobuf-c, which reads pprof profiles");
+	input_fail(&ldr->in, -ENOTSUP, "this build lacks protobuf-c, which reads pprof profiles");
 }
 #endif
 

@@ -8,7 +8,7 @@
 #include "read/reader.h"
 
 struct procstack {
-	struct source *src;
+	struct loader *ldr;
 	struct cache leaves;	/* the names that have started a stack */
 	struct task task;
 	bool open;
@@ -61,7 +61,7 @@ static u64 procstack_probe(struct span window)
 static void procstack_close(struct procstack *p)
 {
 	if (p->open)
-		source_add(p->src, &(struct hit){ .task = p->task, .measures.hits = 1 });
+		loader_add(p->ldr, &(struct hit){ .task = p->task, .measures.hits = 1 });
 	p->open = false;
 	p->leaves_kernel = false;
 }
@@ -80,8 +80,8 @@ static bool may_wait_in(const struct procstack *p, const char *name)
 /* cat puts nothing between the files, so a stack ends where the kernel was entered. */
 static bool procstack_starts_another(const struct procstack *p, const struct frame *frame)
 {
-	const struct source *src = p->src;
-	const char *last = src->depth ? src->frames[src->depth - 1]->label : "";
+	const struct loader *ldr = p->ldr;
+	const char *last = ldr->depth ? ldr->frames[ldr->depth - 1]->label : "";
 
 	/* An exception may as well have come from the kernel, which then has more frames. */
 	if (span_starts(span_of(last), "asm_") || !strcmp(last, "ret_from_exception"))
@@ -89,8 +89,8 @@ static bool procstack_starts_another(const struct procstack *p, const struct fra
 	if (!name_is_kernel_root(last))
 		return false;
 	/* Entering the kernel may take several frames, but none twice. */
-	for (u32 i = 0; i < src->depth; i++) {
-		if (src->frames[i]->label == frame->label)
+	for (u32 i = 0; i < ldr->depth; i++) {
+		if (ldr->frames[i]->label == frame->label)
 			return true;
 	}
 	return !name_is_kernel_root(frame->label);
@@ -111,7 +111,7 @@ static void procstack_frame(struct procstack *p, const struct frame *frame)
 	p->open = true;
 	p->leaves_kernel |= !!strstr(frame->label, "exit_to_user");
 	if (!frame_is_noise(frame))
-		source_push(p->src, frame);
+		loader_push(p->ldr, frame);
 }
 
 static void procstack_line(struct procstack *p, struct span line)
@@ -127,18 +127,18 @@ static void procstack_line(struct procstack *p, struct span line)
 	}
 	if (!parse_frame(line, &frame, &reliable)) {
 		procstack_close(p);
-		source_skip(p->src, line);
+		loader_skip(p->ldr, line);
 	} else if (reliable) {
 		procstack_frame(p, frame_get(&frame));
 	}
 }
 
-static void procstack_read(struct source *src)
+static void procstack_read(struct loader *ldr)
 {
-	struct procstack p = { src, .task = TASK_UNKNOWN };
+	struct procstack p = { ldr, .task = TASK_UNKNOWN };
 	struct span line;
 
-	while (input_line(&src->in, &line))
+	while (input_line(&ldr->in, &line))
 		procstack_line(&p, line);
 	procstack_close(&p);
 	cache_release(&p.leaves);

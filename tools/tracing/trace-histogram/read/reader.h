@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * An input format. Each is one file, which registers its row with READER(),
- * takes lines from src->in and gives hits to source_add().
+ * takes lines from ldr->in and gives hits to loader_add().
  */
 #ifndef READ_READER_H
 #define READ_READER_H
@@ -11,8 +11,8 @@
 #include "read/input.h"
 #include "read/load.h"
 
-/* One input being read. */
-struct source {
+/* What loads one input into a model. */
+struct loader {
 	struct input in;
 	const struct load *load;
 	struct model *model;		/* of this input alone, unless load->format is set */
@@ -22,11 +22,11 @@ struct source {
 	const struct frame **frames;
 	u32 depth;
 
-	/* Hits that count only if the input turns out to have no stacks; see source_stackless(). */
+	/* Hits that count only if the input turns out to have no stacks; see loader_stackless(). */
 	struct model *stackless;
 	const char *stackless_note;
 	/* Optional: add to @model what the reader holds back, for a report in mid-input. */
-	void (*pending)(struct source *src, struct model *model);
+	void (*pending)(struct loader *ldr, struct model *model);
 	void *state;			/* the reader's */
 
 	bool found;			/* a hit, or a sure sign of an empty report */
@@ -51,7 +51,7 @@ struct reader {
 	/* Optional: score some lines (see window_line()). The best score above 0 wins. */
 	u64 (*probe)(struct span window);
 	/* Read to the end. Errors go to input_fail(). */
-	void (*read)(struct source *src);
+	void (*read)(struct loader *ldr);
 	/* Its weights are sums already, of a field that --weight cannot choose. */
 	bool summed;
 };
@@ -61,30 +61,30 @@ struct reader {
 extern const struct reader *const __start_readers[], *const __stop_readers[];
 
 /* Append to the stack in hand. NULL is skipped. Too deep a stack fails the input. */
-static inline void source_push(struct source *src, const struct frame *frame)
+static inline void loader_push(struct loader *ldr, const struct frame *frame)
 {
-	if (unlikely(src->depth == MAX_STACK_DEPTH))
-		input_fail(&src->in, -E2BIG, "a stack is deeper than the limit of %d frames",
+	if (unlikely(ldr->depth == MAX_STACK_DEPTH))
+		input_fail(&ldr->in, -E2BIG, "a stack is deeper than the limit of %d frames",
 			   MAX_STACK_DEPTH);
 	else if (frame)
-		src->frames[src->depth++] = frame;
+		ldr->frames[ldr->depth++] = frame;
 }
 
 /* Count @hit with the stack in hand, which is then empty. */
-struct path *source_add(struct source *src, struct hit *hit);
+struct path *loader_add(struct loader *ldr, struct hit *hit);
 /* Drop the stack in hand, if any, and count it as incomplete. */
-void source_abandon(struct source *src);
+void loader_abandon(struct loader *ldr);
 /* Count @line as not understood, unless it is empty or a comment. */
-void source_skip(struct source *src, struct span line);
+void loader_skip(struct loader *ldr, struct span line);
 /* The model for hits without a stack. @note, if not NULL, is printed should they be used. */
-struct model *source_stackless(struct source *src, const char *note);
+struct model *loader_stackless(struct loader *ldr, const char *note);
 /* The number of "@name=12", "@name: 12", "@name = 12" or "@name 12" in @fields. */
 bool span_field_number(struct span fields, const char *name, u64 *value);
 /* The number in @fields that --weight names, or 0. */
-u64 source_weight(struct source *src, struct span fields);
+u64 loader_weight(struct loader *ldr, struct span fields);
 /* The same for a system call's arguments as ftrace prints them: hexadecimal, even without 0x. */
-u64 source_syscall_weight(struct source *src, struct span args);
-/* For readers that do not take their bytes from src->in: show progress, obey SIGUSR1. */
-void source_tick(struct source *src);
+u64 loader_syscall_weight(struct loader *ldr, struct span args);
+/* For readers that do not take their bytes from ldr->in: show progress, obey SIGUSR1. */
+void loader_tick(struct loader *ldr);
 
 #endif /* READ_READER_H */

@@ -20,10 +20,10 @@ static struct tally tally_less(struct tally all, const struct tally *part)
 	return all;
 }
 
-void saved_report_end(struct saved_report *report, struct source *src, struct model *model)
+void saved_report_end(struct saved_report *report, struct loader *ldr, struct model *model)
 {
 	struct measure measure = report->measure;
-	const char *field = measure.name, *wanted = intern(src->load->weight);
+	const char *field = measure.name, *wanted = intern(ldr->load->weight);
 	struct saved saved = {
 		.nr_inputs	= 1,
 		.is_report	= true,
@@ -41,12 +41,12 @@ void saved_report_end(struct saved_report *report, struct source *src, struct mo
 		saved.least = measures_get(&report->least, report->sort);
 	*report = (struct saved_report){};
 	if (field && wanted && field != wanted && strcmp(field, MEASURE_UNNAMED)) {
-		input_fail(&src->in, -EINVAL, "this report's weights are sums of '%s', not of '%s'",
+		input_fail(&ldr->in, -EINVAL, "this report's weights are sums of '%s', not of '%s'",
 			   field, wanted);
 		model_clear(model);
 		return;
 	}
-	src->weighed |= !!field;
+	ldr->weighed |= !!field;
 	model_set_measure(model, measure);
 	model_add_loss(model, LOSS_UNLISTED, NULL, saved.unlisted.hits);
 	saved_merge(&model->saved, &saved);

@@ -24,6 +24,6 @@ struct saved_report {
 /* Take note of a listed path. The caller adds it to the model. */
 void saved_report_list(struct saved_report *report, const struct hit *hit);
 /* Account for the report in @model, which holds its paths, and empty it for the next one. */
-void saved_report_end(struct saved_report *report, struct source *src, struct model *model);
+void saved_report_end(struct saved_report *report, struct loader *ldr, struct model *model);
 
 #endif /* READ_REPORT_H */

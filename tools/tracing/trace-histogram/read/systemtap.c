@@ -7,7 +7,7 @@
 #define COUNT_HEAD	"This path seen "
 
 struct systemtap {
-	struct source *src;
+	struct loader *ldr;
 	struct hit hit;
 	bool counted;		/* a head has given its count */
 	bool has_frames;
@@ -45,7 +45,7 @@ static u64 systemtap_probe(struct span window)
 static void systemtap_close(struct systemtap *s)
 {
 	if (s->counted || s->has_frames)
-		source_add(s->src, &s->hit);
+		loader_add(s->ldr, &s->hit);
 	s->hit = (struct hit){ .task = TASK_UNKNOWN, .measures.hits = 1 };
 	s->counted = false;
 	s->has_frames = false;
@@ -62,15 +62,15 @@ static void systemtap_open(struct systemtap *s, u64 count)
 /* Stacks may have no separator: one starts when the probed function recurs, or after a root. */
 static bool starts_another(const struct systemtap *s, const struct frame *frame)
 {
-	const struct source *src = s->src;
+	const struct loader *ldr = s->ldr;
 
-	if (s->counted || !src->depth || (frame->flags & FRAME_USER) || !frame->name)
+	if (s->counted || !ldr->depth || (frame->flags & FRAME_USER) || !frame->name)
 		return false;
-	if (frame->address == src->frames[0]->address && !frame->offset)
+	if (frame->address == ldr->frames[0]->address && !frame->offset)
 		return true;
 	return !name_is_kernel_root(frame->name) &&
-	       ((src->frames[src->depth - 1]->flags & FRAME_USER) ||
-		name_is_kernel_root(src->frames[src->depth - 1]->label));
+	       ((ldr->frames[ldr->depth - 1]->flags & FRAME_USER) ||
+		name_is_kernel_root(ldr->frames[ldr->depth - 1]->label));
 }
 
 static void systemtap_push(struct systemtap *s, struct frame *frame)
@@ -83,7 +83,7 @@ static void systemtap_push(struct systemtap *s, struct frame *frame)
 		systemtap_close(s);
 	s->has_frames = true;
 	if (!frame_is_noise(frame))
-		source_push(s->src, frame_get(frame));
+		loader_push(s->ldr, frame_get(frame));
 }
 
 static void systemtap_frame(struct systemtap *s, struct span text)
@@ -168,7 +168,7 @@ static bool parse_count(struct span line, u64 *count)
 /* Scripts print a count above or below its stack. The first one in the input shows which. */
 static void systemtap_count(struct systemtap *s, struct span line, u64 count)
 {
-	if (!s->has_frames && !s->src->found && !s->src->in.indented && *line.ptr != ']')
+	if (!s->has_frames && !s->ldr->found && !s->ldr->in.indented && *line.ptr != ']')
 		s->counts_first = true;
 	if (s->counts_first) {
 		systemtap_open(s, count);
@@ -176,7 +176,7 @@ static void systemtap_count(struct systemtap *s, struct span line, u64 count)
 		s->hit.measures.hits = count;
 		systemtap_close(s);
 	} else {
-		source_skip(s->src, line);
+		loader_skip(s->ldr, line);
 	}
 }
 
@@ -211,24 +211,24 @@ static void systemtap_line(struct systemtap *s, struct span line)
 	} else if (span_starts(line, "WARNING:") || span_starts(line, "ERROR:")) {
 		skipped = span_find(line, "skipped probes: ");
 		if (skipped && span_chop_dec(&line, &count))
-			model_add_loss(s->src->model, "skipped", "probe hits that SystemTap skipped",
+			model_add_loss(s->ldr->model, "skipped", "probe hits that SystemTap skipped",
 				       count);
 	} else if (!systemtap_address(s, line)) {
 		if (!s->counted)
 			systemtap_close(s);
 		if (*line.ptr != '-' && *line.ptr != '=')
-			source_skip(s->src, line);
+			loader_skip(s->ldr, line);
 	}
 }
 
-static void systemtap_read(struct source *src)
+static void systemtap_read(struct loader *ldr)
 {
-	struct systemtap s = { src };
+	struct systemtap s = { ldr };
 	struct span line;
 	u64 count;
 
 	systemtap_close(&s);
-	while (input_line(&src->in, &line)) {
+	while (input_line(&ldr->in, &line)) {
 		const char *head = span_find(line, COUNT_HEAD);
 
 		if (!head) {
@@ -238,8 +238,8 @@ static void systemtap_read(struct source *src)
 		/* A stack that was cut has no newline before the next head. */
 		if (head > line.ptr && s.has_frames)
 			systemtap_line(&s, span_trim(span_between(line.ptr, head)));
-		if (!s.counted && !s.ended && !src->found) {
-			source_abandon(src);
+		if (!s.counted && !s.ended && !ldr->found) {
+			loader_abandon(ldr);
 			s.has_frames = false;
 		}
 		systemtap_close(&s);

@@ -53,15 +53,15 @@ bool tracedat_write(int fd, const void *data, size_t size)
 }
 
 /* The library needs to seek, so a pipe or compressed data is copied first. */
-static int tracedat_open(struct source *src)
+static int tracedat_open(struct loader *ldr)
 {
 	struct span bytes;
 	int fd;
 
-	if (src->size && !src->in.decoded)
-		return dup(src->fd);
+	if (ldr->size && !ldr->in.decoded)
+		return dup(ldr->fd);
 	fd = tracedat_temp_file();
-	while (fd >= 0 && !span_empty(bytes = input_raw(&src->in))) {
+	while (fd >= 0 && !span_empty(bytes = input_raw(&ldr->in))) {
 		if (!tracedat_write(fd, bytes.ptr, span_len(bytes))) {
 			close(fd);
 			fd = -1;
@@ -90,18 +90,18 @@ static pid_t tracedat_spawn(int fd, const char *weight, bool salvage, int *recor
 	return child;
 }
 
-static enum tracedat_result tracedat_decode(struct source *src, int fd, bool salvage)
+static enum tracedat_result tracedat_decode(struct loader *ldr, int fd, bool salvage)
 {
 	int fd_records, status = 0;
-	pid_t child = tracedat_spawn(fd, src->load->weight, salvage, &fd_records);
+	pid_t child = tracedat_spawn(fd, ldr->load->weight, salvage, &fd_records);
 	struct stream *records;
 
 	if (child < 0) {
-		input_fail(&src->in, -errno, "cannot start the decoder: %s", strerror(errno));
+		input_fail(&ldr->in, -errno, "cannot start the decoder: %s", strerror(errno));
 		return TRACEDAT_OK;
 	}
 	records = stream_from_fd(fd_records, true);
-	tracedat_take_records(src, records);
+	tracedat_take_records(ldr, records);
 	records->free(records);
 	close(fd_records);
 
@@ -115,28 +115,28 @@ static enum tracedat_result tracedat_decode(struct source *src, int fd, bool sal
 	       WEXITSTATUS(status) : TRACEDAT_CORRUPT;
 }
 
-static void tracedat_read(struct source *src)
+static void tracedat_read(struct loader *ldr)
 {
 	enum tracedat_result result = TRACEDAT_NO_SPACE;
-	int fd = tracedat_open(src);
+	int fd = tracedat_open(ldr);
 
 	/* The child seeks in the file, so the position says nothing about progress. */
-	src->fd = -1;
-	src->why_empty =
+	ldr->fd = -1;
+	ldr->why_empty =
 		"a trace.dat with no stacks or function entries; record with 'trace-cmd record -T', or with -O callpath-stack for the callpath tracer";
 	if (fd >= 0) {
-		result = tracedat_decode(src, fd, false);
+		result = tracedat_decode(ldr, fd, false);
 		if (result == TRACEDAT_UNREADABLE)
-			result = tracedat_decode(src, fd, true);
+			result = tracedat_decode(ldr, fd, true);
 		close(fd);
 	}
 	if (result)
-		input_fail(&src->in, -EBADMSG, "%s", complaints[result]);
+		input_fail(&ldr->in, -EBADMSG, "%s", complaints[result]);
 }
 #else
-static void tracedat_read(struct source *src)
+static void tracedat_read(struct loader *ldr)
 {
-	input_fail(&src->in, -ENOTSUP,
+	input_fail(&ldr->in, -ENOTSUP,
 		   "this build lacks libtracecmd, which reads trace.dat; pipe 'trace-cmd report' in instead");
 }
 #endif

@@ -57,7 +57,7 @@ enum tracedat_result {
 /* In the child: send the trace.dat at @fd to @pipe, with each event's field @weight. */
 enum tracedat_result tracedat_send_records(int fd, int pipe, const char *weight, bool salvage);
 /* In the parent: count what comes, to the end of @pipe. */
-void tracedat_take_records(struct source *src, struct stream *pipe);
+void tracedat_take_records(struct loader *ldr, struct stream *pipe);
 
 /* An unnamed file in TMPDIR, or -1. */
 int tracedat_temp_file(void);

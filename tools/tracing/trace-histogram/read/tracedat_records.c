@@ -13,7 +13,7 @@ struct item {
 };
 
 struct records {
-	struct source *src;
+	struct loader *ldr;
 	struct ftrace_events events;
 	struct ids ids;
 	struct cache stacks;	/* struct stack, by a record's words */
@@ -73,11 +73,11 @@ static struct stack *records_stack(struct records *r, const struct dat_record *r
 static void records_define_id(struct records *r, const struct dat_record *record)
 {
 	const u64 *words = record->words;
-	struct id_piece piece = { words[0], words[1], words[2], words[3], r->src->frames };
+	struct id_piece piece = { words[0], words[1], words[2], words[3], r->ldr->frames };
 
 	for (u32 i = 4; i < record->nr; i++)
 		piece.frames[piece.nr++] = records_frame(r, words[i]);
-	r->src->unparsed += !ids_add_piece(&r->ids, &piece, r->ctx.task.instance);
+	r->ldr->unparsed += !ids_add_piece(&r->ids, &piece, r->ctx.task.instance);
 }
 
 static void records_take(struct records *r, const struct dat_record *record)
@@ -109,61 +109,61 @@ static void records_take(struct records *r, const struct dat_record *record)
 		traced = record->type == DAT_PROBE ?
 			 pairing_subject(pairing, NULL, records_frame(r, words[0]), true) :
 			 pairing_subject(pairing, records_name(r, words[0]), NULL, false);
-		r->src->weighed |= record->nr > 1;
+		r->ldr->weighed |= record->nr > 1;
 		return pairing_event(pairing, ctx, traced, NULL, record->nr > 1 ? words[1] : 0);
 	case DAT_KERNEL_STACK:
 		return pairing_kernel_stack(pairing, ctx, records_stack(r, record));
 	case DAT_USER_STACK:
 		return pairing_user_stack(pairing, ctx, records_stack(r, record));
 	case DAT_ID:
-		return ids_count(&r->ids, r->src, words[0], &ctx->task);
+		return ids_count(&r->ids, r->ldr, words[0], &ctx->task);
 	case DAT_ID_PIECE:
 		return records_define_id(r, record);
 	case DAT_LOST:
 		return pairing_lost(pairing, record->cpu, words[0]);
 	case DAT_REFUSED:
-		return model_add_loss(r->src->model, LOSS_REFUSED, NULL, words[0]);
+		return model_add_loss(r->ldr->model, LOSS_REFUSED, NULL, words[0]);
 	default:
-		r->src->unparsed++;
+		r->ldr->unparsed++;
 		return pairing_lost(pairing, record->cpu, 0);
 	}
 }
 
-static void records_pending(struct source *src, struct model *model)
+static void records_pending(struct loader *ldr, struct model *model)
 {
-	struct records *r = src->state;
+	struct records *r = ldr->state;
 
 	pairing_preview(r->events.pairing, model, &r->ctx, NULL);
 	ids_settle(&r->ids, model);
 }
 
-void tracedat_take_records(struct source *src, struct stream *pipe)
+void tracedat_take_records(struct loader *ldr, struct stream *pipe)
 {
-	struct records r = { src, { src, pairing_new(src) } };
+	struct records r = { ldr, { ldr, pairing_new(ldr) } };
 	/* With room to look beyond a record that is shorter than its type needs. */
 	char *buffer = xcalloc(2, DAT_BUFFER_SIZE);
 	size_t used = 0;
 	ssize_t got;
 
-	src->state = &r;
-	src->pending = records_pending;
+	ldr->state = &r;
+	ldr->pending = records_pending;
 	while ((got = pipe->read(pipe, buffer + used, DAT_BUFFER_SIZE - used)) > 0 ||
 	       got == -EINTR) {
 		const struct dat_record *record = (void *)buffer;
 
 		used += max(got, 0);
-		src->in.bytes += max(got, 0);
+		ldr->in.bytes += max(got, 0);
 		while (used >= DAT_HEAD_SIZE && used >= dat_record_size(record)) {
 			records_take(&r, record);
 			used -= dat_record_size(record);
 			record = (void *)&record->words[record->nr];
 		}
 		memmove(buffer, record, used);
-		source_tick(src);
+		loader_tick(ldr);
 	}
-	src->pending = NULL;
+	ldr->pending = NULL;
 	pairing_free(r.events.pairing);
-	ids_settle(&r.ids, src->model);
+	ids_settle(&r.ids, ldr->model);
 	ids_release(&r.ids);
 	cache_release(&r.events.known);
 	cache_release(&r.stacks);

@@ -1,36 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "read/reader.h"
 
-struct path *source_add(struct source *src, struct hit *hit)
+struct path *loader_add(struct loader *ldr, struct hit *hit)
 {
-	hit->frames = src->frames;
-	hit->depth = src->depth;
-	src->depth = 0;
-	if (unlikely(src->in.error == -E2BIG && hit->depth == MAX_STACK_DEPTH))
+	hit->frames = ldr->frames;
+	hit->depth = ldr->depth;
+	ldr->depth = 0;
+	if (unlikely(ldr->in.error == -E2BIG && hit->depth == MAX_STACK_DEPTH))
 		return NULL;
-	src->found = true;
-	return model_add(src->model, hit);
+	ldr->found = true;
+	return model_add(ldr->model, hit);
 }
 
-void source_abandon(struct source *src)
+void loader_abandon(struct loader *ldr)
 {
-	if (src->depth && src->depth < MAX_STACK_DEPTH)
-		model_add_loss(src->model, LOSS_INCOMPLETE, NULL, 1);
-	src->depth = 0;
+	if (ldr->depth && ldr->depth < MAX_STACK_DEPTH)
+		model_add_loss(ldr->model, LOSS_INCOMPLETE, NULL, 1);
+	ldr->depth = 0;
 }
 
-void source_skip(struct source *src, struct span line)
+void loader_skip(struct loader *ldr, struct span line)
 {
 	if (!span_empty(line) && *line.ptr != '#')
-		src->unparsed++;
+		ldr->unparsed++;
 }
 
-struct model *source_stackless(struct source *src, const char *note)
+struct model *loader_stackless(struct loader *ldr, const char *note)
 {
-	if (!src->stackless)
-		src->stackless = model_new(src->model->by);
-	src->stackless_note = src->stackless_note ?: note;
-	return src->stackless;
+	if (!ldr->stackless)
+		ldr->stackless = model_new(ldr->model->by);
+	ldr->stackless_note = ldr->stackless_note ?: note;
+	return ldr->stackless;
 }
 
 bool span_field(struct span text, const char *key, struct span *value)
@@ -93,23 +93,23 @@ bool span_field_number(struct span fields, const char *name, u64 *value)
 	return false;
 }
 
-u64 source_weight(struct source *src, struct span fields)
+u64 loader_weight(struct loader *ldr, struct span fields)
 {
 	u64 weight;
 
-	if (!src->load->weight || !span_field_number(fields, src->load->weight, &weight))
+	if (!ldr->load->weight || !span_field_number(fields, ldr->load->weight, &weight))
 		return 0;
-	src->weighed = true;
+	ldr->weighed = true;
 	return weight;
 }
 
-u64 source_syscall_weight(struct source *src, struct span args)
+u64 loader_syscall_weight(struct loader *ldr, struct span args)
 {
 	u64 weight;
 
-	if (!src->load->weight || !find_field(&args, src->load->weight, ": ") ||
+	if (!ldr->load->weight || !find_field(&args, ldr->load->weight, ": ") ||
 	    !span_eat_hex(&args, &weight))
 		return 0;
-	src->weighed = true;
+	ldr->weighed = true;
 	return weight;
 }

@@ -39,41 +39,17 @@ void diag_progress(const char *fmt, ...)
 	progress_shown = true;
 }
 
-static __printf(2, 0) void diag_print(const char *level, const char *fmt, va_list args)
+void diag_print(const char *level, const char *fmt, ...)
 {
 	char text[2048], safe[4096], line[4096 + 64];
+	va_list args;
 	int len;
 
+	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
 	diag_progress_end();
 	len = sprintf(line, "trace-histogram: %s%s\n", level,
 		      escape_copy(safe, sizeof(safe), text));
 	sink_write(STDERR_FILENO, line, len);
-}
-
-void diag_error(const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	diag_print("", fmt, args);
-	va_end(args);
-}
-
-void diag_warning(const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	diag_print("warning: ", fmt, args);
-	va_end(args);
-}
-
-void diag_note(const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	diag_print("note: ", fmt, args);
-	va_end(args);
 }

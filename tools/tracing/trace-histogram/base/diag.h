@@ -8,9 +8,10 @@
 
 #include "base/util.h"
 
-__printf(1, 2) void diag_error(const char *fmt, ...);
-__printf(1, 2) void diag_warning(const char *fmt, ...);
-__printf(1, 2) void diag_note(const char *fmt, ...);
+#define diag_error(...)		diag_print("", __VA_ARGS__)
+#define diag_warning(...)	diag_print("warning: ", __VA_ARGS__)
+#define diag_note(...)		diag_print("note: ", __VA_ARGS__)
+__printf(2, 3) void diag_print(const char *level, const char *fmt, ...);
 
 /* A line that the next one overwrites. Shown only where stderr is a terminal. */
 __printf(1, 2) void diag_progress(const char *fmt, ...);

@@ -53,6 +53,19 @@ void *__dict_add(struct dict *dict, struct dict_key key, size_t size);
 #define dict_for_each(dict, item) \
 	for (size_t __i = 0; __i < (dict)->nr && (item = (dict)->items[__i]); __i++)
 
+struct numbered {
+	const char *name;
+	size_t index;
+};
+
+/* In a dict of struct numbered: the number of the interned @name, in order of first use. */
+static inline size_t dict_number(struct dict *dict, const char *name)
+{
+	struct numbered key = { name, dict->nr };
+
+	return dict_get(dict, &key, name)->index;
+}
+
 void dict_release(struct dict *dict);
 
 #endif /* BASE_DICT_H */

@@ -57,8 +57,8 @@ static void tracer_print(struct queue *queue, struct event *event)
 static void print_summary(struct tracer *tracer)
 {
 	summary_write(tracer->summary, &tracer->outlet.buf, tracer->write == event_write_json);
-	for (size_t i = 0; i < tracer->losses->nr_losses; i++) {
-		const struct loss *loss = &tracer->losses->losses[i];
+	for (size_t i = 0; i < tracer->losses->losses.nr; i++) {
+		const struct loss *loss = tracer->losses->losses.items[i];
 
 		tracer->write(&tracer->outlet.buf, &(struct event){
 			.kind = EVENT_LOSS, .cpu = -1, .loss = { loss->name, loss->count } });
@@ -181,8 +181,8 @@ static void tracer_started(struct tracer *tracer, int command)
 
 static void tell_losses(const struct tracer *tracer)
 {
-	for (size_t i = 0; i < tracer->losses->nr_losses; i++) {
-		const struct loss *loss = &tracer->losses->losses[i];
+	for (size_t i = 0; i < tracer->losses->losses.nr; i++) {
+		const struct loss *loss = tracer->losses->losses.items[i];
 
 		if (strcmp(loss->name, LOSS_LOST))
 			diag_warning("not seen: %llu %s", loss->count, loss->what ?: loss->name);

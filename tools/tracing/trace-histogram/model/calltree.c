@@ -1,26 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/calltree.h"
 
-static bool node_matches(const void *item, const void *key)
-{
-	const struct calltree_node *a = item, *b = key;
-
-	return a->parent == b->parent && a->name == b->name && a->kind == b->kind;
-}
-
 static struct calltree_node *calltree_child(struct calltree *tree, struct calltree_node *parent,
 					    const char *name, u8 kind)
 {
-	struct calltree_node key = { name, parent, .next = parent->children, .kind = kind };
-	u64 hash = hash_pointer(hash_pointer(0, parent), name);
-	struct calltree_node *node = hash_find(&tree->nodes, hash, node_matches, &key);
+	struct calltree_node key = { name, parent, kind, .next = parent->children };
+	struct calltree_node *node = dict_get(&tree->nodes, &key, kind);
 
-	if (!node) {
-		node = arena_alloc(&tree->arena, sizeof(*node));
-		*node = key;
+	if (!node->level) {
 		node->level = parent->level + 1;
 		parent->children = node;
-		hash_add(&tree->nodes, hash, node);
 	}
 	return node;
 }
@@ -88,6 +77,5 @@ void calltree_sort(struct calltree *tree, bool by_value)
 
 void calltree_release(struct calltree *tree)
 {
-	hash_release(&tree->nodes);
-	arena_release(&tree->arena);
+	dict_release(&tree->nodes);
 }

@@ -3,25 +3,23 @@
 #ifndef MODEL_CALLTREE_H
 #define MODEL_CALLTREE_H
 
-#include "base/arena.h"
-#include "base/hash.h"
+#include "base/dict.h"
 
 struct calltree_node {
 	const char *name;		/* interned; NULL in the root */
 	struct calltree_node *parent;
+	u8 kind;			/* see calltree_add_kinds() */
+	bool marked;			/* for the caller's use */
+	u32 level;			/* 0 in the root */
 	struct calltree_node *children;
 	struct calltree_node *next;	/* sibling */
 	u64 value;			/* its own and all below it */
 	u64 before;			/* the same, on the earlier side of a diff */
-	u32 level;			/* 0 in the root */
-	u8 kind;			/* see calltree_add_kinds() */
-	bool marked;			/* for the caller's use */
 };
 
 struct calltree {
 	struct calltree_node root;
-	struct hash_table nodes;
-	struct arena arena;
+	struct dict nodes;
 };
 
 /* Add a path of @nr interned names. Returns its last node. */

@@ -16,12 +16,6 @@ static const struct loss stock_losses[] = {
 	{ LOSS_DAMAGED,		"inputs that are cut short or corrupt" },
 };
 
-/* Where in model->losses a name is. */
-struct loss_place {
-	const char *name;
-	size_t index;
-};
-
 struct model *model_new(unsigned int by)
 {
 	struct model *model = xcalloc(1, sizeof(*model));
@@ -33,10 +27,9 @@ struct model *model_new(unsigned int by)
 void model_clear(struct model *model)
 {
 	hash_release(&model->table);
-	dict_release(&model->loss_places);
+	dict_release(&model->losses);
 	arena_release(&model->arena);
 	model->nr_paths = 0;
-	model->nr_losses = 0;
 	model->idle = 0;
 	model->saved = (struct saved){};
 }
@@ -47,7 +40,6 @@ void model_free(struct model *model)
 		return;
 	model_clear(model);
 	dict_release(&model->watches);
-	free(model->losses);
 	free(model->paths);
 	free(model);
 }
@@ -115,30 +107,25 @@ struct path *model_add(struct model *model, const struct hit *hit)
 
 void model_add_loss(struct model *model, const char *name, const char *what, u64 count)
 {
-	struct loss_place key = { NULL, model->nr_losses };
-	size_t index;
+	struct loss key = {}, *loss;
 
 	if (!count)
 		return;
 	key.name = intern(name);
-	index = dict_get(&model->loss_places, &key, name)->index;
-	if (index == model->nr_losses) {
-		for (size_t i = 0; i < ARRAY_SIZE(stock_losses); i++) {
-			if (!strcmp(stock_losses[i].name, name))
-				what = stock_losses[i].what;
-		}
-		array_reserve(model->losses, model->max_losses, ++model->nr_losses);
-		model->losses[index] = (struct loss){ key.name, intern(what) };
+	loss = dict_get(&model->losses, &key, name);
+	for (size_t i = 0; !loss->count && i < ARRAY_SIZE(stock_losses); i++) {
+		if (!strcmp(stock_losses[i].name, name))
+			what = stock_losses[i].what;
 	}
-	model->losses[index].count = add_sat(model->losses[index].count, count);
+	loss->what = loss->count ? loss->what : intern(what);
+	loss->count = add_sat(loss->count, count);
 }
 
 u64 model_loss(const struct model *model, const char *name)
 {
-	struct loss_place key = { intern(name) };
-	const struct loss_place *place = dict_find(&model->loss_places, &key, name);
+	struct loss key = { intern(name) };
 
-	return place ? model->losses[place->index].count : 0;
+	return (dict_find(&model->losses, &key, name) ?: &key)->count;
 }
 
 void model_watch(struct model *model, const char *subject, bool by_glob)
@@ -189,10 +176,10 @@ void model_merge_as(struct model *model, const struct model *from, const char *e
 void model_merge_totals(struct model *model, const struct model *from)
 {
 	const struct watch *watch;
+	const struct loss *loss;
 
-	for (size_t i = 0; i < from->nr_losses; i++)
-		model_add_loss(model, from->losses[i].name, from->losses[i].what,
-			       from->losses[i].count);
+	dict_for_each(&from->losses, loss)
+		model_add_loss(model, loss->name, loss->what, loss->count);
 	dict_for_each(&from->watches, watch)
 		model_watch(model, watch->name, watch->by_glob);
 	model->idle = add_sat(model->idle, from->idle);

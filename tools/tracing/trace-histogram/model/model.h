@@ -108,17 +108,14 @@ struct model {
 	/* Read only. */
 	struct path **paths;		/* in order of first hit */
 	size_t nr_paths;
-	struct loss *losses;		/* in order of first use; none is zero */
-	size_t nr_losses;
+	struct dict losses;		/* struct loss; none is zero */
 	struct dict watches;		/* struct watch */
 	u64 idle;
 	struct saved saved;
 
 	/* Private. */
 	size_t max_paths;
-	size_t max_losses;
 	struct hash_table table;
-	struct dict loss_places;
 	struct arena arena;
 };
 

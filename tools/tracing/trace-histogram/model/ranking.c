@@ -324,11 +324,11 @@ static int compare_losses(const void *left, const void *right)
 
 static void ranking_sort_losses(struct ranking *ranking)
 {
-	const struct model *model = ranking->model;
+	const struct loss *loss;
 
-	ranking->losses = xcalloc(model->nr_losses, sizeof(*ranking->losses));
-	for (; ranking->nr_losses < model->nr_losses; ranking->nr_losses++)
-		ranking->losses[ranking->nr_losses] = model->losses[ranking->nr_losses];
+	ranking->losses = xcalloc(ranking->model->losses.nr, sizeof(*loss));
+	dict_for_each(&ranking->model->losses, loss)
+		ranking->losses[ranking->nr_losses++] = *loss;
 	qsort(ranking->losses, ranking->nr_losses, sizeof(*ranking->losses), compare_losses);
 }
 

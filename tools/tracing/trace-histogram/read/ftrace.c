@@ -5,7 +5,6 @@
 #include "read/ftrace_block.h"
 #include "read/ftrace_event.h"
 #include "read/ftrace_line.h"
-#include "read/ids.h"
 
 #define CONTEXT_CACHE_SIZE	(2UL << 20)
 
@@ -30,7 +29,6 @@ enum last_line {
 struct ftrace {
 	struct loader *ldr;
 	struct pairing *pairing;
-	struct ids ids;
 	struct ftrace_events events;
 	struct cache contexts;	/* struct context, keyed by a line up to its time */
 	struct cache frames;	/* const struct frame *, by line */
@@ -202,9 +200,9 @@ static void ftrace_entry(struct ftrace *f, struct span body)
 	}
 
 	if (span_eat(&rest, "callpath:")) {
-		good = ids_hit(&f->ids, f->ldr, span_trim(rest), &f->ctx.task);
+		good = ids_hit(&f->events.ids, f->ldr, span_trim(rest), &f->ctx.task);
 	} else if (span_eat(&rest, "callpath_def:")) {
-		good = ids_define(&f->ids, f->ldr, span_trim(rest), f->ctx.task.instance);
+		good = ids_define(&f->events.ids, f->ldr, span_trim(rest), f->ctx.task.instance);
 	} else {
 		ftrace_event(&f->events, &f->ctx, body);
 		if (span_ends(body, "STACK:"))
@@ -365,7 +363,7 @@ static void ftrace_pending(struct loader *ldr, struct model *model)
 
 	pairing_preview(f->pairing, model, &f->ctx,
 			f->open == OPEN_KERNEL && ldr->depth ? &stack : NULL);
-	ids_settle(&f->ids, model);
+	ids_settle(&f->events.ids, model);
 }
 
 static void ftrace_read(struct loader *ldr)
@@ -399,11 +397,7 @@ static void ftrace_read(struct loader *ldr)
 			ftrace_other_line(&f, line);
 	}
 	ftrace_close(&f);
-	ldr->pending = NULL;
-	pairing_free(f.pairing);
-	ids_settle(&f.ids, ldr->model);
-	ids_release(&f.ids);
-	cache_release(&f.events.known);
+	ftrace_events_end(&f.events);
 	cache_release(&f.contexts);
 	cache_release(&f.frames);
 	cache_release(&f.raw_frames);

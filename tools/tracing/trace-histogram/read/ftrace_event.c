@@ -261,3 +261,12 @@ void ftrace_repeats(struct ftrace_events *f, const struct context *ctx,
 	if (known->traced)
 		count_repeats(f, ctx, known, count);
 }
+
+void ftrace_events_end(struct ftrace_events *f)
+{
+	f->ldr->pending = NULL;
+	pairing_free(f->pairing);
+	ids_settle(&f->ids, f->ldr->model);
+	ids_release(&f->ids);
+	cache_release(&f->known);
+}

@@ -4,14 +4,19 @@
 #define READ_FTRACE_EVENT_H
 
 #include "read/cache.h"
+#include "read/ids.h"
 #include "read/pairing.h"
 
 struct ftrace_events {
 	struct loader *ldr;
 	struct pairing *pairing;
+	struct ids ids;
 	struct cache known;	/* subjects, keyed by the text that names them */
 	bool whole_key;		/* the last key was a whole body, so try that first */
 };
+
+/* Count what is still held back, and free it all. */
+void ftrace_events_end(struct ftrace_events *f);
 
 /* Note an entry, for a stack that may follow. @body is the text after its time. */
 void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct span body);

@@ -70,40 +70,25 @@ static int tracedat_open(struct loader *ldr)
 	return fd;
 }
 
-static pid_t tracedat_spawn(int fd, const char *weight, bool salvage, int *records)
-{
-	int ends[2];
-	pid_t child;
-
-	if (pipe2(ends, O_CLOEXEC))
-		return -1;
-	signal(SIGCHLD, SIG_DFL);
-	child = fork();
-	if (!child) {
-		close(ends[0]);
-		_exit(tracedat_send_records(fd, ends[1], weight, salvage));
-	}
-	close(ends[1]);
-	if (child < 0)
-		close(ends[0]);
-	*records = ends[0];
-	return child;
-}
-
 static enum tracedat_result tracedat_decode(struct loader *ldr, int fd, bool salvage)
 {
-	int fd_records, status = 0;
-	pid_t child = tracedat_spawn(fd, ldr->load->weight, salvage, &fd_records);
-	struct stream *records;
+	int ends[2] = { -1, -1 }, status = 0;
+	pid_t child;
 
-	if (child < 0) {
-		input_fail(&ldr->in, -errno, "cannot start the decoder: %s", strerror(errno));
-		return TRACEDAT_OK;
+	signal(SIGCHLD, SIG_DFL);
+	child = pipe2(ends, O_CLOEXEC) ?: fork();
+	if (!child) {
+		close(ends[0]);
+		_exit(tracedat_send_records(fd, ends[1], ldr->load->weight, salvage));
 	}
-	records = stream_from_fd(fd_records, true);
-	tracedat_take_records(ldr, records);
-	records->free(records);
-	close(fd_records);
+	if (child < 0)
+		input_fail(&ldr->in, -errno, "cannot start the decoder: %s", strerror(errno));
+	close(ends[1]);
+	if (child > 0)
+		tracedat_take_records(ldr, ends[0]);
+	close(ends[0]);
+	if (child < 0)
+		return TRACEDAT_OK;
 
 	if (signals_stop_requested())
 		kill(child, SIGKILL);

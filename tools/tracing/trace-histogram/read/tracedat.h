@@ -12,8 +12,7 @@
 /* With the words that each has. A symbol or a name is sent once, and then known by its index. */
 enum dat_type {
 	DAT_UNKNOWN,
-	DAT_SYMBOL,		/* address, offset, text */
-	DAT_NAME,		/* 0, 0, text */
+	DAT_SYMBOL,		/* address, offset, text; a name has no address */
 	DAT_INSTANCE,		/* name; the records that follow are from it */
 	DAT_FUNCTION,		/* symbol, the caller's symbol */
 	DAT_REPEATS,		/* the same, and how many more such calls there were */
@@ -56,8 +55,8 @@ enum tracedat_result {
 
 /* In the child: send the trace.dat at @fd to @pipe, with each event's field @weight. */
 enum tracedat_result tracedat_send_records(int fd, int pipe, const char *weight, bool salvage);
-/* In the parent: count what comes, to the end of @pipe. */
-void tracedat_take_records(struct loader *ldr, struct stream *pipe);
+/* In the parent: count what comes, to the end of the pipe @fd. */
+void tracedat_take_records(struct loader *ldr, int fd);
 
 /* An unnamed file in TMPDIR, or -1. */
 int tracedat_temp_file(void);

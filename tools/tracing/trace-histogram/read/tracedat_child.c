@@ -106,7 +106,7 @@ static void guard_against_library(void)
 }
 
 /* Returns the index that the parent gives it. */
-static u32 send_item(struct child *c, enum dat_type type, const char *text, u64 address)
+static u32 send_item(struct child *c, const char *text, u64 address)
 {
 	static struct dat_record item;
 
@@ -114,7 +114,7 @@ static u32 send_item(struct child *c, enum dat_type type, const char *text, u64 
 	item.words[1] = address && text ? address - tep_find_function_address(c->tep, address) : 0;
 	strncpy((char *)&item.words[2], text ?: "", DAT_MAX_NAME - 1);
 	item.nr = 2 + strlen((char *)&item.words[2]) / sizeof(u64) + 1;
-	send_record(&item, type);
+	send_record(&item, DAT_SYMBOL);
 	return c->nr_items++;
 }
 
@@ -124,7 +124,7 @@ static u32 task_name(struct child *c, int pid)
 	u32 index = dict_get(&c->tasks, &key, key)->index;
 
 	if (index == c->nr_items)
-		send_item(c, DAT_NAME, tep_data_comm_from_pid(c->tep, pid), 0);
+		send_item(c, tep_data_comm_from_pid(c->tep, pid), 0);
 	return index;
 }
 
@@ -134,7 +134,7 @@ static void put_symbol(struct child *c, u64 address)
 	u32 index = dict_get(&c->symbols, &key, key)->index;
 
 	if (index == c->nr_items)
-		send_item(c, DAT_SYMBOL, tep_find_function(c->tep, address), address);
+		send_item(c, tep_find_function(c->tep, address), address);
 	put(c, index);
 }
 
@@ -218,7 +218,7 @@ static const struct special {
 static void kind_init_event(struct child *c, struct kind *kind, struct tep_event *event)
 {
 	kind->type = DAT_EVENT;
-	kind->name = send_item(c, DAT_NAME, event->name, 0);
+	kind->name = send_item(c, event->name, 0);
 	kind->fields[0] = tep_find_field(event, "__probe_ip");
 	for (struct tep_format_field *f = event->format.fields; f; f = f->next) {
 		if (!strcmp(event->system, "synthetic") && (f->flags & TEP_FIELD_IS_DYNAMIC) &&
@@ -325,7 +325,7 @@ static bool send_buffers(struct child *c, struct tracecmd_input *handle)
 		whole &= !!instance;
 		if (!instance)
 			continue;
-		put(c, send_item(c, DAT_NAME, tracecmd_buffer_instance_name(handle, i), 0));
+		put(c, send_item(c, tracecmd_buffer_instance_name(handle, i), 0));
 		send_record(&c->record, DAT_INSTANCE);
 		send_buffer(c, instance);
 	}

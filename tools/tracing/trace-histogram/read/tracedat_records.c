@@ -3,22 +3,14 @@
 #include "base/intern.h"
 #include "model/noise.h"
 #include "read/ftrace_event.h"
-#include "read/ids.h"
 #include "read/tracedat.h"
-
-/* What a DAT_SYMBOL or DAT_NAME record has defined. */
-struct item {
-	const char *name;
-	const struct frame *frame;
-};
 
 struct records {
 	struct loader *ldr;
 	struct ftrace_events events;
-	struct ids ids;
 	struct cache stacks;	/* struct stack, by a record's words */
 	struct context ctx;
-	struct item *items;
+	const struct frame **items;	/* what DAT_SYMBOL records have defined */
 	size_t nr_items;
 	size_t max_items;
 };
@@ -33,21 +25,18 @@ static void records_define(struct records *r, const struct dat_record *record)
 		frame.flags = FRAME_HAS_OFFSET;
 	}
 	array_reserve(r->items, r->max_items, r->nr_items + 1);
-	r->items[r->nr_items++] = (struct item){
-		frame.name ?: intern(""),
-		record->type == DAT_SYMBOL ? frame_get(&frame) : NULL,
-	};
+	r->items[r->nr_items++] = frame_get(&frame);
 }
 
 /* The library may have overwritten the child's memory, so no index is taken on trust. */
-static const char *records_name(const struct records *r, u64 index)
-{
-	return index < r->nr_items ? r->items[index].name : NULL;
-}
-
 static const struct frame *records_frame(const struct records *r, u64 index)
 {
-	return (index < r->nr_items ? r->items[index].frame : NULL) ?: frame_named("??");
+	return index < r->nr_items ? r->items[index] : frame_named("??");
+}
+
+static const char *records_name(const struct records *r, u64 index)
+{
+	return index < r->nr_items ? r->items[index]->name ?: intern("") : NULL;
 }
 
 static struct stack *records_stack(struct records *r, const struct dat_record *record)
@@ -77,7 +66,7 @@ static void records_define_id(struct records *r, const struct dat_record *record
 
 	for (u32 i = 4; i < record->nr; i++)
 		piece.frames[piece.nr++] = records_frame(r, words[i]);
-	r->ldr->unparsed += !ids_add_piece(&r->ids, &piece, r->ctx.task.instance);
+	r->ldr->unparsed += !ids_add_piece(&r->events.ids, &piece, r->ctx.task.instance);
 }
 
 static void records_take(struct records *r, const struct dat_record *record)
@@ -93,7 +82,6 @@ static void records_take(struct records *r, const struct dat_record *record)
 	ctx->level = record->level;
 	switch (record->type) {
 	case DAT_SYMBOL:
-	case DAT_NAME:
 		return records_define(r, record);
 	case DAT_INSTANCE:
 		ctx->task.instance = records_name(r, words[0]);
@@ -116,7 +104,7 @@ static void records_take(struct records *r, const struct dat_record *record)
 	case DAT_USER_STACK:
 		return pairing_user_stack(pairing, ctx, records_stack(r, record));
 	case DAT_ID:
-		return ids_count(&r->ids, r->ldr, words[0], &ctx->task);
+		return ids_count(&r->events.ids, r->ldr, words[0], &ctx->task);
 	case DAT_ID_PIECE:
 		return records_define_id(r, record);
 	case DAT_LOST:
@@ -134,11 +122,12 @@ static void records_pending(struct loader *ldr, struct model *model)
 	struct records *r = ldr->state;
 
 	pairing_preview(r->events.pairing, model, &r->ctx, NULL);
-	ids_settle(&r->ids, model);
+	ids_settle(&r->events.ids, model);
 }
 
-void tracedat_take_records(struct loader *ldr, struct stream *pipe)
+void tracedat_take_records(struct loader *ldr, int fd)
 {
+	struct stream *pipe = stream_from_fd(fd, true);
 	struct records r = { ldr, { ldr, pairing_new(ldr) } };
 	/* With room to look beyond a record that is shorter than its type needs. */
 	char *buffer = xcalloc(2, DAT_BUFFER_SIZE);
@@ -161,12 +150,9 @@ void tracedat_take_records(struct loader *ldr, struct stream *pipe)
 		memmove(buffer, record, used);
 		loader_tick(ldr);
 	}
-	ldr->pending = NULL;
-	pairing_free(r.events.pairing);
-	ids_settle(&r.ids, ldr->model);
-	ids_release(&r.ids);
-	cache_release(&r.events.known);
+	ftrace_events_end(&r.events);
 	cache_release(&r.stacks);
 	free(r.items);
 	free(buffer);
+	pipe->free(pipe);
 }

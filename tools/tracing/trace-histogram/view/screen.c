@@ -62,11 +62,13 @@ static size_t window_lines(void)
 
 static void draw_losses(const struct model *model)
 {
-	if (!start_line(2, model->nr_losses ? A_BOLD : A_NORMAL))
+	const struct loss *loss;
+
+	if (!start_line(2, model->losses.nr ? A_BOLD : A_NORMAL))
 		return;
-	put("loss:%s", model->nr_losses ? "" : " none");
-	for (size_t i = 0; i < model->nr_losses; i++)
-		put(" %s=%llu", model->losses[i].name, model->losses[i].count);
+	put("loss:%s", model->losses.nr ? "" : " none");
+	dict_for_each(&model->losses, loss)
+		put(" %s=%llu", loss->name, loss->count);
 }
 
 static void draw_head(const struct screen *screen)

@@ -2,7 +2,6 @@
 /* One page that needs nothing else: the markup of page/, the data, then its scripts. */
 #include "base/escape.h"
 #include "write/json.h"
-#include "write/names.h"
 #include "write/tower.h"
 
 static const char page_html[] = {
@@ -14,17 +13,17 @@ static const char page_js[] = {
 };
 
 /* [hits, value, [box...]]. A box is its name's index times NR_BOX_KINDS, plus its kind. */
-static void write_path(const struct tower *tower, struct names *names, FILE *file)
+static void write_path(const struct tower *tower, struct dict *names, FILE *file)
 {
 	fprintf(file, "[%llu,%llu,[", tower->hits, tower->value);
 	for (u32 i = 0; i < tower->nr; i++)
 		fprintf(file, "%s%zu", i ? "," : "",
-			names_index(names, tower->names[i]) * NR_BOX_KINDS + tower->kinds[i]);
+			dict_number(names, tower->names[i]) * NR_BOX_KINDS + tower->kinds[i]);
 	fputs("]]", file);
 }
 
 /* Paths beyond --top are written too: without them, a search would give too small a share. */
-static void write_paths(const struct ranking *ranking, struct names *names, FILE *file)
+static void write_paths(const struct ranking *ranking, struct dict *names, FILE *file)
 {
 	struct tower *tower = tower_new(ranking, ranking->max_depth, true);
 	const char *separator = "\n";
@@ -40,7 +39,7 @@ static void write_paths(const struct ranking *ranking, struct names *names, FILE
 
 static void html_write(const struct ranking *ranking, const struct output *out)
 {
-	struct names names = {};
+	struct dict names = {};
 	FILE *file = out->file;
 
 	fputs(page_html, file);
@@ -57,10 +56,10 @@ static void html_write(const struct ranking *ranking, const struct output *out)
 	fputs("],\n\"names\": [", file);
 	for (size_t i = 0; i < names.nr; i++) {
 		fputs(i ? ",\n" : "\n", file);
-		escape_json(file, names.list[i]);
+		escape_json(file, ((struct numbered *)names.items[i])->name);
 	}
 	fprintf(file, "]}</script>\n<script>\n%s</script>\n</body>\n</html>\n", page_js);
-	names_release(&names);
+	dict_release(&names);
 }
 
 static const struct writer html_writer = {

@@ -10,7 +10,6 @@
 
 #include "base/escape.h"
 #include "base/intern.h"
-#include "write/names.h"
 #include "write/writer.h"
 
 #ifdef HAVE_PROTOBUF_C
@@ -26,8 +25,8 @@ struct pprof {
 	z_stream gzip;
 #endif
 	bool compress;
-	struct names strings;
-	struct names locations;		/* index + 1 is the id of a location and its function */
+	struct dict strings;
+	struct dict locations;		/* index + 1 is the id of a location and its function */
 };
 
 #ifdef HAVE_ZLIB
@@ -72,7 +71,7 @@ static void pprof_append(ProtobufCBuffer *buffer, size_t len, const u8 *data)
 /* The index of @text in the string table, to which it is added if new. */
 static s64 pprof_string(struct pprof *p, const char *text)
 {
-	size_t known = p->strings.nr, index = names_index(&p->strings, intern(text));
+	size_t known = p->strings.nr, index = dict_number(&p->strings, intern(text));
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
 	size_t size = 4 * strlen(text) + 1;
 	char *safe;
@@ -90,7 +89,7 @@ static s64 pprof_string(struct pprof *p, const char *text)
 /* @frame is NULL for an event's name. */
 static u64 pprof_location(struct pprof *p, const char *name, const struct frame *frame)
 {
-	size_t known = p->locations.nr, index = names_index(&p->locations, name);
+	size_t known = p->locations.nr, index = dict_number(&p->locations, name);
 	Pprof__Location location = PPROF__LOCATION__INIT;
 	Pprof__Function function = PPROF__FUNCTION__INIT;
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
@@ -217,8 +216,8 @@ static void pprof_write(const struct ranking *ranking, const struct output *out)
 		pprof_comment(&p, "idle", model->idle);
 	if (p.compress)
 		gzip_write(&p, NULL, 0);
-	names_release(&p.strings);
-	names_release(&p.locations);
+	dict_release(&p.strings);
+	dict_release(&p.locations);
 	free(locations);
 }
 #endif

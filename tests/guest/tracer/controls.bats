@@ -78,7 +78,7 @@ load tracer
 	for _ in {1..10}; do
 		read -rt 0.02 -u4 || true
 	done
-	check "$(counted 'select.*;kprobes:to_[a-z]*')" -ge 10
+	check "$(counted 'select.*;(switch_mm_irqs_off|enter_lazy_tlb).*')" -ge 10
 	check "$(counted '(do_idle|kthread);.*')" -eq 0
 }
 

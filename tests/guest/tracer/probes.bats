@@ -36,7 +36,7 @@ all_end_in() {
 	stop_and_read_stats
 	fold callpath/paths | tee /tmp/folded
 	check "${STATS[hits]}" -ge "$2"
-	check "$(hits_of "$SYSCALL;.*;vfs_write;[a-z_]*;$1;probes:[a-z0-9]*" </tmp/folded)" \
+	check "$(hits_of "$SYSCALL;.*;vfs_write;[a-z_]*;$1(;probes:[a-z0-9]*)?" </tmp/folded)" \
 		-eq "${STATS[hits]}"
 	all_verified
 }

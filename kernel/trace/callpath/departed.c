@@ -55,11 +55,14 @@ struct departed {
 	struct departed_function	functions[];
 };
 
+/* Aliases keep the order of the symbol table, which is also that of their names in memory. */
 static int cmp_address(const void *left, const void *right)
 {
 	const struct departed_function *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	if (a->start != b->start)
+		return a->start < b->start ? -1 : 1;
+	return (a->name > b->name) - (a->name < b->name);
 }
 
 static int cmp_name_and_address(const void *left, const void *right)
@@ -93,6 +96,16 @@ static const struct departed_function *find_function(const struct departed *code
 						     cmp_func_t cmp)
 {
 	return bsearch(key, code->functions, code->nr_functions, sizeof(*code->functions), cmp);
+}
+
+/* Of several names for one function, take the first, as kallsyms does. */
+static const struct departed_function *function_at(const struct departed *code, unsigned long ip)
+{
+	const struct departed_function *function = find_function(code, (void *)ip, cmp_contains);
+
+	while (function && function > code->functions && function[-1].start == function->start)
+		function--;
+	return function;
 }
 
 static void forget(struct callpath *cp, struct departed *code)
@@ -279,7 +292,7 @@ bool callpath_print_departed(struct trace_iterator *iter, struct trace_seq *s, u
 		if (iter->ts > code->time || code->stream != iter->tr->array_buffer.time_start)
 			continue;
 
-		function = find_function(code, (void *)ip, cmp_contains);
+		function = function_at(code, ip);
 		if (function)
 			break;
 	}

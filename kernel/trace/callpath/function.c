@@ -6,32 +6,62 @@
 
 #include "hit.h"
 
-static void callpath_function_call(unsigned long ip, unsigned long parent_ip,
-				   struct ftrace_ops *op, struct ftrace_regs *fregs)
+/* Out of line, and with an origin of its own, so that the usual hit need not keep one. */
+static noinline struct callpath_node *
+function_rewalk(struct callpath_table *table, struct callpath_node *leaf, unsigned long ip,
+		struct ftrace_regs *fregs, enum callpath_record record)
 {
-	struct callpath_origin origin = { .ip = ip, .seen_as = ip + MCOUNT_INSN_SIZE };
-	struct trace_array *tr = op->private;
-	enum callpath_record record;
-	struct callpath_node *leaf;
-	struct callpath_hit hit;
+	struct callpath_origin origin = {
+		.subject	= &table->root,
+		.ip		= ip,
+		.seen_as	= ip + MCOUNT_INSN_SIZE,
+	};
 
-	if (!callpath_hit_begin(&hit, tr, true))
-		return;
-
-	record = READ_ONCE(hit.cp->record);
-	origin.subject = &hit.table->root;
 	callpath_origin_ftrace(&origin, fregs);
+	return callpath_hit_rewalk(table, leaf, &origin, record >= CALLPATH_RECORD_ID);
+}
 
-	leaf = callpath_hit_walk(&hit, &origin, record >= CALLPATH_RECORD_ID);
+static __always_inline void function_hit(struct callpath_hit hit, unsigned int options,
+					 unsigned long ip, unsigned long parent_ip,
+					 struct ftrace_regs *fregs)
+{
+	enum callpath_record record = READ_ONCE(hit.cp->record);
+	struct callpath_origin origin = { };
+	struct callpath_node *leaf;
+
+	callpath_hit_set_options(&hit, options);
+	callpath_origin_ftrace(&origin, fregs);
+	leaf = callpath_orc_walk(hit.table, &hit.table->root, ip, origin.sp, origin.bp);
+	if (callpath_hit_needs_rewalk(&hit, leaf))
+		leaf = function_rewalk(hit.table, leaf, ip, fregs, record);
 	callpath_hit_count(&hit, leaf);
 
 	if (record != CALLPATH_RECORD_NONE) {
-		if (unlikely(callpath_is_return_hook(parent_ip)))
+		if (unlikely(callpath_is_return_hook(parent_ip))) {
+			callpath_origin_ftrace(&origin, fregs);
 			parent_ip = callpath_real_caller(hit.table, leaf, parent_ip, origin.sp);
+		}
 		callpath_output(hit.cp, hit.table, record, leaf, ip, parent_ip, hit.irqflags);
 	}
 
 	callpath_hit_end(&hit);
+}
+
+static void callpath_function_call(unsigned long ip, unsigned long parent_ip,
+				   struct ftrace_ops *op, struct ftrace_regs *fregs)
+{
+	struct callpath_hit hit;
+	unsigned int options;
+
+	if (!callpath_hit_enter(&hit, op->private, true))
+		return;
+
+	/* The usual hit gets a copy of the code from which the options are compiled out. */
+	options = READ_ONCE(hit.cp->options);
+	if (likely(!options))
+		function_hit(hit, 0, ip, parent_ip, fregs);
+	else
+		function_hit(hit, options, ip, parent_ip, fregs);
 }
 
 /*

@@ -50,7 +50,10 @@ static struct callpath_node *verify_walk(struct callpath_table *table, struct ca
 	return stock;
 }
 
-/* The fast walk gave @leaf, which is an error or is to be verified. */
+/*
+ * The fast walk gave @leaf, which is an error or is to be verified. With
+ * @need_frames, a path that the table has no room for is built in scratch memory.
+ */
 struct callpath_node *callpath_hit_rewalk(struct callpath_table *table, struct callpath_node *leaf,
 					  const struct callpath_origin *origin, bool need_frames)
 {

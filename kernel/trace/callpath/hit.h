@@ -2,9 +2,9 @@
 /*
  * What every source does with a hit:
  *
- *	if (!callpath_hit_begin(&hit, tr, false))
+ *	if (!callpath_hit_begin(&hit, tr))
  *		return;
- *	leaf = callpath_hit_walk(&hit, &origin, false);
+ *	leaf = callpath_hit_walk(&hit, &origin);
  *	callpath_hit_count(&hit, leaf);
  *	callpath_hit_end(&hit);
  */
@@ -70,7 +70,7 @@ static __always_inline void callpath_hit_leave(struct callpath_hit *hit)
  * hit->table is set, until callpath_hit_end(). @function says that the hit
  * comes from ftrace's function hook.
  */
-static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct trace_array *tr,
+static __always_inline bool callpath_hit_enter(struct callpath_hit *hit, struct trace_array *tr,
 					       bool function)
 {
 	unsigned int context = (preempt_count() & NMI_MASK) | 1;
@@ -125,8 +125,6 @@ static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct 
 	}
 
 	local_inc(&hit->table->counters[CALLPATH_HITS]);
-	hit->options = READ_ONCE(cp->options);
-	hit->start = unlikely(hit->options & CALLPATH_TIME_HITS) ? trace_clock_local() : 0;
 	return true;
 
 no_hit:
@@ -134,18 +132,39 @@ no_hit:
 	return false;
 }
 
-/* With @need_frames, a path that the table has no room for is built in scratch memory. */
+static __always_inline void callpath_hit_set_options(struct callpath_hit *hit, unsigned int options)
+{
+	hit->options = options;
+	hit->start = unlikely(options & CALLPATH_TIME_HITS) ? trace_clock_local() : 0;
+}
+
+static __always_inline bool callpath_hit_begin(struct callpath_hit *hit, struct trace_array *tr)
+{
+	if (!callpath_hit_enter(hit, tr, false))
+		return false;
+
+	callpath_hit_set_options(hit, READ_ONCE(hit->cp->options));
+	return true;
+}
+
+/* Whether the result of the fast walk has to go to callpath_hit_rewalk(). */
+static __always_inline bool callpath_hit_needs_rewalk(struct callpath_hit *hit,
+						      struct callpath_node *leaf)
+{
+	return IS_ERR(leaf) || unlikely(hit->options & CALLPATH_VERIFY);
+}
+
 static __always_inline struct callpath_node *
-callpath_hit_walk(struct callpath_hit *hit, const struct callpath_origin *origin, bool need_frames)
+callpath_hit_walk(struct callpath_hit *hit, const struct callpath_origin *origin)
 {
 	struct callpath_node *leaf;
 
 	leaf = callpath_orc_walk(hit->table, origin->subject, origin->ip, origin->sp, origin->bp);
-	if (IS_ERR(leaf) || unlikely(hit->options & CALLPATH_VERIFY)) {
+	if (callpath_hit_needs_rewalk(hit, leaf)) {
 		/* A copy, so that the usual hit need not store the origin at all. */
 		struct callpath_origin copy = *origin;
 
-		leaf = callpath_hit_rewalk(hit->table, leaf, &copy, need_frames);
+		leaf = callpath_hit_rewalk(hit->table, leaf, &copy, false);
 	}
 	return leaf;
 }

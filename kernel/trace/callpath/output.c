@@ -79,16 +79,18 @@ static __always_inline bool write_stack(struct writer *writer, const struct call
 }
 
 /* Write a path in entries of a fixed size, which trace-cmd can print without a plugin. */
-static noinline bool write_definition(struct writer *writer, struct callpath_table *table,
+static noinline bool write_definition(struct trace_buffer *buffer, unsigned int trace_ctx,
+				      struct callpath_table *table,
 				      const struct callpath_node *leaf)
 {
+	struct writer writer = { .buffer = buffer, .trace_ctx = trace_ctx };
 	unsigned long *frames = callpath_scratch(table)->frames;
 	struct callpath_def_entry *entry;
 	unsigned int first, i;
 
 	copy_frames(frames, leaf);
 	for (first = 0; first < leaf->depth; first += CALLPATH_DEF_FRAMES) {
-		entry = reserve(writer, TRACE_CALLPATH_DEF, sizeof(*entry));
+		entry = reserve(&writer, TRACE_CALLPATH_DEF, sizeof(*entry));
 		if (!entry)
 			return false;
 
@@ -98,7 +100,7 @@ static noinline bool write_definition(struct writer *writer, struct callpath_tab
 		entry->flags = leaf->key ? CALLPATH_DEF_TRUNCATED : 0;
 		for (i = 0; i < CALLPATH_DEF_FRAMES; i++)
 			entry->frames[i] = first + i < leaf->depth ? frames[first + i] : 0;
-		commit(writer);
+		commit(&writer);
 
 		table->epoch.bytes_left -= EVENT_HEADER_SIZE + sizeof(*entry);
 	}
@@ -135,7 +137,7 @@ static bool write_id(struct writer *writer, struct callpath *cp, struct callpath
 	struct callpath_entry *entry;
 
 	if (unlikely(leaf->defined != epoch)) {
-		if (!write_definition(writer, table, leaf))
+		if (!write_definition(writer->buffer, writer->trace_ctx, table, leaf))
 			return false;
 		leaf->defined = epoch;
 	}
@@ -156,11 +158,14 @@ static bool write_id(struct writer *writer, struct callpath *cp, struct callpath
  */
 static __always_inline void save_task_name(struct callpath_table *table)
 {
-	u64 task = current->self_exec_id << 32 | (u32)current->pid;
-
 	/* It fails if another CPU is saving a name. The next hit then tries again. */
-	if (unlikely(table->last_task != task) && trace_save_cmdline(current))
-		table->last_task = task;
+	if (unlikely(table->last_pid != current->pid) && trace_save_cmdline(current))
+		table->last_pid = current->pid;
+}
+
+static __always_inline bool wants_user_stack(struct callpath *cp)
+{
+	return unlikely(cp->tr->trace_flags & TRACE_ITER_USERSTACKTRACE);
 }
 
 /*
@@ -175,19 +180,22 @@ void callpath_output(struct callpath *cp, struct callpath_table *table,
 		.buffer		= cp->tr->array_buffer.buffer,
 		.trace_ctx	= tracing_gen_ctx_flags(irqflags),
 	};
-	bool user_stack = cp->tr->trace_flags & TRACE_ITER_USERSTACKTRACE;
 	bool written;
 
 	save_task_name(table);
-	if (record == CALLPATH_RECORD_CALL || IS_ERR(leaf))
-		written = write_call(&writer, ip, parent_ip) && record == CALLPATH_RECORD_CALL;
-	else if (record == CALLPATH_RECORD_ID && !(leaf->flags & CALLPATH_SPILLED) && !user_stack)
-		written = write_id(&writer, cp, table, leaf, ip);
-	else
-		written = write_call(&writer, ip, parent_ip) && write_stack(&writer, leaf);
+	if (record == CALLPATH_RECORD_ID && !IS_ERR(leaf) && !(leaf->flags & CALLPATH_SPILLED) &&
+	    !wants_user_stack(cp)) {
+		if (unlikely(!write_id(&writer, cp, table, leaf, ip)))
+			local_inc(&table->counters[CALLPATH_UNWRITTEN]);
+		return;
+	}
+
+	written = write_call(&writer, ip, parent_ip);
+	if (written && record != CALLPATH_RECORD_CALL)
+		written = !IS_ERR(leaf) && write_stack(&writer, leaf);
 
 	if (unlikely(!written))
 		local_inc(&table->counters[CALLPATH_UNWRITTEN]);
-	else if (unlikely(user_stack) && callpath_user_memory_is_current())
+	else if (wants_user_stack(cp) && callpath_user_memory_is_current())
 		ftrace_trace_userstack(cp->tr, writer.buffer, writer.trace_ctx);
 }

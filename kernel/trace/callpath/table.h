@@ -137,7 +137,7 @@ struct callpath_epoch {
  * @first_id: a path's id is this plus the offset of its leaf
  * @scratch: the CPU's working memory for walks
  * @epoch: which definitions the ring buffer has
- * @last_task: the last task whose name was saved for the ring buffer
+ * @last_pid: the last task whose name was saved for the ring buffer
  * @buckets: offsets of nodes by parent and key, to find one among many children
  */
 struct callpath_table {
@@ -150,7 +150,7 @@ struct callpath_table {
 	u64			first_id;
 	struct callpath_scratch	*scratch;
 	struct callpath_epoch	epoch;
-	u64			last_task;
+	pid_t			last_pid;
 	u32			buckets[];
 };
 

@@ -144,7 +144,7 @@ static struct callpath_node *walk_sample(struct callpath_hit *hit, struct pt_reg
 	origin.seen_as = origin.ip;
 	origin.sp = kernel_stack_pointer(regs);
 	origin.bp = frame_pointer(regs);
-	return callpath_hit_walk(hit, &origin, false);
+	return callpath_hit_walk(hit, &origin);
 }
 
 static bool wants_ticks(struct trace_array *tr, int cpu)
@@ -163,7 +163,7 @@ static enum hrtimer_restart callpath_timer_tick(struct hrtimer *hrtimer)
 		return HRTIMER_NORESTART;
 
 	skipped = set_next_tick(ticker);
-	if (!pid_filtered_out(tr) && callpath_hit_begin(&hit, tr, false)) {
+	if (!pid_filtered_out(tr) && callpath_hit_begin(&hit, tr)) {
 		local_add(skipped, &hit.table->counters[CALLPATH_SKIPPED_TICKS]);
 		callpath_hit_count(&hit, walk_sample(&hit, get_irq_regs()));
 		callpath_hit_end(&hit);

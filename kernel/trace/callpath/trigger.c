@@ -90,14 +90,14 @@ static void callpath_trigger(struct event_trigger_data *data, struct trace_buffe
 	if (!rec && (trigger->weight || rcu_access_pointer(data->filter)))
 		return;
 
-	if (!callpath_hit_begin(&hit, file->tr, false))
+	if (!callpath_hit_begin(&hit, file->tr))
 		return;
 
 	origin.subject = callpath_table_find(hit.table, &hit.table->root, CALLPATH_EVENT,
 					     trigger->serial) ?: add_subject(hit.table, trigger);
 	callpath_origin_caller(&origin);
 
-	leaf = IS_ERR(origin.subject) ? origin.subject : callpath_hit_walk(&hit, &origin, false);
+	leaf = IS_ERR(origin.subject) ? origin.subject : callpath_hit_walk(&hit, &origin);
 	if (callpath_hit_count(&hit, leaf) && trigger->weight)
 		local64_add(field_value(trigger->weight, rec), &leaf->weight);
 

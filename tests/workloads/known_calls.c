@@ -18,6 +18,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +57,17 @@ static void touch_pages(int fd)
 		__atomic_store_n(map + i * page, 1, __ATOMIC_RELAXED);
 }
 
+static bool is_cached(int fd)
+{
+	size_t size = count * getpagesize();
+	void *map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+	unsigned char pages[count];
+
+	if (map == MAP_FAILED || mincore(map, size, pages) || munmap(map, size))
+		err(1, "mincore");
+	return memchr(pages, 1, count);
+}
+
 static int uncached_file(void)
 {
 	int fd = open(".", O_TMPFILE | O_RDWR, 0600);
@@ -64,8 +76,11 @@ static int uncached_file(void)
 		if (pwrite(fd, "x", 1, (i + 1) * getpagesize() - 1) != 1)
 			err(1, "write");
 	}
-	if (fd < 0 || fsync(fd) || posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED))
+	if (fd < 0 || fsync(fd))
 		err(1, "cannot make a file");
+	/* The kernel skips pages that it is still using. */
+	while (posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED) || is_cached(fd))
+		usleep(10000);
 	return fd;
 }
 

@@ -108,14 +108,20 @@ bool child_has_ended(struct child *child)
 	return child->pid && child_reap(child, WNOHANG);
 }
 
+/* Stop them all first, or one could start a child after the scan that would be missed. */
 static void signal_family(const struct child *child, int sig)
 {
 	struct int_list family = {};
 
 	int_list_add(&family, child->pid);
-	proc_add_descendants(&family);
-	for (size_t i = 0; i < family.nr; i++)
+	for (size_t stopped = 0; stopped < family.nr; proc_add_descendants(&family)) {
+		while (stopped < family.nr)
+			kill(family.items[stopped++], SIGSTOP);
+	}
+	for (size_t i = family.nr; i--;) {
 		kill(family.items[i], sig);
+		kill(family.items[i], SIGCONT);
+	}
 	free(family.items);
 }
 

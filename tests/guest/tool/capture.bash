@@ -11,9 +11,17 @@ function=__x64_sys_umask
 event=syscalls:sys_enter_umask
 if [ -d $tracing/callpath ]; then
 	backend=callpath backends='callpath perf'
+elif has_btf; then
+	backend=bpf backends='bpf perf'
 else
 	backend=perf backends=perf
 fi
+# Those that take any function, and any field of kmem's events. On Linux 6.1, bpf does not.
+full_backends=$backends
+[[ $(uname -r) != 6.1.* ]] || full_backends=${backends#bpf }
+# Those that take a plain function. Linux 7 could preempt bpf in $event, so it leaves that to perf.
+function_backends=$backends
+[[ $(uname -r) != 7.* || $backend != bpf ]] || backend=perf backends=perf
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return

@@ -96,7 +96,7 @@ holds_perf_events() {
 }
 
 @test "what a killed run leaves is removed by reset or the next run, and a live run's is not" {
-	for each in $backends; do
+	for each in ${backends#bpf }; do
 		start live trace-histogram record --backend "$each" -l "$function"
 		alive=$(leftovers)
 		for cleaner in reset "record -e $event true"; do

@@ -46,7 +46,7 @@ symbol_like() {
 	namesakes=$(grep -cx m_show "$BATS_FILE_TMPDIR/traceable")
 	[ "$namesakes" -gt 1 ]
 	mounts=$(wc -l </proc/mounts)
-	for each in $backends; do
+	for each in $full_backends; do
 		start run trace-histogram record --backend "$each" -l m_show
 		[ "$(grep -c '^m_show ' "$tracing/enabled_functions")" = "$namesakes" ]
 		# Each has an m_show of its own, called for every line.

@@ -18,7 +18,7 @@ by_caller() {
 
 @test "kmalloc has the calls and callers of kmem:kmalloc" {
 	needs_orc
-	for each in $backends; do
+	for each in $function_backends; do
 		record --backend "$each" -l kmalloc -e kmem:kmalloc --format json -o run.json -- \
 			sh -c 'known_calls -s 100 kmalloc 300; known_calls inotify 1
 				cat /proc/self/maps /proc/mounts >"$DISK/file"; ls /sys/kernel; sync'
@@ -38,7 +38,7 @@ by_caller() {
 
 @test "a static function is probed where ftrace has it, not at a namesake" {
 	# This file's t_start() has a hook. Those of the tracers come first, and have none.
-	for each in $backends; do
+	for each in $full_backends; do
 		record --backend "$each" -l t_start --include seq_read -- cat /proc/tty/drivers
 		[ "$(hits 'after filtering')" -ge 2 ]
 		[[ $output = *'# loss: none'* && $stderr != *warning* ]]
@@ -53,7 +53,7 @@ by_caller() {
 @test "a call that jumps to its function's .part is one hit" {
 	grep -q '^fsnotify_recalc_mask\.part' "$tracing/available_filter_functions" ||
 		skip 'the compiler has not split fsnotify_recalc_mask()'
-	for each in $backends; do
+	for each in $full_backends; do
 		record --backend "$each" -l 'fsnotify_recalc_mask.part.*' --include add_watch -- \
 			known_calls inotify 50
 		counted 50
@@ -64,7 +64,7 @@ by_caller() {
 }
 
 @test "a function's path begins with its direct caller" {
-	for each in $backends; do
+	for each in $function_backends; do
 		record --backend "$each" -l vfs_read --format folded -- head -c 1 /dev/zero
 		[[ $output = *';ksys_read;vfs_read '* ]]
 	done
@@ -114,7 +114,7 @@ by_caller() {
 @test "functions of one name are kept apart, and one can be chosen" {
 	trace-histogram list -l t_start m_start | awk '$4 ~ /#/ { print $4 }' >selectors
 	grep -q m_start selectors || skip 'this kernel does not tell which m_start() is which'
-	for each in $backends; do
+	for each in $full_backends; do
 		record --backend "$each" -l m_start --format folded -- \
 			sh -c 'head -c 1 /proc/modules /proc/self/maps >/dev/null'
 		sed -E 's/.*;(m_start#[0-9]+) [0-9]+$/\1/' <<<"$output" | sort -u >subjects

@@ -74,7 +74,7 @@ has_threads() {
 }
 
 @test "calls in the middle of a switch count for the task that makes them" {
-	for each in $backends; do
+	for each in $full_backends; do
 		record --backend "$each" -l finish_task_switch --include nanosleep -- \
 			known_calls sleep 20
 		[ "$(hits 'after filtering')" -ge 10 ]
@@ -84,7 +84,7 @@ has_threads() {
 }
 
 @test "calls at the very end of an exit count, and those of other tasks do not" {
-	for each in $backends; do
+	for each in $full_backends; do
 		rm -f go
 		known_calls -w go -f 5 umask 1 3>&- &
 		# A thread has been reaped by the time that it gets to do_task_dead().

@@ -12,20 +12,23 @@ load capture
 	[[ $stderr = *"using the $backend backend"* && $stderr != *$'\n'* ]]
 }
 
-@test "both backends give the same subjects, frames and counts" {
-	needs_tracer
+@test "all backends give the same subjects, frames and counts" {
+	local others=''
+
 	needs_orc
-	for each in $backends; do
+	[ "$backend" != callpath ] || others=callpath
+	! has_btf || others+=' bpf'
+	for each in perf $others; do
 		record --backend "$each" -l kmalloc -e kmem:kmalloc --offsets --include getxattr \
 			-- known_calls kmalloc 300
 		counted 600
 		grep -v '^#' <<<"$output" | sed 's/ ([0-9.]*%)//' >"$each"
+		diff perf "$each"
 	done
-	diff callpath perf
 }
 
 @test "a kmalloc above 8 KiB is one hit" {
-	for each in $backends; do
+	for each in $function_backends; do
 		record --backend "$each" -l kmalloc --include getxattr -- known_calls -s 20000 kmalloc 200
 		counted 200
 	done
@@ -37,7 +40,7 @@ load capture
 }
 
 @test "an event is filtered and weighed" {
-	for each in $backends; do
+	for each in $full_backends; do
 		record --backend "$each" -e 'kmem:kmallo?' --filter 'bytes_req == 1234' \
 			--weight bytes_req -- sh -c 'known_calls -s 1234 kmalloc 50; known_calls kmalloc 9'
 		counted 50
@@ -201,7 +204,7 @@ load capture
 		run -2 trace-histogram record --backend callpath -e "$event" $option true
 		[[ $output = *"cannot serve ${option% *}"* ]]
 	done
-	[ "$backend" = perf ] || return 0
+	[ "$backend" != callpath ] || return 0
 	run -2 trace-histogram record --backend callpath -e "$event" true
 	[[ $output = *'this kernel lacks'* ]]
 }

@@ -17,7 +17,7 @@ allocating() {
 }
 
 @test "the kernel is unpatched, and a large call does pass two entry points" {
-	[ "$backend" = perf ]
+	[ ! -d "$tracing/callpath" ]
 	run -1 grep -x kmalloc "$tracing/available_filter_functions"
 	allocating variable 16384
 	record -l __kmalloc_noprof,__kmalloc_node_noprof,__kmalloc_large_node_noprof \

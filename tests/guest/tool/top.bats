@@ -25,7 +25,7 @@ lacks() {
 open_top() {
 	terminal new-session -d -x 110 -y 24 \
 		"trap : INT; trace-histogram top -i 1 $*; echo status \$?; stty -a; sleep 1000"
-	eventually shows "$backend backend\\)"
+	eventually shows ' backend\)'
 }
 
 @test "the keys expand, filter, pause, save and clear" {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Every */*.c and */*/*.c is compiled, and every */*.mk is included. A fragment may:
+# Every */*.c and */*/*.c is compiled, and every */*.mk and */*/*.mk is included. A fragment may:
 #
 #   $(eval $(call use-library,LIBDW,libdw))   if pkg-config knows libdw, link it and
 #                                             set HAVE_LIBDW, for make and for C
@@ -75,7 +75,7 @@ endef
 
 all: $(BIN)
 
-include $(sort $(wildcard */*.mk))
+include $(sort $(wildcard */*.mk)) $(wildcard */*/*.mk)
 
 SRCS := $(filter-out tests/% $(O)/% $(EXCLUDE),$(sort $(wildcard $(LAYERS:=/*.c) $(LAYERS:=/*/*.c))))
 OBJS := $(SRCS:%.c=$(O)/%.o) $(EXTRA_OBJS)

@@ -34,6 +34,7 @@ struct backend {
 /* In the order in which "--backend auto" tries them. Each defines NAME_backend. */
 #define BACKENDS(row) \
 	row(callpath) \
+	row(bpf) \
 	row(perf)
 
 #define BACKEND_DECLARATION(name)	extern const struct backend name##_backend;

@@ -37,6 +37,9 @@ struct capture_opts {
 	bool lines;
 	bool no_inlines;
 	bool cost;
+	bool verify;
+	bool stats;
+	bool bpf_log;
 	u64 table_kb;			/* or 0 to leave it to the backend */
 
 	/* Copied from the report options. */

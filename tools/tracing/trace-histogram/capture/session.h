@@ -64,5 +64,7 @@ void session_tell_loss(struct session *session, const char *name, const char *wh
 		       u64 count);
 /* Have the report say that the kernel refused to trace @nr functions or events. */
 void session_tell_untraced(struct session *session, size_t nr);
+/* For a backend that cannot serve --cost: warn, if it was asked for. */
+void session_refuse_cost(const struct session *session, const char *backend);
 
 #endif /* CAPTURE_SESSION_H */

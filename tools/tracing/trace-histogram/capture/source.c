@@ -60,10 +60,25 @@ void source_add_probe(struct event_source *source, struct probe probe)
 	source->probes[source->nr_probes++] = probe;
 }
 
+static int compare_probes(const void *left, const void *right)
+{
+	const struct probe *a = left, *b = right;
+
+	return (a->at > b->at) - (a->at < b->at);
+}
+
+void source_locate_probes(struct event_source *source)
+{
+	for_each_probe(probe, source)
+		probe->at = probe->address ?: function_address(probe->function);
+	if (source->nr_probes)
+		qsort(source->probes, source->nr_probes, sizeof(*source->probes), compare_probes);
+}
+
 /* The kernel may move a probe past a landing pad, and reports an ip just after it. */
 #define PROBE_SLACK	16
 
-const struct probe *source_probe_at(const struct event_source *source, u64 ip)
+struct probe *source_probe_at(const struct event_source *source, u64 ip)
 {
 	size_t nr = count_up_to(source->probes, source->nr_probes, at, ip);
 
@@ -94,7 +109,7 @@ int source_load_format(struct session *session, struct event_source *source)
 	return err;
 }
 
-static bool field_is_number(const struct tep_format_field *field)
+bool field_is_integer(const struct tep_format_field *field)
 {
 	return !(field->flags &
 		 (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_STRING | TEP_FIELD_IS_DYNAMIC)) &&
@@ -118,7 +133,7 @@ const char *source_fields(const struct event_source *source, bool numbers)
 	const char *text = NULL;
 
 	for (; field; field = field->next) {
-		if ((numbers && !field_is_number(field)) ||
+		if ((numbers && !field_is_integer(field)) ||
 		    span_starts(span_of(field->name), "__probe_"))
 			continue;
 		text = text ? intern_printf("%s, %s", text, field->name) : field->name;
@@ -143,7 +158,7 @@ int source_find_weight(struct session *session, struct event_source *source)
 	if (!name || source->kind == SOURCE_KPROBE)
 		return 0;
 	source->weight = source->format ? tep_find_field(source->format, name) : NULL;
-	if (source->weight && field_is_number(source->weight)) {
+	if (source->weight && field_is_integer(source->weight)) {
 		source->raw = true;
 		return 0;
 	}

@@ -35,7 +35,7 @@ struct probe {
 	 * or NULL. All probes of a source must have the same names and types.
 	 */
 	const char *args;
-	u64 at;		/* its address, which a backend that needs it sets and sorts by */
+	u64 at;		/* see source_locate_probes() */
 	const struct frame *frame;	/* private */
 	bool may_repeat;	/* set on starting: its hits go through repeats_check() */
 };
@@ -87,8 +87,10 @@ void sources_release(struct session *session);
 /* The first of that kind, or NULL. */
 struct event_source *sources_find(const struct session *session, enum source_kind kind);
 void source_add_probe(struct event_source *source, struct probe probe);
-/* Which probe of a SOURCE_FUNCTIONS has fired at sample->ip? NULL if none has. */
-const struct probe *source_probe_at(const struct event_source *source, u64 ip);
+/* Find the address of each probe, and sort them by it. It needs the kernel's symbols. */
+void source_locate_probes(struct event_source *source);
+/* After that: which probe of a SOURCE_FUNCTIONS has fired at sample->ip? NULL if none has. */
+struct probe *source_probe_at(const struct event_source *source, u64 ip);
 
 /*
  * These return 0, or print why not and return -errno. What they add comes at
@@ -108,6 +110,8 @@ const char *source_fields(const struct event_source *source, bool numbers);
 /* Print that the kernel refused its filter. Returns -EUSAGE. */
 int source_explain_filter(const struct event_source *source);
 
+/* Is it an integer that can be compared or summed? */
+bool field_is_integer(const struct tep_format_field *field);
 /* For the backends: parse the event's format, and find the field to weigh by. */
 int source_load_format(struct session *session, struct event_source *source);
 int source_find_weight(struct session *session, struct event_source *source);

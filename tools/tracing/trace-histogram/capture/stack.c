@@ -26,7 +26,7 @@ static bool is_noise(const struct frame *frame)
 /* A traced function is a subject, not a place: it has no offset. */
 static u32 subject_frames(const struct sample *sample, const struct frame **frames)
 {
-	struct probe *probe = (struct probe *)source_probe_at(sample->source, sample->ip);
+	struct probe *probe = source_probe_at(sample->source, sample->ip);
 
 	if (!probe) {
 		frames[0] = kernel_frame(sample->ip, false);

@@ -253,6 +253,24 @@ static int set_cost(void *ctx, const char *arg)
 	return 0;
 }
 
+static int set_verify(void *ctx, const char *arg)
+{
+	opts_of(ctx)->verify = true;
+	return 0;
+}
+
+static int set_stats(void *ctx, const char *arg)
+{
+	opts_of(ctx)->stats = true;
+	return 0;
+}
+
+static int set_bpf_log(void *ctx, const char *arg)
+{
+	opts_of(ctx)->bpf_log = true;
+	return 0;
+}
+
 static int set_table_kb(void *ctx, const char *arg)
 {
 	return opt_number("--table-kb", arg, 4, 1 << 20, &opts_of(ctx)->table_kb);
@@ -263,6 +281,10 @@ const struct opt counting_options[] = {
 	  set_lines },
 	{ "cost", 0, NULL, "show what the tracer's handler cost", set_cost },
 	{ "table-kb", 0, "N", "start the kernel's table of paths at N KiB a CPU", set_table_kb },
+	{ "verify", 0, NULL, "compare every fast walk with the kernel's own unwinder", set_verify },
+	{ "stats", 0, NULL, "show the backend's counters at the end", set_stats },
+	{ "bpf-log", 0, NULL, "show what libbpf and the verifier say if BPF is refused",
+	  set_bpf_log },
 	{}
 };
 

@@ -11,7 +11,7 @@
 /* The context of these tables is a struct capture_opts. */
 extern const struct opt source_options[];	/* -l, -e, -F, --filter */
 extern const struct opt target_options[];	/* -p, -a, --cpu, -d, --call-graph, --backend... */
-extern const struct opt counting_options[];	/* --lines, --cost, --table-kb */
+extern const struct opt counting_options[];	/* --lines, --cost, --verify... */
 
 /*
  * After command_parse(): take @command, the operands, and what @report asks of

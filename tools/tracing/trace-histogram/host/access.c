@@ -18,12 +18,19 @@ static bool have_capability(unsigned int cap)
 	       (data[CAP_TO_INDEX(cap)].effective & CAP_TO_MASK(cap));
 }
 
-static bool explain_lockdown(const char *what)
+bool kernel_is_locked_down(void)
 {
 	char *modes = read_text_file("/sys/kernel/security/lockdown");
 	bool locked = modes && strstr(modes, "[confidentiality]");
 
 	free(modes);
+	return locked;
+}
+
+static bool explain_lockdown(const char *what)
+{
+	bool locked = kernel_is_locked_down();
+
 	if (locked)
 		diag_error("cannot %s: the kernel is in lockdown (confidentiality), which forbids tracing even to root; boot with lockdown=integrity or without lockdown",
 			   what);

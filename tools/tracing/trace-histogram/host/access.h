@@ -10,6 +10,8 @@ int access_explain_tracefs(const char *what, int err);
 int access_explain_perf(const char *what, int err);
 int access_explain_kallsyms(void);
 
+/* In the mode "confidentiality", which forbids all tracing. */
+bool kernel_is_locked_down(void);
 /* With kernel.ftrace_enabled=0, neither the tracer nor a kprobe on a function's entry fires. */
 bool ftrace_is_enabled(void);
 /* Returns 0 if ftrace is enabled; else prints how to enable it and returns -EPERM. */

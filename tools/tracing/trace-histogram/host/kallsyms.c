@@ -263,6 +263,17 @@ u64 kallsyms_address(struct kallsyms *table, const char *name, const char *modul
 	return sym ? sym->address : 0;
 }
 
+u32 kallsyms_find(const struct kallsyms *table, const char *name, u64 *address)
+{
+	u32 nr = 0;
+
+	for (const struct ksym *sym = table->syms; sym < table->syms + table->nr; sym++) {
+		if (*sym->name == *name && !strcmp(sym->name, name) && !nr++)
+			*address = sym->address;
+	}
+	return nr;
+}
+
 static bool name_new_code(const struct kallsyms *table, struct frame *frame, u64 inside)
 {
 	for (size_t i = 0; i < table->nr_new_code; i++) {

@@ -28,6 +28,8 @@ bool kallsyms_hides_addresses(const struct kallsyms *table);
 const struct ksym *kallsyms_all(const struct kallsyms *table, size_t *nr);
 /* The address of the function after @skip others of that name in @module, or 0. */
 u64 kallsyms_address(struct kallsyms *table, const char *name, const char *module, u32 skip);
+/* How many symbols, data too, are called @name. Sets @address to that of the first. Slow. */
+u32 kallsyms_find(const struct kallsyms *table, const char *name, u64 *address);
 /*
  * The frame at @address, with name, offset, size, module and address; or with
  * the address alone. A return address belongs to the call before it. Cached.

@@ -16,7 +16,7 @@ static int compare_strings(const void *a, const void *b)
 }
 
 /* Looks at the one directory, as listing them all is slow. */
-static bool tracepoint_exists(const char *system, const char *event)
+bool tracepoint_exists(const char *system, const char *event)
 {
 	struct stat st;
 
@@ -76,4 +76,14 @@ int tracepoints_explain(const char *pattern)
 		   pattern, near_names_text(&near));
 	free(all.items);
 	return -ENOENT;
+}
+
+bool tracepoint_is_dynamic(const char *system, const char *event)
+{
+	char *text = tracing_read(NULL, "dynamic_events");
+	bool found = text && (strstr(text, intern_printf(":%s/%s ", system, event)) ||
+			      strstr(text, intern_printf(":%s/%s\t", system, event)));
+
+	free(text);
+	return found || !strcmp(system, "user_events");
 }

@@ -13,4 +13,8 @@ int tracepoints_match(const char *pattern, struct str_list *names);
 /* Print that nothing matches, and offer similar names. Returns -ENOENT. */
 int tracepoints_explain(const char *pattern);
 
+bool tracepoint_exists(const char *system, const char *event);
+/* Is it a kprobe, a synthetic event or the like, which someone has defined? */
+bool tracepoint_is_dynamic(const char *system, const char *event);
+
 #endif /* HOST_TRACEPOINTS_H */

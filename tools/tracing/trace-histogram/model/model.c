@@ -31,6 +31,7 @@ void model_clear(struct model *model)
 	arena_release(&model->arena);
 	model->nr_paths = 0;
 	model->idle = 0;
+	model->verified = (struct verified){};
 	model->saved = (struct saved){};
 }
 
@@ -173,6 +174,13 @@ void model_merge_as(struct model *model, const struct model *from, const char *e
 		model_add_path(model, from->paths[i], event);
 }
 
+void model_add_verified(struct model *model, u64 hits, u64 mismatches)
+{
+	model->verified = (struct verified){
+		true, add_sat(model->verified.hits, hits), add_sat(model->verified.mismatches, mismatches)
+	};
+}
+
 void model_merge_totals(struct model *model, const struct model *from)
 {
 	const struct watch *watch;
@@ -183,6 +191,8 @@ void model_merge_totals(struct model *model, const struct model *from)
 	dict_for_each(&from->watches, watch)
 		model_watch(model, watch->name, watch->by_glob);
 	model->idle = add_sat(model->idle, from->idle);
+	if (from->verified.asked)
+		model_add_verified(model, from->verified.hits, from->verified.mismatches);
 	model_set_measure(model, from->measure);
 	saved_merge(&model->saved, &from->saved);
 }

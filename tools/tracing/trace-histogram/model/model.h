@@ -101,6 +101,13 @@ struct watch {
 	bool by_glob;			/* the user did not name it */
 };
 
+/* What --verify found. */
+struct verified {
+	bool asked;
+	u64 hits;
+	u64 mismatches;
+};
+
 struct model {
 	unsigned int by;		/* enum model_by; set it before the first hit */
 	struct measure measure;
@@ -111,6 +118,7 @@ struct model {
 	struct dict losses;		/* struct loss; none is zero */
 	struct dict watches;		/* struct watch */
 	u64 idle;
+	struct verified verified;
 	struct saved saved;
 
 	/* Private. */
@@ -144,6 +152,8 @@ void model_watch(struct model *model, const char *subject, bool by_glob);
 
 /* Say that values of @measure have been added. One with no name changes nothing. */
 void model_set_measure(struct model *model, struct measure measure);
+
+void model_add_verified(struct model *model, u64 hits, u64 mismatches);
 
 /* Add all of @from but its paths to @model. */
 void model_merge_totals(struct model *model, const struct model *from);

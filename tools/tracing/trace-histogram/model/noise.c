@@ -4,6 +4,7 @@
 static const char *const tracer_prefixes[] = {
 	"trace_event_raw_event_", "ftrace_raw_event_", "__traceiter_", "perf_trace_",
 	"__bpf_trace_", "bpf_trace_run", "bpf_trampoline_", "__probestub_", "ftrace_trampoline",
+	"perf_call_bpf_", "trace_call_bpf", "kprobe_multi_link_",
 	"ftrace_profile_enter", "trace_buffer_unlock_commit", "__SCT__tp_func_",
 	"do_trace_event_raw_event_", "do_perf_trace_", "kprobe_multi_link_",
 };
@@ -24,7 +25,7 @@ static const char *const tracer_names[] = {
 	/* Events and their triggers. */
 	"trace_event_buffer_commit", "ftrace_event_buffer_commit", "event_triggers_call",
 	"event_triggers_post_call", "event_hist_trigger", "action_trace", "hist_trigger_actions",
-	"stacktrace_trigger", "stacktrace_count_trigger", "perf_tp_event", "trace_call_bpf",
+	"stacktrace_trigger", "stacktrace_count_trigger", "perf_tp_event",
 	"ftrace_syscall_enter", "ftrace_syscall_exit", "perf_syscall_enter", "perf_syscall_exit",
 	/* Probes. */
 	"kprobe_trace_func", "__kprobe_trace_func", "kprobe_perf_func", "kprobe_dispatcher",

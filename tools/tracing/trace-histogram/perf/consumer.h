@@ -50,6 +50,8 @@ struct consumer {
 	/* @name is LOSS_LOST for a full ring buffer, told in its place in time. @cpu may be -1. */
 	void (*loss)(struct consumer *consumer, const char *name, const char *what, int cpu,
 		     u64 count);
+	/* A BPF program or the like has been unloaded, and is about to lose its name. */
+	void (*code_going)(struct consumer *consumer);
 	/* After each batch of records: the time to flush output. */
 	void (*flush)(struct consumer *consumer);
 };

@@ -159,13 +159,16 @@ void dispatch_lost(struct stream *stream, const struct ring *ring, u64 count)
 			      count);
 }
 
-static void on_ksymbol(const struct ksymbol_record *record)
+static void on_ksymbol(struct consumer *consumer, const struct ksymbol_record *record)
 {
-	if (record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER)
-		kallsyms_remove_code(kernel_symbols(), record->address);
-	else
+	if (!(record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER)) {
 		kallsyms_add_code(kernel_symbols(), record->address, record->size, record->name,
 				  record->type == PERF_RECORD_KSYMBOL_TYPE_BPF ? "bpf" : NULL);
+		return;
+	}
+	if (consumer->code_going)
+		consumer->code_going(consumer);
+	kallsyms_remove_code(kernel_symbols(), record->address);
 }
 
 static bool on_record(void *data, struct ring *ring, const struct perf_event_header *header)
@@ -186,7 +189,7 @@ static bool on_record(void *data, struct ring *ring, const struct perf_event_hea
 		on_sample(stream, ring, record);
 		break;
 	case PERF_RECORD_KSYMBOL:
-		on_ksymbol(record);
+		on_ksymbol(stream->consumer, record);
 		break;
 	case PERF_RECORD_LOST:
 		ring->lost += lost->count;

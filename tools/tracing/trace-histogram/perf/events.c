@@ -194,7 +194,7 @@ int events_open_symbols(struct stream *stream, int cpu)
 
 	req.attr.ksymbol = 1;
 	req.attr.disabled = 0;
-	return stream->consumer->sample ? events_add(stream, &req) : 0;
+	return stream->consumer->sample || stream->consumer->code_going ? events_add(stream, &req) : 0;
 }
 
 static int samplers_add(struct stream *stream, int cpu, const char *pid_filter, bool only_filtered)

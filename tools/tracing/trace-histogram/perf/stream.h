@@ -31,7 +31,7 @@ struct stream *stream_new(const struct stream_opts *opts);
 /* Takes NULL. */
 void stream_free(struct stream *stream);
 
-/* Check that perf may be used. If there will be samples, begin to hear of new BPF programs. */
+/* Check that perf may be used. Begin to hear of BPF programs, if they will need names. */
 int stream_listen(struct stream *stream);
 /* @sampler must outlive the stream. */
 void stream_add(struct stream *stream, struct sampler *sampler);

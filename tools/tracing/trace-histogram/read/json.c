@@ -138,10 +138,14 @@ static void report_totals(struct report *r, const json_t *report)
 {
 	const json_t *subjects = json_object_get(report, "subjects");
 	const json_t *losses = json_object_get(report, "losses");
+	const json_t *verified = json_object_get(report, "verified");
 	const json_t *total = json_object_get(report, "total");
-	u64 count;
+	u64 count, mismatches;
 
 	member_number(report, "idle", &r->model->idle);
+	if (member_number(verified, "hits", &count) &&
+	    member_number(verified, "mismatches", &mismatches))
+		model_add_verified(r->model, count, mismatches);
 	for (size_t i = 0; i < json_array_size(losses); i++) {
 		const json_t *loss = json_array_get(losses, i);
 

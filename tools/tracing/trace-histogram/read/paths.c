@@ -285,7 +285,7 @@ static void paths_comment(struct paths *p, struct span line)
 {
 	struct model *model = p->ldr->model;
 	struct tally tally;
-	u64 count;
+	u64 count, mismatches;
 
 	if (span_eat(&line, "# callpath:")) {
 		read_kernel_counters(p, line);
@@ -303,6 +303,9 @@ static void paths_comment(struct paths *p, struct span line)
 		span_eat_dec(&line, &p->report.more_quiet);
 	} else if (span_eat(&line, "# idle: ") && span_eat_dec(&line, &count)) {
 		model->idle = add_sat(model->idle, count);
+	} else if (span_eat(&line, "# verified: ") && span_eat_dec(&line, &count) &&
+		   span_eat(&line, " hits, ") && span_eat_dec(&line, &mismatches)) {
+		model_add_verified(model, count, mismatches);
 	} else if (span_eat(&line, "# weight: ")) {
 		p->report.measure = measure_of_field(intern_unescaped(line));
 		p->report.sort = MEASURE_SUM;

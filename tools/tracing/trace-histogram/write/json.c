@@ -128,6 +128,9 @@ void json_write_summary(const struct ranking *ranking, const char *indent, FILE 
 	write_string("filters", ranking->filters, file);
 	if (ranking->offsets)
 		fputs(", \"offsets\": true", file);
+	if (model->verified.asked)
+		fprintf(file, ", \"verified\": {\"hits\": %llu, \"mismatches\": %llu}",
+			model->verified.hits, model->verified.mismatches);
 	fprintf(file, ",\n%s\"total\": {", indent);
 	write_tally(&ranking->total, file);
 	fprintf(file, "},\n%s\"after_filtering\": {", indent);

@@ -192,6 +192,9 @@ void text_write_totals(const struct ranking *ranking, const struct output *out)
 		fprintf(file, "# idle: %llu sample%s (%.1f%% of all), not in the total\n",
 			model->idle, plural(model->idle),
 			percent(model->idle, add_sat(model->idle, ranking->total.measures.hits)));
+	if (model->verified.asked)
+		fprintf(file, "# verified: %llu hits, %llu mismatches\n", model->verified.hits,
+			model->verified.mismatches);
 	text_write_losses(ranking, "", out);
 }
 

@@ -8,8 +8,8 @@
 #include "base/intern.h"
 #include "base/signals.h"
 #include "capture/backend.h"
-#include "capture/callpath/cost.h"
 #include "capture/callpath/filters.h"
+#include "capture/callpath/stats.h"
 #include "capture/callpath/table.h"
 #include "capture/callpath/timer.h"
 #include "capture/deadline.h"
@@ -129,6 +129,8 @@ static int callpath_open(void *state)
 	err = err ?: tracing_write(instance, "callpath/max_depth", "%d", PERF_MAX_STACK_DEPTH);
 	if (!err && session->opts->cost)
 		err = tracing_write(instance, "callpath/cost", "1");
+	if (!err && session->opts->verify)
+		err = tracing_write(instance, "callpath/verify", "1");
 	return err ?: table_open(&cp->table, instance, session) ?:
 	       filters_set(instance, session, cp->deadline.pid) ?:
 	       frames_open_stream(session, &cp->mappings) ?: timer_start(instance, session);
@@ -218,6 +220,9 @@ static int callpath_stop(void *state)
 		stream_stop(cp->mappings);
 	err = callpath_drain(cp, false) ?: err;
 	timer_stop(cp->instance, cp->session);
+	if (cp->session->opts->verify)
+		model_add_verified(cp->session->model, stats_get(cp->instance, "verified"),
+				   stats_get(cp->instance, "mismatches"));
 	cp->stopped = true;
 	return err;
 }
@@ -230,7 +235,9 @@ static void callpath_close(void *state)
 	if (!cp->instance)
 		return;
 	if (cp->stopped && cp->session->opts->cost)
-		cost_print(cp->instance);
+		stats_print_cost(cp->instance);
+	if (cp->stopped && cp->session->opts->stats)
+		stats_print(cp->instance);
 	if (sources_are_slow_to_close(cp->session))
 		sources_tell_wait(cp->session);
 	deadline_close(&cp->deadline);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "capture/callpath/stats.h"
 #include "capture/callpath/timer.h"
 #include "capture/frames.h"
 #include "host/clock.h"
@@ -33,20 +34,13 @@ int timer_start(struct tracefs_instance *instance, const struct session *session
 
 void timer_stop(struct tracefs_instance *instance, struct session *session)
 {
-	static const char key[] = "\nskipped_ticks: ";
-	char *stats, *found;
-
 	if (!sources_find(session, SOURCE_TIMER))
 		return;
 	/* Now, or its interrupts would go on while the report waits for a pager. */
 	tracing_write(instance, "callpath/timer", "off");
-	stats = tracing_read(instance, "callpath/stats");
-	found = stats ? strstr(stats, key) : NULL;
-	if (found)
-		model_add_loss(session->model, LOSS_SKIPPED,
-			       "ticks that fell due while a CPU could take no interrupt",
-			       strtoull(found + strlen(key), NULL, 10));
-	free(stats);
+	model_add_loss(session->model, LOSS_SKIPPED,
+		       "ticks that fell due while a CPU could take no interrupt",
+		       stats_get(instance, "skipped_ticks"));
 }
 
 bool timer_needs_drain(const struct session *session, u64 drained_ns, u64 nr_frames)

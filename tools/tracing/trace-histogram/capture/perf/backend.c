@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The perf backend: perf copies each hit's stack out, and the tool counts or prints it. */
+#include <stdio.h>
+
 #include "base/diag.h"
 #include "base/signals.h"
 #include "capture/backend.h"
@@ -24,6 +26,8 @@ static const char *perf_obstacle(void *state, struct session *session)
 	struct perf *perf = state;
 
 	perf->session = session;
+	if (session->opts->verify)
+		return "perf has no fast walk for --verify to check";
 	return session->opts->table_kb ? "perf cannot serve --table-kb" : NULL;
 }
 
@@ -78,8 +82,7 @@ static int perf_open(void *state)
 	struct session *session = perf->session;
 	int err;
 
-	if (session->opts->cost)
-		diag_warning("--cost: the perf backend cannot measure its handler; only the callpath backend can");
+	session_refuse_cost(session, "perf");
 	if (session->model)
 		counter_init(&perf->counter, session);
 	repeats_prepare(session);
@@ -147,6 +150,9 @@ static void perf_close(void *state)
 {
 	struct perf *perf = state;
 
+	if (perf->session->enabled_ns && perf->session->opts->stats)
+		fprintf(stderr, "hits: %llu\nfallback: %llu\n", perf->session->nr_events,
+			perf->session->nr_events);
 	if (sources_are_slow_to_close(perf->session)) {
 		if (perf->session->user_quit || signals_stop_requested())
 			stream_hand_off(perf->stream);

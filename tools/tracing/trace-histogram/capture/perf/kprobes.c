@@ -89,13 +89,6 @@ static void count_refusal(struct kprobes *kprobes, const struct probe *probe)
 	kprobes->nr_notrace += host && !functions_have_hook(host);
 }
 
-static int compare_probes(const void *left, const void *right)
-{
-	const struct probe *a = left, *b = right;
-
-	return (a->at > b->at) - (a->at < b->at);
-}
-
 static void add_twins(struct event_source *source)
 {
 	struct function_list twins = {};
@@ -128,9 +121,7 @@ static int place_probes(struct kprobes *kprobes, struct event_source *source)
 	if (err)
 		return err;
 	add_twins(source);
-	for_each_probe(p, source)
-		p->at = p->address ?: function_address(p->function);
-	qsort(source->probes, source->nr_probes, sizeof(*source->probes), compare_probes);
+	source_locate_probes(source);
 
 	for (size_t i = 0; i < source->nr_probes; i++) {
 		const struct probe *probe = &source->probes[i];

@@ -2,9 +2,28 @@
 #include <stdio.h>
 
 #include "base/diag.h"
-#include "base/span.h"
-#include "capture/callpath/cost.h"
+#include "base/intern.h"
+#include "capture/callpath/stats.h"
 #include "host/tracing.h"
+
+u64 stats_get(struct tracefs_instance *instance, const char *key)
+{
+	const char *line = intern_printf("\n%s: ", key);
+	char *text = tracing_read(instance, "callpath/stats");
+	const char *found = text ? strstr(text, line) : NULL;
+	u64 value = found ? strtoull(found + strlen(line), NULL, 10) : 0;
+
+	free(text);
+	return value;
+}
+
+void stats_print(struct tracefs_instance *instance)
+{
+	char *text = tracing_read(instance, "callpath/stats");
+
+	fputs(text ?: "", stderr);
+	free(text);
+}
 
 /* "calls: 12", or "512-1023 ns: 9 ####" */
 static void print_line(struct span line)
@@ -27,7 +46,7 @@ static void print_line(struct span line)
 			(int)span_len(line), line.ptr);
 }
 
-void cost_print(struct tracefs_instance *instance)
+void stats_print_cost(struct tracefs_instance *instance)
 {
 	char *figures = tracing_read(instance, "callpath/cost"), *rest = figures;
 

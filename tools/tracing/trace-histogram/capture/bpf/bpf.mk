@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+CLANG ?= clang
+BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool)
+
+# The program knows x86-64's stack, and takes clang and bpftool to build.
+HAVE_BPF_PROGRAM := $(and $(HAVE_LIBBPF),$(HAVE_LIBTRACEFS),$(BPFTOOL), \
+	$(filter x86_64-%,$(shell $(CC) -dumpmachine)),$(shell command -v $(CLANG)))
+
+ifdef HAVE_BPF_PROGRAM
+EXCLUDE += capture/bpf/none.c
+else
+EXCLUDE += $(filter-out %/none.c,$(wildcard capture/bpf/*.c)) tests/unit/bpf-filter.c
+endif
+
+$(O)/capture/bpf/loader.o: $(O)/capture/bpf/program.skel.h
+
+$(O)/capture/bpf/unlinked.o: capture/bpf/program/program.c capture/bpf/shared.h \
+			     $(wildcard capture/bpf/program/*.h)
+	$(call say,BPF,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CLANG) -target bpf -mcpu=v3 -O2 -g -fno-unroll-loops -Wall -Wextra \
+		-Wno-unused-parameter -Wno-missing-field-initializers $(WERROR) -I. \
+		$(shell $(PKG_CONFIG) --cflags libbpf) \
+		-idirafter /usr/include/$(shell $(CC) -print-multiarch) -c -o $@ $<
+
+# Linking drops the DWARF, and keeps the BTF.
+$(O)/capture/bpf/program.skel.h: $(O)/capture/bpf/unlinked.o
+	$(call say,GEN,$@)
+	$(Q)$(BPFTOOL) gen object $(@D)/program.bpf $<
+	$(Q)$(BPFTOOL) gen skeleton $(@D)/program.bpf name program > $@

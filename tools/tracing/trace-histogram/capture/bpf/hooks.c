@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <event-parse.h>
+#include <unistd.h>
+
+#include "base/intern.h"
+#include "capture/bpf/filter.h"
+#include "capture/bpf/hooks.h"
+#include "host/kernel.h"
+#include "host/proc.h"
+#include "host/tracepoints.h"
+
+/* As many as the perf backend takes. Hooks on nearly all functions are known to hang kernels. */
+#define MAX_FUNCTIONS	5000
+
+static const char *cannot_serve(const char *what)
+{
+	return what ? intern_printf("bpf cannot serve %s", what) : NULL;
+}
+
+/* What the user asked for that no kernel lets this backend do, or NULL. */
+static const char *unserved(const struct session *session)
+{
+	const struct capture_opts *opts = session->opts;
+
+	if (!session->model)
+		return "single events";
+	if (sources_find(session, SOURCE_TIMER))
+		return "the timer";
+	if (opts->faults)
+		return "-F";
+	if (opts->max_events)
+		return "--max-events";
+	if (opts->call_graph)
+		return "--call-graph";
+	if (opts->table_kb)
+		return "--table-kb";
+	return in_initial_pid_namespace() ? NULL : "a run inside a PID namespace";
+}
+
+/* Before Linux 6.7, programs on these hooks are skipped in silence while another runs. */
+static bool counts_all_misses(void)
+{
+	return kernel_is_at_least(6, 7);
+}
+
+static const char *find_addresses(struct settings *settings)
+{
+	static const char *const names[] = {
+		"_stext", "_etext", "_sinittext", "_einittext", "__start_orc_unwind_ip",
+		"__stop_orc_unwind_ip", "__start_orc_unwind", "modules", "vfs_read",
+		"arch_rethook_trampoline", "return_to_handler",
+		"entry_SYSCALL_64_after_hwframe", "syscall_return_via_sysret",
+	};
+	u64 *const places[ARRAY_SIZE(names)] = {
+		&settings->text.start, &settings->text.end, &settings->init_text.start,
+		&settings->init_text.end, &settings->orc_ips.start, &settings->orc_ips.end,
+		&settings->orc_entries, &settings->modules, &settings->known_function,
+		&settings->return_hooks[0], &settings->return_hooks[1],
+		&settings->syscall.start, &settings->syscall.end,
+	};
+
+	if (kernel_load_names() || kallsyms_hides_addresses(kernel_symbols()))
+		return "the kernel's addresses are hidden";
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		kallsyms_find(kernel_symbols(), names[i], places[i]);
+	if (settings->orc_ips.start == settings->orc_ips.end || !settings->orc_entries)
+		return "this kernel has no ORC unwinder";
+	settings->direct_loads = !!kernel_address("bpf_rdonly_cast");
+	return NULL;
+}
+
+static bool find_event_field(struct span name, struct field *field, const void *source)
+{
+	struct tep_event *format = ((const struct event_source *)source)->format;
+	const struct tep_format_field *found = tep_find_field(format, intern_span(name));
+
+	if (!found || !field_is_integer(found))
+		return false;
+	*field = (struct field){ found->offset, found->size, !!(found->flags & TEP_FIELD_IS_SIGNED) };
+	return true;
+}
+
+/* In " size=$arg1:u64 level=$arg2:s16". fentry has a word for each, and a probe the registers. */
+static bool find_parameter(struct span name, struct field *field, const void *data)
+{
+	static const u16 registers[] = {
+		offsetof(struct x86_regs, di), offsetof(struct x86_regs, si),
+		offsetof(struct x86_regs, dx), offsetof(struct x86_regs, cx),
+		offsetof(struct x86_regs, r8), offsetof(struct x86_regs, r9),
+	};
+	const struct hook *hook = data;
+	const char *key = intern_printf(" %s=$arg", intern_span(name));
+	const char *found = strstr(hook->probe->args ?: "", key);
+	unsigned int number, bits;
+	char letter;
+
+	if (!found || sscanf(found + strlen(key), "%u:%c%u", &number, &letter, &bits) != 3 ||
+	    number - 1 >= ARRAY_SIZE(registers))
+		return false;
+	*field = (struct field){
+		hook->kind == HOOK_FENTRY ? (number - 1) * sizeof(u64) : registers[number - 1],
+		bits / 8, letter == 's'
+	};
+	return true;
+}
+
+static bool needs_fields(const struct session *session, const struct event_source *source)
+{
+	return source->filter || session->opts->weight;
+}
+
+static const char *set_fields(struct slot *slot, const struct session *session,
+			      const struct event_source *source, field_finder find, const void *data)
+{
+	const char *weight = session->opts->weight;
+
+	if (weight && !find(span_of(weight), &slot->weight, data))
+		return intern_printf("--weight %s on %s", weight, source_title(source));
+	if (source->filter && !filter_compile(slot, source->filter, find, data))
+		return intern_printf("this --filter on %s, only up to %d comparisons of its integers",
+				     source_title(source), MAX_TERMS);
+	return NULL;
+}
+
+static const char *plan_event(struct hooks *hooks, u32 slot, const struct session *session,
+			      struct event_source *source)
+{
+	bool may_preempt = hooks->preemption != PREEMPTS_NOT;
+	enum hook_kind kind = HOOK_EVENT;
+
+	if (tracepoint_is_dynamic(source->system, source->event))
+		return "an event that a probe defines";
+	/* These have no raw form. They fire in tasks, where no other program is running. */
+	if (!strcmp(source->system, "syscalls")) {
+		if (may_preempt && kernel_is_at_least(6, 13))
+			return "system calls' events exactly on a preemptible kernel";
+	} else if (needs_fields(session, source)) {
+		if (!counts_all_misses())
+			return "an event's fields before Linux 6.7";
+	} else if (!may_preempt || !kernel_is_at_least(6, 13)) {
+		kind = HOOK_RAW_EVENT;
+	}
+	hooks->of_slot[slot] = (struct hook){ source, NULL, kind };
+	return set_fields(&hooks->settings.slots[slot], session, source, find_event_field, source);
+}
+
+static const char *plan_events(struct hooks *hooks, const struct session *session)
+{
+	u32 slot = NR_FUNCTION_SLOTS;
+	const char *what = NULL;
+
+	for (size_t i = 0; i < session->nr_sources && !what; i++) {
+		if (session->sources[i]->kind != SOURCE_TRACEPOINT)
+			continue;
+		if (slot == SLOT_MULTI)
+			return intern_printf("more than %d events", NR_EVENT_SLOTS);
+		what = plan_event(hooks, slot++, session, session->sources[i]);
+	}
+	return what;
+}
+
+static void plan_tasks(struct hooks *hooks, const struct session *session)
+{
+	const struct targets *targets = &session->targets;
+	struct settings *settings = &hooks->settings;
+
+	for (size_t i = 0; i < targets->cpus.nr; i++)
+		settings->cpus[targets->cpus.items[i] / 64] |= 1ULL << targets->cpus.items[i] % 64;
+	settings->some_cpus = !!targets->cpus.nr;
+	settings->marked_count = targets_are_tasks(targets);
+	settings->by_pid = !!(session->opts->by & BY_PID);
+	settings->by_comm = !!(session->opts->by & BY_COMM);
+	settings->verify = session->opts->verify;
+	settings->has_extras = settings->some_cpus || settings->by_pid || settings->by_comm ||
+			       targets->cgroups.nr || session->opts->filter || session->opts->weight;
+	hooks->follows_tasks = targets_are_tasks(targets) || targets->filter_pids.nr;
+}
+
+const char *hooks_plan(struct hooks *hooks, struct session *session)
+{
+	const char *what = unserved(session);
+
+	if (what)
+		return cannot_serve(what);
+	if (!kernel_is_at_least(6, 1))
+		return "bpf needs Linux 6.1";
+	if (access(KERNEL_BTF_FILE, F_OK))
+		return "this kernel has no BTF";
+	hooks->preemption = kernel_preemption();
+	plan_tasks(hooks, session);
+	return cannot_serve(plan_events(hooks, session)) ?: find_addresses(&hooks->settings);
+}
+
+static bool has_kprobe_multi(void)
+{
+	return counts_all_misses() && kernel_address("kprobe_multi_link_handler");
+}
+
+static const char *locate_functions(struct session *session, size_t *nr)
+{
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		for_each_probe(probe, session->sources[i]) {
+			if (probe->address)
+				return "inlined copies";
+			if (!probe->function->index || !function_position(probe->function))
+				return intern_printf("%s, whose address ftrace does not give",
+						     probe->function->symbol);
+			++*nr;
+		}
+		source_locate_probes(session->sources[i]);
+	}
+	return *nr > MAX_FUNCTIONS ? intern_printf("more than %d functions", MAX_FUNCTIONS) : NULL;
+}
+
+static bool suits_fentry(const struct hooks *hooks, size_t nr_functions)
+{
+	if (!has_kprobe_multi())
+		return hooks->preemption != PREEMPTS && nr_functions <= NR_FUNCTION_SLOTS;
+	return hooks->preemption == PREEMPTS_NOT && nr_functions <= NR_FUNCTION_SLOTS;
+}
+
+/* Give @hook the slot *@next if it needs one, or else a place in SLOT_MULTI. */
+static const char *plan_function(struct hooks *hooks, u32 *next, const struct session *session,
+				 struct hook hook)
+{
+	struct slot *slot = &hooks->settings.slots[*next];
+
+	if (hook.kind == HOOK_PROBE && !has_kprobe_multi())
+		return intern_printf("%s on a kernel without kprobe_multi", source_title(hook.source));
+	if (hook.kind == HOOK_PROBE && !needs_fields(session, hook.source)) {
+		array_reserve(hooks->multi, hooks->max_multi, hooks->nr_multi + 1);
+		hooks->multi[hooks->nr_multi++] = hook_address(&hook);
+		return NULL;
+	}
+	if (*next == NR_FUNCTION_SLOTS)
+		return intern_printf("the parameters of more than %d functions", NR_FUNCTION_SLOTS);
+	hooks->of_slot[(*next)++] = hook;
+	slot->entry = hook.probe->at;
+	return set_fields(slot, session, hook.source, find_parameter, &hook);
+}
+
+const char *hooks_plan_functions(struct hooks *hooks, struct session *session,
+				 bool (*has_type)(u32 slot, const char *symbol, void *data),
+				 void *data)
+{
+	size_t nr = 0;
+	const char *what = locate_functions(session, &nr);
+	bool fentry = has_type && suits_fentry(hooks, nr);
+	u32 next = 0;
+	u64 address;
+
+	memset(hooks->of_slot, 0, NR_FUNCTION_SLOTS * sizeof(*hooks->of_slot));
+	hooks->nr_multi = 0;
+	for (size_t i = 0; i < session->nr_sources && !what; i++) {
+		for_each_probe(probe, session->sources[i]) {
+			struct hook hook = { session->sources[i], probe, HOOK_PROBE };
+			const char *symbol = probe->function->symbol;
+
+			/* BTF knows a function by its name alone. */
+			if (fentry && kallsyms_find(kernel_symbols(), symbol, &address) == 1 &&
+			    has_type(next, symbol, data))
+				hook.kind = HOOK_FENTRY;
+			what = what ?: plan_function(hooks, &next, session, hook);
+		}
+	}
+	return cannot_serve(what);
+}
+
+void hooks_release(struct hooks *hooks)
+{
+	free(hooks->multi);
+}

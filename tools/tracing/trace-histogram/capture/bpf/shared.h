@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the BPF program (program/) and the tool both see.
+ *
+ * Paths are kept in a trie. A node stands for one 32-bit word under its parent, and
+ * a path is the words from a root to a leaf:
+ *
+ *	[function] [pid] [comm...] [WORD_STOCK] frame... [WORD_CUT]
+ *
+ * The root names the slot, that is the hook, which had the hit. The function's address
+ * follows only in SLOT_MULTI, and the pid and the name only if the settings ask for
+ * them. The name ends with the first word whose last byte is 0. A frame is the low half
+ * of a return address, as all kernel code lies in the top 2 GiB.
+ */
+#ifndef CAPTURE_BPF_SHARED_H
+#define CAPTURE_BPF_SHARED_H
+
+#include <linux/types.h>
+
+#define NODE_BITS		18
+#define NR_NODES		(1 << NODE_BITS)
+#define NR_PATHS		(1 << 15)
+/* As deep as perf goes by default. */
+#define MAX_FRAMES		127
+
+/* A hook lies no further than this into its function. */
+#define HOOK_REACH		9
+
+#define WORD_STOCK		1	/* the stock unwinder's frames follow, our own first */
+#define WORD_CUT		2	/* outer frames are missing */
+#define KERNEL_TEXT		0xffffffff00000000ULL
+
+/* Each slot has a program of its own, but for the one that serves many functions. */
+#define NR_FUNCTION_SLOTS	16
+#define NR_EVENT_SLOTS		16
+#define SLOT_MULTI		(NR_FUNCTION_SLOTS + NR_EVENT_SLOTS)
+#define NR_SLOTS		(SLOT_MULTI + 1)
+
+/*
+ * state.control. With a slot in its low bits it is also the root of a path, so a new
+ * epoch begins new paths, with nothing remembered of code that may have been replaced.
+ */
+#define CONTROL_ON		(1U << 31)
+#define CONTROL_HALF_SHIFT	30		/* which of the two tables takes the hits */
+#define CONTROL_EPOCH		0x3fffff00U	/* goes up when a module comes or goes */
+#define CONTROL_EPOCH_STEP	0x100U
+#define ROOT_SLOT		0xffU
+
+/* How to get from a frame to its caller, if adding a size is not enough. */
+enum step {
+	STEP_UNKNOWN,	/* no frame, or its rule is not there yet */
+	STEP_STOCK,	/* leave it to the stock unwinder */
+	STEP_PLAIN,	/* add rule.size to the stack pointer */
+	STEP_BP,	/* from the frame pointer */
+	STEP_REALIGN,	/* through the copy of sp that a function keeps which realigns its stack */
+	STEP_SWITCH,	/* through the link that a switch of stacks left */
+	STEP_REGS,	/* from a struct pt_regs, whose ip is a return address */
+	STEP_SIGNAL,	/* the same, where its ip is an instruction that has yet to run */
+	STEP_END,	/* there is no caller */
+};
+
+union rule {
+	struct {
+		__u16 size;	/* nonzero only for STEP_PLAIN */
+		__u16 bp_slot;	/* how far below the frame's sp its bp is saved; 0 if it is not */
+		__s16 sp_offset;
+		__u8 step;
+		__u8 bp_words;	/* how many words below the caller's sp it saves the caller's bp */
+	};
+	__u64 all;		/* stored at once, as other CPUs may be reading */
+};
+
+/* A node is referred to by its offset in table.nodes. */
+struct node {
+	__u64 key;		/* see NODE_KEY; 0 while it is free */
+	union rule rule;
+};
+
+/* For a frame, this is just its address xor its parent. */
+#define NODE_KEY(parent, word)	((KERNEL_TEXT | (word)) ^ (__u64)(parent) << 32)
+#define NODE_PARENT(key)	((__u32)(~(key) >> 32))
+#define NODE_IS_ROOT(ref)	((ref) & CONTROL_ON)
+
+/* In table.path_of: the fast walk was wrong here once, so its result is not used. */
+#define PATH_DISTRUSTED		0x7fffffffU
+
+/* All CPUs share it, and only add to it. The tool clears one while the other takes the hits. */
+struct table {
+	struct node nodes[NR_NODES];
+	__u32 path_of[NR_NODES];	/* a leaf's path, from 1; else 0 */
+	__u32 leaf_of[NR_PATHS];
+	__u32 nr_nodes;
+	__u32 nr_paths;			/* the last one given out; it may pass the limit */
+};
+
+/* Hits, or sums of weights, by path. The maps have one for each CPU and table. */
+struct counts {
+	__u64 of[NR_PATHS];
+};
+
+#define COUNTS_INDEX(cpu, half)	((cpu) * 2 + (half))
+
+/* x86-64's struct pt_regs, whose layout is an ABI. */
+struct x86_regs {
+	__u64 r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di, orig_ax;
+	__u64 ip, cs, flags, sp, ss;
+};
+
+/* An integer in a program's context. */
+struct field {
+	__u16 offset;
+	__u8 size;		/* 0 if there is no such field */
+	__u8 is_signed;
+};
+
+enum comparison {
+	COMPARE_EQUAL,
+	COMPARE_LESS,
+	COMPARE_GREATER,
+	COMPARE_AND,
+};
+
+#define MAX_TERMS		8
+#define FILTER_PASS		MAX_TERMS
+#define FILTER_FAIL		(MAX_TERMS + 1)
+
+/* One comparison of a filter. Each way leads to a later term, or to the verdict. */
+struct term {
+	__u64 value;
+	struct field field;
+	__u8 comparison;
+	__u8 next[2];		/* by its result */
+};
+
+struct slot {
+	__u64 entry;		/* a function's address */
+	struct field weight;
+	__u32 nr_terms;
+	struct term terms[MAX_TERMS];
+};
+
+struct range {
+	__u64 start;
+	__u64 end;
+};
+
+#define MAX_CGROUPS		8
+#define CPU_WORDS		(16384 / 64)
+#define PID_WORDS		((4 << 20) / 64)
+
+/* Constant once the program is loaded, so the verifier drops what is not used. */
+struct settings {
+	struct slot slots[NR_SLOTS];
+
+	/* The kernel's addresses. */
+	struct range text;
+	struct range init_text;
+	struct range orc_ips;
+	__u64 orc_entries;
+	__u64 modules;		/* the list's head, or 0 */
+	__u64 known_function;	/* any in C */
+	struct range syscall;	/* the code that calls do_syscall_64() */
+	__u64 return_hooks[2];	/* what return probes and the graph tracer put on the stack */
+
+	__u64 cpus[CPU_WORDS];
+	__u32 nr_cgroups;
+	__u8 some_cpus;
+	__u8 marked_count;	/* marked tasks are the ones to count, not to leave out */
+	__u8 by_pid;
+	__u8 by_comm;
+	__u8 has_extras;	/* any cgroups, CPUs, by_*, filters or weights */
+	__u8 direct_loads;	/* the kernel has bpf_rdonly_cast() */
+	__u8 verify;
+};
+
+struct statistics {
+	__u64 dropped;		/* hits that found the table full */
+	__u64 fallback;		/* hits that were counted by the stock unwinder's path */
+	__u64 verified;		/* walks that were compared with it */
+	__u64 mismatches;
+};
+
+struct state {
+	__u32 control;
+	__u32 waiting_pid;	/* the command, which gets its mark in exec() */
+	__u64 known_entry;	/* the ORC entry of settings.known_function */
+	__u64 apart[8];		/* keeps the writes below off the cache line of @control */
+	struct statistics statistics;
+	__u64 marks[PID_WORDS];	/* a bit for each thread, which its children inherit */
+};
+
+#endif /* CAPTURE_BPF_SHARED_H */

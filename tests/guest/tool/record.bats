@@ -262,16 +262,18 @@ load capture
 
 @test "a module that is loaded again is counted again" {
 	needs_tracer
-	insmod "$KERNEL_FILES/knownpaths.ko"
-	start run trace-histogram record --backend callpath -l kp_target
-	for _ in 1 2 3; do
-		echo 'task 10' >/sys/kernel/debug/knownpaths/run
-		rmmod knownpaths
+	for each in $backends; do
 		insmod "$KERNEL_FILES/knownpaths.ko"
+		start run trace-histogram record --backend "$each" -l kp_target
+		for _ in 1 2 3; do
+			echo 'task 10' >/sys/kernel/debug/knownpaths/run
+			rmmod knownpaths
+			insmod "$KERNEL_FILES/knownpaths.ko"
+		done
+		finish run INT
+		rmmod knownpaths
+		counted 30
 	done
-	finish run INT
-	rmmod knownpaths
-	counted 30
 }
 
 @test "SIGUSR1 gives the report so far" {

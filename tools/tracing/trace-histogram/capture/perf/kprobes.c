@@ -59,10 +59,11 @@ static int place_probe(const struct event_source *source, const struct probe *pr
 
 	if (!probe->at)
 		return -ENOENT;
-	if (text && probe->at - text <= INT32_MAX)
-		place = intern_printf("_stext+%llu", probe->at - text);
-	else if (function->module && !probe->address && !function_has_twin(function))
+	/* By name, the kernel puts the probe back if the module is loaded again. */
+	if (function->module && !probe->address && !function_has_twin(function))
 		place = intern_printf("%s:%s", function->module, function->symbol);
+	else if (text && probe->at - text <= INT32_MAX)
+		place = intern_printf("_stext+%llu", probe->at - text);
 	else
 		place = intern_printf("0x%llx", probe->at);
 	return define(source, "p", place, intern_printf("%s%s", caller_argument(), probe->args ?: ""));

@@ -25,7 +25,7 @@ static void leave_terminal(void)
 	}
 }
 
-/* Until exec(), the tool's handlers are in place: a signal is the parent's to act on. */
+/* Until exec() the child has the tool's signal handlers, so it waits through signals. */
 static void child_main(int channel, char **argv)
 {
 	ssize_t got;
@@ -47,7 +47,7 @@ int child_fork(struct child *child, char **argv, bool mute)
 {
 	int ends[2], pid = -1, err;
 
-	/* If it was ignored, the command's status would be thrown away. */
+	/* If SIGCHLD were ignored, the kernel would discard the command's exit status. */
 	signal(SIGCHLD, SIG_DFL);
 	if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		pid = fork();

@@ -160,7 +160,7 @@ static bool is_wanted(const char *name, void *data)
 	if (strncmp(name, req->pattern, req->literal))
 		return false;
 	source_name = intern_span(symbol_source_name(span_of(name)));
-	/* Each of these calls goes on to an entry point, and is seen there. */
+	/* Skip the inlined copies of kmalloc(): each calls an entry point, which is traced. */
 	if (!strcmp(source_name, "kmalloc"))
 		return false;
 	return !fnmatch(req->pattern, name, 0) || !fnmatch(req->pattern, source_name, 0);
@@ -179,7 +179,7 @@ static void add_copy(const struct inlined_copy *copy, void *data)
 	group = group_get(req->session, signature_of(name, fetch->text));
 	group->inlined.symbol = name;
 	group->inlined.name = name;
-	/* Some copies are bound to be where no probe may go. */
+	/* Some copies lie in code that takes no probe, which must not fail the run. */
 	group->source->optional = true;
 	source_add_probe(group->source, (struct probe){
 		.function = &group->inlined,

@@ -94,7 +94,10 @@ int source_load_format(struct session *session, struct event_source *source)
 	if (!text) {
 		access_explain_tracefs(intern_printf("read %s", file), err);
 	} else {
-		/* It fails for a print format that it cannot follow, but keeps the fields. */
+		/*
+		 * libtraceevent fails on a print format that it cannot parse, but still has the
+		 * fields.
+		 */
 		tep_parse_format(session->tep, &source->format, text, strlen(text), source->system);
 		if (!source->format)
 			source->format = tep_find_event_by_name(session->tep, source->system,

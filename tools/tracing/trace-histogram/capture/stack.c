@@ -23,7 +23,7 @@ static bool is_noise(const struct frame *frame)
 	return verdicts[frame->id] == VERDICT_NOISE;
 }
 
-/* A traced function is a subject, not a place: it has no offset. */
+/* The frame of a traced function has no offset. An inlined copy adds its host's frame. */
 static u32 subject_frames(const struct sample *sample, const struct frame **frames)
 {
 	struct probe *probe = source_probe_at(sample->source, sample->ip);

@@ -18,7 +18,7 @@
 /* A perf record has a 16-bit size. */
 #define MAX_STACK_COPY	65528
 
-/* Such text would end a line in a tracefs file, and begin another. */
+/* A control character could end a command in a tracefs file, and begin another. */
 static int check_text(const char *option, const char *arg)
 {
 	for (const char *c = arg; *c; c++) {

@@ -10,7 +10,7 @@
 #include "view/terminal.h"
 
 #define DEFAULT_INTERVAL_MS	1000
-/* The first screen comes early. */
+/* Draw the first screen sooner than a whole interval. */
 #define FIRST_INTERVAL_MS	300ULL
 
 struct top {

@@ -31,7 +31,7 @@ static const char *cgroup_folder(const char *path)
 	return NULL;
 }
 
-/* Of two equal folders, the first covers the second. */
+/* Is folder @at inside another? Of two that are equal, the second counts as inside. */
 static bool is_covered(const struct str_list *folders, size_t at)
 {
 	for (size_t i = 0; i < folders->nr; i++) {

@@ -73,7 +73,7 @@ static bool is_leftover(struct sweep *sweep, int lock_fd, struct span name)
 
 static void sweep_result(struct sweep *sweep, const char *kind, const char *name, int err)
 {
-	/* Another run may have been quicker. */
+	/* Another run may have removed it first. */
 	if (err == -ENOENT || err == -ENODEV)
 		return;
 	if (err) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Both backends take their functions from available_filter_functions, so that a
- * name means the same on either. A kernel without ftrace has only kallsyms.
+ * All backends take their functions from available_filter_functions, so that a
+ * name means the same on each. A kernel without ftrace has only kallsyms.
  */
 #include <errno.h>
 #include <fnmatch.h>
@@ -304,7 +304,7 @@ int functions_match(const char *pattern, struct function_list *list)
 	return signals_stop_requested() ? -EINTR : 0;
 }
 
-/* Does the kernel have a symbol for it all the same? */
+/* If kallsyms has the name, print why it cannot be traced, and return true. */
 static bool explain_untraceable(const struct query *query, const char *pattern)
 {
 	const struct ksym *syms, *found = NULL;

@@ -15,7 +15,7 @@ struct function {
 	u32 index;		/* its line in available_filter_functions, or 0 */
 	u32 twin;		/* how many before it have the same symbol and module */
 	u32 nr_hookless;	/* in the first of a symbol: see function_add_twins() */
-	bool split;		/* likewise: a .part of its name is selected */
+	bool split;		/* also there: a .part of this function is selected */
 	bool selected;		/* it is in a source of the session */
 	bool named;		/* a pattern without wildcards has matched it */
 	struct function *namesake;	/* the next with the same symbol */

@@ -37,7 +37,7 @@ bool symbol_is_large_kmalloc(struct span symbol)
 {
 	struct span name = symbol_source_name(symbol);
 
-	/* The underscores came with "_noprof"; before it they mark a static helper. */
+	/* These gained "__" together with "_noprof". Before that, "__" marked a static helper. */
 	if (span_starts(name, "__") && span_starts(span_between(name.end, symbol.end), "_noprof"))
 		span_eat(&name, "__");
 	return span_is(name, "kmalloc_large") || span_is(name, "kmalloc_large_node") ||
@@ -91,7 +91,7 @@ static unsigned int edit_distance(struct span a, struct span b)
 	return cost[rows][columns];
 }
 
-/* Slips of the keys come first, then names that hold the wanted one. ~0 is not near. */
+/* Typing errors are nearest, then names that contain @wanted. ~0 means unrelated. */
 static unsigned int name_distance(const char *wanted, struct span name)
 {
 	size_t len = strlen(wanted), other = span_len(name), slips = len < 6 ? 1 : 2;

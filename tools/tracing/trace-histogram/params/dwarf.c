@@ -245,7 +245,10 @@ static void search_scope(struct search *search, Dwarf_Die *scope, Dwarf_Die *fun
 		if (tag != DW_TAG_inlined_subroutine)
 			continue;
 		name = dwarf_diename(&child) ?: "";
-		/* A function within itself was split and joined again: that is no new call. */
+		/*
+		 * A function inlined into itself is its own .part, joined back in, and not a new
+		 * call.
+		 */
 		if (strcmp(name, caller) && search->wanted(name, search->data))
 			report_copy(search, &child, function);
 		search_scope(search, &child, function, name, depth + 1);

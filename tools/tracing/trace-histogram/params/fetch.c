@@ -53,7 +53,7 @@ static bool fits_register(const struct value_type *type)
 	       !(type->size & (type->size - 1));
 }
 
-/* The name comes from a file, and goes into a tracefs command. */
+/* The name comes from debug data and goes into a tracefs command, so check it. */
 static bool is_field_name(const char *name)
 {
 	return name && *name && !is_digit(*name) && strlen(name) <= MAX_NAME &&
@@ -89,7 +89,7 @@ void fetch_add_next(struct fetch *fetch, const char *name, const struct value_ty
 
 	if (words > 2 && !LARGE_ON_STACK)
 		words = 1;
-	/* $argN cannot follow once the stack is used while registers are left. */
+	/* Once an argument goes on the stack while registers remain, $argN no longer matches. */
 	if (type->kind == VALUE_UNKNOWN || words > 2 ||
 	    (words == 2 && fetch->slot == ARG_REGISTERS - 1))
 		fetch->lost = true;

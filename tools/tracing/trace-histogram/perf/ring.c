@@ -29,7 +29,7 @@ void ring_unmap(struct ring *ring)
 	ring->page = NULL;
 }
 
-/* Records are aligned to a word, so a word never wraps. */
+/* Records are aligned to 8 bytes, so no word straddles the end of the ring. */
 static const void *ring_word(const struct ring *ring, u64 offset)
 {
 	return ring->data + ((ring->tail + offset) & (ring->size - 1));

@@ -54,7 +54,10 @@ static struct unwind_rule *rule_new(Dwarf_Frame *frame, struct arena *arena)
 
 		if (dwarf_frame_register(frame, i, scratch, &ops, &nr))
 			return NULL;
-		/* No operations mean "unchanged", or with @ops set "undefined". */
+		/*
+		 * libdw gives no operations for a register that is unchanged (@ops is NULL) or
+		 * undefined.
+		 */
 		if (!nr) {
 			head.is_outermost |= ops && i == head.return_register;
 			continue;

@@ -5,13 +5,13 @@
 static bool missed;
 
 #ifdef HAVE_LIBIBERTY
-/* Or libiberty.h declares a basename() of its own. */
+/* Without this, libiberty.h declares a basename() that clashes with the C library's. */
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
 static char *demangled_copy(const char *name)
 {
-	/* Rust's older names are valid C++ ones too, with a hash at the end. */
+	/* Try Rust first: its older names also demangle as C++, but then keep their hash. */
 	return rust_demangle(name, 0) ?: cplus_demangle_v3(name, DMGL_PARAMS | DMGL_ANSI);
 }
 #else

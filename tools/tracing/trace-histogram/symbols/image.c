@@ -23,13 +23,16 @@ static bool is_mapped_inode(int fd, const struct stat *st, const struct mapped_f
 
 	if (fstatfs(fd, &fs))
 		return false;
-	/* These show stat() another device than the mapping has, and overlayfs marks the inode. */
+	/*
+	 * On overlayfs and btrfs, stat() gives another device than the mapping has. overlayfs also
+	 * sets high bits in the inode number.
+	 */
 	if (fs.f_type == OVERLAYFS_SUPER_MAGIC)
 		return (u32)st->st_ino == (u32)file->inode;
 	if (st->st_ino != file->inode ||
 	    (st->st_dev != file->device && (u32)fs.f_type != BTRFS_SUPER_MAGIC))
 		return false;
-	/* These give a deleted file's number to the next one. */
+	/* ext4 and XFS reuse inode numbers, so compare the generation too. */
 	if (file->generation && (fs.f_type == EXT4_SUPER_MAGIC || fs.f_type == XFS_SUPER_MAGIC) &&
 	    !ioctl(fd, FS_IOC_GETVERSION, &generation))
 		return (u32)generation == (u32)file->generation;
@@ -40,7 +43,7 @@ static bool written_since(const struct stat *st, u64 time)
 {
 	s64 mapped = clock_to_wall(CLOCK_MONOTONIC, time), changed = timespec_ns(st->st_ctim);
 
-	/* A time in the future is another machine's clock. */
+	/* Ignore a change that lies in the future: a file server's clock may be ahead. */
 	return time && timespec_ns(st->st_mtim) > mapped && changed > mapped &&
 	       changed <= clock_ns(CLOCK_REALTIME);
 }
@@ -58,7 +61,7 @@ static int open_if_mapped(const char *path, const struct mapped_file *file, stru
 static int open_mapped(const struct mapped_file *file, struct stat *st)
 {
 	const int *viewers = file->viewers;
-	/* This finds even a deleted file, but takes privilege. */
+	/* map_files finds even a deleted file, but needs privilege. */
 	int fd = open_if_mapped(proc_path(viewers[0], "map_files/%llx-%llx", file->start, file->end),
 				file, st);
 
@@ -126,7 +129,7 @@ struct image *images_get(struct images *images, const struct mapped_file *file)
 	else if (written_since(&st, file->time))
 		problem = rewritten;
 
-	/* A file that cannot be seen may have been rewritten since it was last read. */
+	/* If the file is gone or has changed, do not reuse what was read from it before. */
 	if (!image || (problem ? image->problem != problem : !image_is_unchanged(image, &st))) {
 		image = image_new(images, file->name);
 		image->device = file->device;

@@ -18,7 +18,7 @@
 #include "symbols/demangle.h"
 #include "symbols/jit.h"
 
-/* Files are stamped by a coarser clock than processes. */
+/* File times come from a coarse clock, so a new map can seem older than its process. */
 #define STAMP_SLACK_NS	100000000
 #define MAX_LINE	65536
 
@@ -79,7 +79,7 @@ struct jit *jit_new(struct jits *jits, int pid, s64 birth)
 	return jit;
 }
 
-/* Ranges that overlap are equal. */
+/* Ranges that overlap compare as equal, so a search finds any that a new one replaces. */
 static int compare_ranges(const void *left, const void *right)
 {
 	const struct jit_symbol *a = left, *b = right;
@@ -191,7 +191,7 @@ static void site_update(struct jit *jit, struct jit_site *site)
 	struct jit_symbol **found = tfind(&key, &jit->tree, compare_ranges);
 
 	if (!found) {
-		/* The offset is not shown. It keeps apart the same address in two processes. */
+		/* The offset is never shown. It only keeps one address in two processes apart. */
 		site->unnamed = site->unnamed ?: frame_get(&(struct frame){
 			.address = site->address,
 			.image_offset = jit->serial,
@@ -216,7 +216,7 @@ static bool site_matches(const void *item, const void *key)
 	return a->address == b->address && a->is_return == b->is_return;
 }
 
-/* The first name that an address gets is the one that its earlier samples missed. */
+/* A sample can come before the map has its line. Give it the first name that appears. */
 static void site_name_late(struct jits *jits, const struct jit_site *site)
 {
 	if (!site->unnamed || site->frame == site->unnamed)

@@ -25,7 +25,7 @@ static void ranges_add(struct die_ranges *all, Dwarf_Die *die)
 	ptrdiff_t at = 0;
 
 	while ((at = dwarf_ranges(die, at, &base, &start, &end)) > 0) {
-		/* The linker moves what it has discarded to 0. */
+		/* Code that the linker discarded has the address 0. */
 		if (!start || start >= end)
 			continue;
 		array_reserve(all->ranges, all->capacity, all->nr + 1);
@@ -148,7 +148,7 @@ static const char *function_name(Dwarf_Die *die)
 	const char *linked = die_string(die, DW_AT_linkage_name) ?:
 			     die_string(die, DW_AT_MIPS_linkage_name);
 
-	/* In C it is an alias that the source does not show. */
+	/* Use the linkage name only if it is mangled. In C it would be an asm() alias. */
 	return linked && is_mangled(linked) ? linked : die_string(die, DW_AT_name);
 }
 

@@ -86,7 +86,7 @@ struct object *object_from_file(int fd, const struct debug_search *search, const
 	return object_new(elf_open(fd), fd, search, problem);
 }
 
-/* Every process of our word size has the same one. */
+/* All processes of one word size share a vDSO, so read our own. */
 struct object *object_from_vdso(const struct debug_search *search, const char **problem)
 {
 	const typeof(ElfW(Ehdr)) *header = (const void *)getauxval(AT_SYSINFO_EHDR);

@@ -81,7 +81,9 @@ const struct map *space_previous(const struct space *space, const struct map *ma
 	if (!map) {
 		size_t at = maps_search(&space->live, address);
 
-		/* A mapping only dies of being replaced, so none can have been here. */
+		/*
+		 * Mappings are removed only when replaced, so if none is here now, none ever was.
+		 */
 		if (at == space->live.nr || space->live.maps[at].start > address)
 			return NULL;
 		return &space->live.maps[at];
@@ -163,7 +165,7 @@ struct space *processes_add(struct processes *all, int pid, u64 time)
 	return space;
 }
 
-/* Was /proc read after @time, so that it has told of this change already? */
+/* Was /proc scanned after @time? The scan then includes this change already. */
 static bool already_seen(const struct processes *all, int pid, u64 time)
 {
 	const struct space *space = processes_newest(all, pid);
@@ -253,7 +255,7 @@ void processes_map(struct processes *all, const struct map_event *event)
 		map.image = space_image(all, space, event, map.name);
 	else if (span_is(name, "[vdso]"))
 		map.image = images_vdso(&all->images, map.end);
-	/* Its /tmp can only be found while the process lives. */
+	/* This may be generated code. Open the process's /tmp now, while it is alive. */
 	if (map.executable && (span_is(name, "//anon") || span_starts(name, "/memfd:")))
 		space_jit(all, space);
 	space_insert(space, &map);

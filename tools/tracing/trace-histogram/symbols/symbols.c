@@ -118,7 +118,7 @@ void symbols_print_notes(struct symbols *symbols)
 	u64 nr = 0;
 
 	for (image = symbols->processes.images.list; image; image = image->next) {
-		/* A JIT compiler's memory may be a file. */
+		/* A memfd is usually a JIT compiler's memory, so its lack of symbols is no news. */
 		if (!image->wanted || image->object || !strncmp(image->name, "/memfd:", 7))
 			continue;
 		if (nr++ < MAX_NOTES)

@@ -181,7 +181,7 @@ void symtab_add_plt(struct symtab *symtab, Elf *elf)
 	hash_release(&slots);
 }
 
-/* By address. Of several names for one, the first is the one that perf shows too. */
+/* Sort by address. Among aliases, put first the name that perf would show. */
 static int compare_entries(const void *left, const void *right)
 {
 	const struct symtab_entry *a = left, *b = right;

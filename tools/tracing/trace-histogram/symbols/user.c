@@ -58,7 +58,7 @@ static void site_resolve(struct symbols *symbols, struct image *image, struct si
 	}
 	address = inside + site->is_return;
 	site->rule = object_rule(object, inside, &symbols->arena);
-	/* A signal handler returns to the start of a function that never called it. */
+	/* A signal handler returns to the first byte of sigreturn, with no call before it. */
 	if (site->rule && rule_is_signal(site->rule))
 		inside = address;
 	symbol = object_symbol(object, inside);
@@ -172,7 +172,7 @@ static bool walk_on(struct walk *walk, u64 address)
 	return walk->map;
 }
 
-/* These two return whether they came to the end. */
+/* This and the next return whether they reached the outermost frame. */
 static bool walk_addresses(struct symbols *symbols, const struct user_stack *stack)
 {
 	struct walk walk;

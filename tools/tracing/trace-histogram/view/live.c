@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/live.h"
 
-/* Kept for the model's paths rather than for rows, which depend on the selection. */
+/* A path's earlier counts. Rows cannot hold them, as rows change with the selection. */
 struct history {
 	u64 key;
 	u64 hits;
@@ -56,7 +56,7 @@ static bool is_history_of(const void *item, const void *key)
 	return ((const struct history *)item)->key == *(const u64 *)key;
 }
 
-/* By content, as each tick may bring a new copy of the model. */
+/* Find it by the path's frames, not its address: each tick may copy the model. */
 static struct history *history_of(struct live *live, const struct path *path)
 {
 	u64 key = hash_bytes(path->frames, path->depth * sizeof(*path->frames));

@@ -43,7 +43,7 @@ void live_refresh(struct live *live);
 /* The model has been cleared. Ends a pause. */
 void live_restart(struct live *live, const struct model *model);
 void live_pause(struct live *live, bool pause);
-/* This lasts over refreshes. */
+/* The row stays expanded or collapsed through later refreshes. */
 void live_expand(struct live *live, struct live_row *row, bool expand);
 
 /* The model that the rows come from. */

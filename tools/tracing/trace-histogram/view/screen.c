@@ -249,7 +249,7 @@ static enum screen_request prompt_key(struct screen *screen, int key)
 	case KEY_BACKSPACE:
 	case KEY_DELETE:
 	case '\b':
-		/* A whole UTF-8 character. */
+		/* Delete a whole UTF-8 character. */
 		while (len && (screen->input[--len] & 0xc0) == 0x80)
 			;
 		screen->input[len] = '\0';
@@ -281,7 +281,7 @@ static void move_cursor(struct screen *screen, long step)
 	}
 	screen->cursor = to < 0 ? 0 : min(to, nr - 1);
 	screen->within = 0;
-	/* At the top it stays with the greatest path, whichever that becomes. */
+	/* On the first row, the cursor stays there. On any other, it follows that row's path. */
 	screen->cursor_key = screen->cursor ? rows[screen->cursor].rank->key : 0;
 }
 

@@ -76,7 +76,7 @@ const char *terminal_take_diagnostic(void)
 	diagnostics_seen += got;
 	text[got - 1] = '\0';
 	line = strrchr(text, '\n') ?: text;
-	/* Without the program's name. */
+	/* Skip the program's name. */
 	return strchr(line, ' ') ? strchr(line, ' ') + 1 : line;
 }
 

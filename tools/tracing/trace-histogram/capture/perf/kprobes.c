@@ -48,8 +48,8 @@ static int define(const struct event_source *source, const char *type, const cha
 }
 
 /*
- * Give the place as an offset from _stext: a name may be ambiguous, and the kernel
- * takes all bare addresses in one event for the same probe.
+ * In vmlinux, give the place as an offset from _stext: a name may be ambiguous, and the
+ * kernel takes all bare addresses in one event for the same probe.
  */
 static int place_probe(const struct event_source *source, const struct probe *probe)
 {

@@ -77,6 +77,14 @@ holds_bpf() {
 	[[ $output =~ subject:\ 25\ hits[^:]*:\ ext4_da_write_begin && $output = *' 0 mismatches'* ]]
 }
 
+@test "a module that is unloaded during the run keeps its frames' names" {
+	[ -f "$KERNEL_FILES/knownpaths.ko" ] || skip 'this kernel has no test module'
+	insmod "$KERNEL_FILES/knownpaths.ko"
+	record --backend bpf -e kmem:kmalloc --include kp_variable -- sh -c \
+		'echo variable 10 100 >/sys/kernel/debug/knownpaths/run; rmmod knownpaths'
+	counted 10
+}
+
 @test "nothing stays in the kernel after SIGKILL" {
 	start run trace-histogram record --backend bpf -l "$function" -e kmem:kfree -d 1000
 	holds_bpf

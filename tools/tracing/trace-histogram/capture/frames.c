@@ -10,7 +10,6 @@
 #include "symbols/process.h"
 
 #define FORGET_NS	NS_PER_S
-#define LOSS_AMBIGUOUS	"ambiguous"
 
 struct user_frames {
 	struct consumer observer;

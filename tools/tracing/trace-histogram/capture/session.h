@@ -11,6 +11,7 @@
 #include "perf/consumer.h"
 
 /* Losses beside those of model/model.h. */
+#define LOSS_AMBIGUOUS	"ambiguous"
 #define LOSS_UNTRACED	"untraced"
 
 struct tep_handle;

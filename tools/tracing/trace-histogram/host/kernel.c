@@ -5,12 +5,22 @@
 #include "host/kernel.h"
 
 static struct kallsyms *table;
-static bool loaded;
+static bool loaded, held;
+
+static bool refresh_unless_held(void)
+{
+	return !held && kernel_refresh_symbols();
+}
+
+void kernel_hold_symbols(void)
+{
+	held = true;
+}
 
 struct kallsyms *kernel_symbols(void)
 {
 	if (unlikely(!table))
-		table = kallsyms_new(kernel_refresh_symbols);
+		table = kallsyms_new(refresh_unless_held);
 	return table;
 }
 

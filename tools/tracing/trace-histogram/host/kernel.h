@@ -13,6 +13,8 @@ int kernel_load_symbols(void);
 int kernel_load_names(void);
 /* Read it again if modules have come or gone. Returns true if so. */
 bool kernel_refresh_symbols(void);
+/* From now on only that call reads it again, and no longer an address that has no name. */
+void kernel_hold_symbols(void);
 
 static inline const struct frame *kernel_frame(u64 address, bool is_return)
 {

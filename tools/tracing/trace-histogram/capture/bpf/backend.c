@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/intern.h"
+#include "base/signals.h"
 #include "capture/backend.h"
 #include "capture/bpf/paths.h"
 #include "capture/deadline.h"
@@ -43,14 +44,23 @@ static void on_code_going(struct consumer *listener)
 	struct bpf *bpf = container_of(listener, struct bpf, listener);
 
 	if (bpf->session->enabled_ns)
-		paths_take(&bpf->paths, current_half(bpf));
+		paths_take(&bpf->paths, current_half(bpf), false);
+}
+
+static void on_loss(struct consumer *listener, const char *name, const char *what, int cpu,
+		    u64 count)
+{
+	/* The programs count on a new CPU at once, so its coming is no loss. */
+	if (!strcmp(name, LOSS_SIDEBAND))
+		session_tell_loss(container_of(listener, struct bpf, listener)->session, name, what,
+				  cpu, count);
 }
 
 static int listen_for_code(struct bpf *bpf)
 {
 	static const struct targets all;
 
-	bpf->listener.code_going = on_code_going;
+	bpf->listener = (struct consumer){ .code_going = on_code_going, .loss = on_loss };
 	bpf->stream = stream_new(&(struct stream_opts){ &all, &bpf->session->end, &bpf->listener });
 	return stream_listen(bpf->stream);
 }
@@ -70,7 +80,12 @@ static const char *bpf_obstacle(void *state, struct session *session)
 	if (bpf->cgroups.nr > MAX_CGROUPS)
 		return intern_printf("bpf cannot serve more than %d cgroups", MAX_CGROUPS);
 	bpf->hooks.settings.nr_cgroups = bpf->cgroups.nr;
-	return loader_open(&bpf->loader, &bpf->hooks, session, &bpf->cgroups);
+	/* Only now read kallsyms, so that each BPF program is either in it or told of. */
+	obstacle = hooks_find_addresses(&bpf->hooks) ?:
+		   loader_open(&bpf->loader, &bpf->hooks, session, &bpf->cgroups);
+	/* After a signal the run goes no further, so it needs no other backend. */
+	bpf->error = signals_stop_requested() ? -EINTR : 0;
+	return bpf->error ? NULL : obstacle;
 }
 
 static int switch_off(void *state)
@@ -87,8 +102,7 @@ static int bpf_open(void *state)
 	if (bpf->error)
 		return bpf->error;
 	session_refuse_cost(session, "bpf");
-	repeats_prepare(session);
-	bpf->paths = (struct paths){ session, &bpf->hooks, &bpf->loader };
+	paths_init(&bpf->paths, session, &bpf->hooks, &bpf->loader);
 	return deadline_open(&bpf->deadline, session, switch_off, bpf->loader.state);
 }
 
@@ -126,7 +140,7 @@ static int bpf_start(void *state)
 {
 	struct bpf *bpf = state;
 	/* Twice, for a thread that was started by one that had no mark yet. */
-	int err = mark_tasks(bpf) ?: mark_tasks(bpf);
+	int err = mark_tasks(bpf) ?: mark_tasks(bpf) ?: stream_start(bpf->stream);
 
 	if (err)
 		return err;
@@ -167,20 +181,22 @@ static int bpf_drain(void *state, bool forget)
 	struct bpf *bpf = state;
 
 	stream_read(bpf->stream);
-	paths_take(&bpf->paths, current_half(bpf));
+	paths_take(&bpf->paths, current_half(bpf), !(bpf->loader.state->control & CONTROL_ON));
 	tell_losses(bpf);
 	return 0;
 }
 
-static void swap_tables(struct bpf *bpf)
+static int swap_tables(struct bpf *bpf)
 {
 	u32 half = current_half(bpf);
+	int err;
 
 	__atomic_xor_fetch(&bpf->loader.state->control, 1U << CONTROL_HALF_SHIFT, __ATOMIC_SEQ_CST);
-	loader_wait_for_programs(&bpf->loader);
-	paths_take(&bpf->paths, half);
+	err = loader_wait_for_programs(&bpf->loader);
+	paths_take(&bpf->paths, half, true);
 	paths_clear(&bpf->paths, half);
 	bpf->nr_swaps++;
+	return err;
 }
 
 static int bpf_poll(void *state, bool thorough)
@@ -190,19 +206,19 @@ static int bpf_poll(void *state, bool thorough)
 	int err = stream_poll(bpf->stream, thorough);
 
 	if (table->nr_nodes >= NR_NODES / SWAP_SHARE || table->nr_paths >= NR_PATHS / SWAP_SHARE)
-		swap_tables(bpf);
-	else if (paths_modules_changed(&bpf->paths))
-		paths_take(&bpf->paths, current_half(bpf));
+		return swap_tables(bpf) ?: err;
+	if (paths_modules_changed(&bpf->paths))
+		paths_take(&bpf->paths, current_half(bpf), false);
 	return err;
 }
 
 static int bpf_stop(void *state)
 {
 	struct bpf *bpf = state;
+	int err = switch_off(bpf->loader.state) ?: loader_wait_for_programs(&bpf->loader);
 
-	switch_off(bpf->loader.state);
-	loader_wait_for_programs(&bpf->loader);
-	return bpf_drain(bpf, false);
+	stream_stop(bpf->stream);
+	return bpf_drain(bpf, false) ?: err;
 }
 
 static void print_statistics(const struct bpf *bpf)

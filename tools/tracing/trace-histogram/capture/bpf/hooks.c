@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "capture/bpf/filter.h"
 #include "capture/bpf/hooks.h"
+#include "host/file.h"
 #include "host/kernel.h"
 #include "host/proc.h"
 #include "host/tracepoints.h"
@@ -43,8 +44,9 @@ static bool counts_all_misses(void)
 	return kernel_is_at_least(6, 7);
 }
 
-static const char *find_addresses(struct settings *settings)
+const char *hooks_find_addresses(struct hooks *hooks)
 {
+	struct settings *settings = &hooks->settings;
 	static const char *const names[] = {
 		"_stext", "_etext", "_sinittext", "_einittext", "__start_orc_unwind_ip",
 		"__stop_orc_unwind_ip", "__start_orc_unwind", "modules", "vfs_read",
@@ -132,7 +134,8 @@ static const char *plan_event(struct hooks *hooks, u32 slot, const struct sessio
 		return "an event that a probe defines";
 	/* These have no raw form. They fire in tasks, where no other program is running. */
 	if (!strcmp(source->system, "syscalls")) {
-		if (may_preempt && kernel_is_at_least(6, 13))
+		if ((may_preempt && kernel_is_at_least(6, 13)) ||
+		    (hooks->preemption == PREEMPTS && !counts_all_misses()))
 			return "system calls' events exactly on a preemptible kernel";
 	} else if (needs_fields(session, source)) {
 		if (!counts_all_misses())
@@ -187,8 +190,10 @@ const char *hooks_plan(struct hooks *hooks, struct session *session)
 	if (access(KERNEL_BTF_FILE, F_OK))
 		return "this kernel has no BTF";
 	hooks->preemption = kernel_preemption();
+	hooks->settings.stock_depth =
+		min(read_sysctl("kernel/perf_event_max_stack", MAX_FRAMES), MAX_FRAMES);
 	plan_tasks(hooks, session);
-	return cannot_serve(plan_events(hooks, session)) ?: find_addresses(&hooks->settings);
+	return cannot_serve(plan_events(hooks, session));
 }
 
 static bool has_kprobe_multi(void)

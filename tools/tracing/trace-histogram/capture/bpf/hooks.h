@@ -43,8 +43,9 @@ static inline unsigned long hook_address(const struct hook *hook)
 }
 
 /* These return NULL, or what stands in the way, as a backend's obstacle() does. */
-/* All but the functions. */
+/* All that needs none of the kernel's symbols. */
 const char *hooks_plan(struct hooks *hooks, struct session *session);
+const char *hooks_find_addresses(struct hooks *hooks);
 /*
  * Give each function a slot of its own, or a place in SLOT_MULTI. fentry is used only if
  * @has_type says that BTF describes the function. This may be called again without it.

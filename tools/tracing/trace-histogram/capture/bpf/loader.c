@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/diag.h"
 #include "base/intern.h"
 #include "base/signals.h"
 #include "capture/bpf/loader.h"
@@ -45,6 +46,7 @@ static bool aim_at_function(u32 slot, const char *symbol, void *loader)
 static int load(struct loader *loader, const struct hooks *hooks, const struct session *session)
 {
 	struct program *program = loader->program;
+	bool has_modules = tracepoint_exists("module", "module_load");
 	u32 nr_counts = COUNTS_INDEX(loader->nr_cpus, 0);
 
 	memcpy((void *)&program->rodata->settings, &hooks->settings, sizeof(hooks->settings));
@@ -58,8 +60,8 @@ static int load(struct loader *loader, const struct hooks *hooks, const struct s
 	bpf_program__set_autoload(program->progs.th_functions, hooks->nr_multi);
 	bpf_program__set_autoload(program->progs.th_fork, hooks->follows_tasks);
 	bpf_program__set_autoload(program->progs.th_exec, session->targets.command);
-	bpf_program__set_autoload(program->progs.th_module,
-				  tracepoint_exists("module", "module_load"));
+	bpf_program__set_autoload(program->progs.th_module_load, has_modules);
+	bpf_program__set_autoload(program->progs.th_module_free, has_modules);
 	return program__load(program);
 }
 
@@ -151,8 +153,8 @@ static int attach(struct loader *loader, const struct hooks *hooks)
 	struct program *program = loader->program;
 	int err = attach_raw(loader, program->progs.th_fork, "task_newtask") ?:
 		  attach_raw(loader, program->progs.th_exec, "task_rename") ?:
-		  attach_raw(loader, program->progs.th_module, "module_load") ?:
-		  attach_raw(loader, program->progs.th_module, "module_free");
+		  attach_raw(loader, program->progs.th_module_load, "module_load") ?:
+		  attach_raw(loader, program->progs.th_module_free, "module_free");
 
 	for (u32 slot = 0; slot < SLOT_MULTI && !err; slot++) {
 		if (hooks->of_slot[slot].source)
@@ -196,8 +198,16 @@ static const char *try_open(struct loader *loader, struct hooks *hooks, struct s
 			return "bpf cannot serve a cgroup outside cgroup2";
 	}
 	err = attach(loader, hooks);
-	/* After a signal the run goes no further, so it needs no other backend. */
-	return err && err != -EINTR ? refusal("attach", err) : NULL;
+	return err ? refusal("attach", err) : NULL;
+}
+
+static bool uses_fentry(const struct hooks *hooks)
+{
+	for (u32 slot = 0; slot < NR_FUNCTION_SLOTS; slot++) {
+		if (hooks->of_slot[slot].source && hooks->of_slot[slot].kind == HOOK_FENTRY)
+			return true;
+	}
+	return false;
 }
 
 const char *loader_open(struct loader *loader, struct hooks *hooks, struct session *session,
@@ -208,7 +218,7 @@ const char *loader_open(struct loader *loader, struct hooks *hooks, struct sessi
 	libbpf_set_print(session->opts->bpf_log ? print_log : NULL);
 	obstacle = try_open(loader, hooks, session, cgroups, true);
 	/* fentry refuses some functions, such as those with variable arguments. */
-	if (obstacle && hooks->of_slot[0].source && hooks->of_slot[0].kind == HOOK_FENTRY) {
+	if (obstacle && uses_fentry(hooks) && !signals_stop_requested()) {
 		loader_close(loader);
 		if (!try_open(loader, hooks, session, cgroups, false))
 			return NULL;
@@ -272,10 +282,13 @@ u64 loader_missed_hits(const struct loader *loader)
 }
 
 /* The kernel waits for them whenever a map of maps is written to. */
-void loader_wait_for_programs(const struct loader *loader)
+int loader_wait_for_programs(const struct loader *loader)
 {
 	int inner = bpf_map__fd(loader->program->maps.th_nothing);
+	int err = bpf_map_update_elem(bpf_map__fd(loader->program->maps.th_barrier), &(u32){ 0 },
+				      &inner, BPF_ANY);
 
-	bpf_map_update_elem(bpf_map__fd(loader->program->maps.th_barrier), &(u32){ 0 }, &inner,
-			    BPF_ANY);
+	if (err)
+		diag_error("cannot wait for the BPF programs that are running: %s", strerror(-err));
+	return err;
 }

@@ -30,7 +30,7 @@ void loader_close(struct loader *loader);
 /* How often the kernel has skipped a program because one was running on that CPU already. */
 u64 loader_missed_hits(const struct loader *loader);
 u64 loader_missed_forks(const struct loader *loader);
-/* Return when every run of a program that has begun has ended. */
-void loader_wait_for_programs(const struct loader *loader);
+/* Return when every run of a program that has begun has ended; or print why not. */
+int loader_wait_for_programs(const struct loader *loader);
 
 #endif /* CAPTURE_BPF_LOADER_H */

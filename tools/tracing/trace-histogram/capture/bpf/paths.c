@@ -65,11 +65,13 @@ static struct task parse_task(const struct settings *settings, struct raw_path *
 	return task;
 }
 
-/* "bpf_prog_TAG_th_count", in this run or another. */
+/* "bpf_prog_TAG_th_walk", in this run or another. */
 static bool is_ours(const struct frame *frame)
 {
-	return frame->name && span_starts(span_of(frame->name), "bpf_prog_") &&
-	       strstr(frame->name, "_th_");
+	struct span name = span_of(frame->name ?: "");
+	u64 tag;
+
+	return span_eat(&name, "bpf_prog_") && span_eat_hex(&name, &tag) && span_starts(name, "_th_");
 }
 
 static const struct frame *frame_of(u32 word)
@@ -116,6 +118,21 @@ static bool parse_frames(struct raw_path *raw, struct sample *sample, u64 *ips)
 	return true;
 }
 
+/* Might it have frames in a module that came and went since the symbols were read? */
+static bool is_ambiguous(const struct paths *paths, const struct raw_path *raw,
+			 const struct sample *sample)
+{
+	const struct range *text = &paths->hooks->settings.text;
+
+	if ((raw->root & CONTROL_EPOCH) <= paths->named_epoch)
+		return false;
+	for (u32 i = 1; i < sample->nr_kernel; i++) {
+		if (sample->kernel_ips[i] - text->start >= text->end - text->start)
+			return true;
+	}
+	return false;
+}
+
 static void add_path(struct paths *paths, struct raw_path *raw, int cpu, struct measures measures)
 {
 	const struct frame *frames[SAMPLE_MAX_FRAMES];
@@ -133,6 +150,10 @@ static void add_path(struct paths *paths, struct raw_path *raw, int cpu, struct 
 		return;
 	stack_name(paths->session, &sample, &hit);
 	paths->hits += measures.hits;
+	if (is_ambiguous(paths, raw, &sample))
+		model_add_loss(paths->session->model, LOSS_AMBIGUOUS,
+			       "hits that were counted while modules came and went, whose names in those may be missing or wrong",
+			       measures.hits);
 	if (hit.cut)
 		model_add_loss(paths->session->model, LOSS_TRUNCATED, NULL, measures.hits);
 	if (!repeats_take(&paths->repeats, &hit))
@@ -164,8 +185,8 @@ static u32 last_path(const struct table *table)
 	return min(table->nr_paths, NR_PATHS - 1U);
 }
 
-/* Take either the paths from the epoch of the kernel's symbols and before, or all. */
-static void take_paths(struct paths *paths, u32 half, bool all)
+/* Take the paths of the epochs up to @last. */
+static void take_paths(struct paths *paths, u32 half, u32 last)
 {
 	const struct table *table = &paths->loader->tables[half];
 	int groups = nr_groups(paths);
@@ -179,7 +200,7 @@ static void take_paths(struct paths *paths, u32 half, bool all)
 			if (now.hits == taken->hits && now.sum == taken->sum)
 				continue;
 			read_path(&raw, table, path);
-			if (!all && (raw.root & CONTROL_EPOCH) > paths->named_epoch)
+			if ((raw.root & CONTROL_EPOCH) > last)
 				continue;
 			add_path(paths, &raw, paths->session->opts->by & BY_CPU ? group : -1,
 				 (struct measures){ now.hits - taken->hits, now.sum - taken->sum });
@@ -198,18 +219,32 @@ bool paths_modules_changed(const struct paths *paths)
 	return current_epoch(paths) != paths->named_epoch;
 }
 
-void paths_take(struct paths *paths, u32 half)
+void paths_init(struct paths *paths, struct session *session, const struct hooks *hooks,
+		const struct loader *loader)
 {
-	u32 epoch = current_epoch(paths);
+	*paths = (struct paths){ session, hooks, loader };
+	paths->taken = xcalloc((size_t)NR_PATHS * nr_groups(paths), sizeof(*paths->taken));
+	paths->named_epoch = current_epoch(paths);
+	kernel_refresh_symbols();
+	kernel_hold_symbols();
+	repeats_prepare(session);
+}
 
-	if (!paths->taken)
-		paths->taken = xcalloc((size_t)NR_PATHS * nr_groups(paths), sizeof(*paths->taken));
-	if (epoch != paths->named_epoch) {
-		take_paths(paths, half, false);
-		paths->named_epoch = epoch;
-		kernel_refresh_symbols();
-	}
-	take_paths(paths, half, true);
+/* The symbols that are read next lack the modules that have gone, so name their hits first. */
+static void renew_symbols(struct paths *paths, u32 half)
+{
+	u32 epoch = current_epoch(paths), freed = paths->loader->state->freed_epoch;
+
+	take_paths(paths, half, freed > paths->named_epoch ? freed - 1 : paths->named_epoch);
+	paths->named_epoch = epoch;
+	kernel_refresh_symbols();
+}
+
+void paths_take(struct paths *paths, u32 half, bool all)
+{
+	if (paths_modules_changed(paths))
+		renew_symbols(paths, half);
+	take_paths(paths, half, all ? CONTROL_EPOCH : paths->named_epoch);
 	repeats_flush(&paths->repeats, paths->session->model);
 }
 

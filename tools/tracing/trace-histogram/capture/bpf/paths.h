@@ -18,10 +18,15 @@ struct paths {
 	u32 named_epoch;		/* the kernel's symbols are those of this epoch */
 };
 
+void paths_init(struct paths *paths, struct session *session, const struct hooks *hooks,
+		const struct loader *loader);
 /* Have modules come or gone since the last paths_take()? Their names may soon be lost. */
 bool paths_modules_changed(const struct paths *paths);
-/* Add what table @half has counted since the last time. Programs may be running. */
-void paths_take(struct paths *paths, u32 half);
+/*
+ * Add what table @half has counted since the last time. Programs may be running. Unless
+ * @all is set, hits that follow a module's coming during this call wait for the next.
+ */
+void paths_take(struct paths *paths, u32 half, bool all);
 /* Empty that table, which no program may be using, and which has just been taken. */
 void paths_clear(struct paths *paths, u32 half);
 void paths_release(struct paths *paths);

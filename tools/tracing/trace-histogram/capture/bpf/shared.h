@@ -163,6 +163,7 @@ struct settings {
 	__u64 return_hooks[2];	/* what return probes and the graph tracer put on the stack */
 
 	__u64 cpus[CPU_WORDS];
+	__u32 stock_depth;	/* the most frames that the stock unwinder gives */
 	__u32 nr_cgroups;
 	__u8 some_cpus;
 	__u8 marked_count;	/* marked tasks are the ones to count, not to leave out */
@@ -183,6 +184,7 @@ struct statistics {
 struct state {
 	__u32 control;
 	__u32 waiting_pid;	/* the command, which gets its mark in exec() */
+	__u64 freed_epoch;	/* the epoch that began when a module last went */
 	__u64 known_entry;	/* the ORC entry of settings.known_function */
 	__u64 apart[8];		/* keeps the writes below off the cache line of @control */
 	struct statistics statistics;

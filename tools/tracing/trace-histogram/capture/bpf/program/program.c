@@ -178,8 +178,19 @@ SEC("?raw_tp/task_rename") int th_exec(void *ctx)
 	return 0;
 }
 
-SEC("?raw_tp") int th_module(void *ctx)
+static __always_inline __u32 next_epoch(void)
 {
-	__sync_fetch_and_add(&state.control, CONTROL_EPOCH_STEP);
+	return __sync_add_and_fetch(&state.control, CONTROL_EPOCH_STEP) & CONTROL_EPOCH;
+}
+
+SEC("?raw_tp/module_load") int th_module_load(void *ctx)
+{
+	next_epoch();
+	return 0;
+}
+
+SEC("?raw_tp/module_free") int th_module_free(void *ctx)
+{
+	state.freed_epoch = next_epoch();
 	return 0;
 }

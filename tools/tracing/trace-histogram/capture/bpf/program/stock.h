@@ -72,7 +72,7 @@ __noinline __u32 th_stock_path(__u32 root, __u32 top, __u32 nr)
 
 	count_up(state.statistics.fallback);
 	bpf_loop(nr, th_add_frame, &pass, 0);
-	if ((!nr || nr == MAX_FRAMES) && pass.ref >= 0)
+	if ((!nr || nr >= settings.stock_depth) && pass.ref >= 0)
 		pass.ref = th_node_find(root, NODE_KEY(pass.ref, WORD_CUT));
 	return th_path_find(root, pass.ref);
 }
@@ -86,7 +86,7 @@ __noinline __u32 th_choose_path(__u32 root, __u32 top, long leaf, __u64 entry, _
 	struct table *table = table_of(root);
 	__u32 path;
 
-	if (!table || leaf < 0 || nr == MAX_FRAMES)
+	if (!table || leaf < 0 || nr >= settings.stock_depth)
 		return th_stock_path(root, top, nr);
 	if (nr) {
 		count_up(state.statistics.verified);

@@ -80,10 +80,12 @@ static const struct frame *variant_frame(const json_t *frames, size_t index, con
 }
 
 /* Count @site, which is @path itself or one of its "variants" or "sites". */
-static void report_add(struct report *r, struct hit hit, const json_t *path, const json_t *site)
+static void report_add(struct report *r, const json_t *path, const json_t *site,
+		       const struct hit *like)
 {
 	const json_t *frames = json_object_get(site, "frames"), *changes = NULL;
 	struct loader *ldr = r->ldr;
+	struct hit hit = *like;
 
 	if (json_is_object(frames)) {
 		changes = frames;
@@ -107,6 +109,7 @@ static void report_element(struct report *r)
 {
 	json_t *path = report_parse(r, &r->element);
 	const json_t *sites = json_object_get(path, "variants") ?: json_object_get(path, "sites");
+	const char *kind = member_string(path, "kind");
 	struct hit hit = {
 		.frames = r->ldr->frames,
 		.whole_task = true,
@@ -114,12 +117,15 @@ static void report_element(struct report *r)
 			  member_id(path, "cpu"), member_string(path, "instance") },
 	};
 
-	if (member_string(path, "kind") == intern("event"))
+	if (kind == intern("event"))
 		hit.event = member_string(path, "subject");
+	else if (kind && kind != intern("function"))
+		input_fail(&r->ldr->in, -EBADMSG, "a path's 'kind' is '%s', not 'event' or 'function'",
+			   kind);
 	if (path && !json_array_size(sites))
-		report_add(r, hit, path, path);
+		report_add(r, path, path, &hit);
 	for (size_t i = 0; i < json_array_size(sites); i++)
-		report_add(r, hit, path, json_array_get(sites, i));
+		report_add(r, path, json_array_get(sites, i), &hit);
 	json_to_measures(path, &hit.measures);
 	saved_report_list(&r->saved, &hit);
 	json_decref(path);

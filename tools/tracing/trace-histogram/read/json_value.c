@@ -20,10 +20,10 @@ struct span json_token(struct span *text)
 	return span_between(start, p);
 }
 
-/* jansson's integers are signed. One that needs all 64 bits becomes a shorter hex string. */
+/* jansson's integers are signed. One that needs all 64 bits becomes a string. */
 static json_t *parse_unsigned(struct span text, size_t flags, json_error_t *error)
 {
-	char *copy = xmalloc(span_len(text) + 1), *end = copy;
+	char *copy = xmalloc(2 * span_len(text) + 1), *end = copy;
 	json_t *value;
 	u64 number;
 
@@ -31,7 +31,7 @@ static json_t *parse_unsigned(struct span text, size_t flags, json_error_t *erro
 		struct span token = json_token(&text);
 
 		if (span_to_dec(token, &number) && number >> 63)
-			end += sprintf(end, "\"%llx\"", number);
+			end += sprintf(end, "\"%llu\"", number);
 		else
 			end = mempcpy(end, token.ptr, span_len(token));
 	}
@@ -64,8 +64,12 @@ bool member_number(const json_t *object, const char *key, u64 *number)
 {
 	const json_t *value = json_object_get(object, key);
 
-	if (json_is_string(value))
-		return span_to_hex(span_of(json_string_value(value)), number);
+	if (json_is_string(value)) {
+		struct span text = span_of(json_string_value(value));
+
+		return span_starts(text, "0x") ? span_to_hex(text, number) :
+		       span_to_dec(text, number);
+	}
 	if (!json_is_number(value) || json_number_value(value) < 0 ||
 	    json_number_value(value) >= 0x1p64)
 		return false;

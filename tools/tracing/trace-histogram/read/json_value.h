@@ -14,7 +14,7 @@ json_t *json_parse(struct span text, size_t flags, json_error_t *error);
 
 /* Interned, with each \xNN decoded; or NULL. */
 const char *member_string(const json_t *object, const char *key);
-/* A number that is not negative, or a string of hexadecimal digits. */
+/* A number that is not negative, or a string with one: "29" or "0x1d". */
 bool member_number(const json_t *object, const char *key, u64 *number);
 /* A pid or a CPU; or -1. */
 int member_id(const json_t *object, const char *key);

@@ -177,3 +177,10 @@ opens_as_saved()
 			<(trace-histogram --offsets --format folded "$input")
 	done 2>/dev/null
 }
+
+@test "json: a count in quotes is decimal, and an unknown kind is an error" {
+	echo 'main;f 29' | trace-histogram --format json >saved
+	[ "$(jq '.paths[0].hits |= tostring' saved | trace-histogram --format folded)" = 'main;f 29' ]
+	run -1 --separate-stderr trace-histogram <(jq '.paths[0].kind = "Event"' saved)
+	[[ $stderr == *"'kind' is 'Event'"* ]]
+}

@@ -215,6 +215,14 @@ load trace
 	has ' uservaddr: \{family: INET\}, addrlen: 2\) = -1 EINVAL'
 }
 
+@test "execve shows its program and arguments" {
+	needs_btf
+	trace -e execve sh -c '/bin/true "a \"b" "" c; /bin/true "$(printf %0600d 7)" x; /nowhere x'
+	has ' execve\(filename: /bin/true, argv: \["/bin/true", "a \\"b", "", "c"\], envp: 0x'
+	has ' argv: \["/bin/true", "0{502}"\.\.\.\], '
+	has ' execve\(filename: /nowhere, argv: 0x'
+}
+
 @test "the calls of a 32-bit program are not taken for native ones" {
 	compat_exit 2>/dev/null || skip 'this kernel runs no 32-bit programs'
 	trace compat_exit

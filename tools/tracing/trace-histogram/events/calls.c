@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "events/calls.h"
-#include "events/sockaddr.h"
 
 #define for_each_bit(i, bits) \
 	for (unsigned int i, left = (bits); left && (i = __builtin_ctz(left), 1); left &= left - 1)
@@ -22,6 +21,7 @@ struct thread {
 	struct event *waiting;		/* the call's event, until it is printed */
 	bool held;			/* @waiting is kept out of the queue, for the filter */
 	u8 unread;			/* a bit for each path that has not come yet */
+	u8 uncopied;			/* the same for calls_copy() */
 	int nr_empty;
 	struct name *opened;		/* the path of an open() */
 };
@@ -78,6 +78,7 @@ void calls_enter(struct calls *calls, struct event *event, bool shown)
 	thread->shown = shown;
 	thread->nr_empty = 0;
 	thread->unread = 0;
+	thread->uncopied = calls->gets_copies ? syscall->copied : 0;
 	for_each_bit(i, calls->gets_paths ? syscall->paths : 0) {
 		if (call->args[i])
 			thread->unread |= BIT(i);
@@ -90,8 +91,7 @@ void calls_enter(struct calls *calls, struct event *event, bool shown)
 			call->names[i] = name_get(descriptors_find(&calls->descriptors, event->pid,
 								   call->args[i]));
 		call->state = ends ? CALL_ENDED : CALL_ENTERED;
-		call->awaits_paths = thread->unread ||
-				     (syscall->sockaddrs && calls->gets_sockaddrs);
+		call->awaits_names = thread->unread | thread->uncopied;
 		thread->held = call_filter_is_on(&calls->filter);
 		if (unlikely(thread->held))
 			queue_copy(calls->queue, event, &thread->waiting);
@@ -111,7 +111,7 @@ static void name_paths(struct thread *thread, u8 paths, struct span text)
 	if (thread->waiting) {
 		for_each_bit(i, paths)
 			thread->waiting->call.names[i] = name_get(name);
-		thread->waiting->call.awaits_paths = thread->unread;
+		thread->waiting->call.awaits_names = thread->unread | thread->uncopied;
 	}
 	name_put(name);
 }
@@ -149,18 +149,18 @@ void calls_empty_path(struct calls *calls, int tid)
 	name_empty_paths(thread);
 }
 
-void calls_sockaddr(struct calls *calls, int tid, struct span bytes)
+void calls_copy(struct calls *calls, int tid, enum value_form form, struct name *name)
 {
 	struct thread *thread = idmap_find(&calls->threads, tid);
 
-	if (!thread_in_call(calls, thread) || !thread->waiting)
-		return;
-	for_each_bit(i, thread->syscall->sockaddrs) {
-		struct call_event *call = &thread->waiting->call;
-
-		call->names[i] = call->names[i] ?: sockaddr_name(bytes);
-		call->awaits_paths = false;
+	for_each_bit(i, thread_in_call(calls, thread) && thread->waiting ? thread->uncopied : 0) {
+		if (thread->syscall->args[i].type->form != form)
+			continue;
+		thread->uncopied &= ~BIT(i);
+		thread->waiting->call.names[i] = name_get(name);
+		thread->waiting->call.awaits_names = thread->unread | thread->uncopied;
 	}
+	name_put(name);
 }
 
 /* The opened path. For openat() with a relative path, put the directory's name in front. */

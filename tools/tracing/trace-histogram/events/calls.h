@@ -23,7 +23,7 @@ struct calls {
 	struct queue *queue;
 	struct call_filter filter;
 	bool gets_paths;	/* calls_path() will be called */
-	bool gets_sockaddrs;	/* and calls_sockaddr() */
+	bool gets_copies;	/* and calls_copy() */
 	struct descriptors descriptors;
 	struct idmap threads;
 	u64 losses;		/* a count; an entry and a return pair up only if it is the same */
@@ -44,8 +44,8 @@ void calls_path(struct calls *calls, int tid, u64 address, struct span path);
 /* The kernel has refused one of the call's paths as empty. Its address is not known. */
 void calls_empty_path(struct calls *calls, int tid);
 
-/* The kernel has read the socket address of the call. */
-void calls_sockaddr(struct calls *calls, int tid, struct span bytes);
+/* @name is the text of the call's argument of that @form. Its reference is taken over. */
+void calls_copy(struct calls *calls, int tid, enum value_form form, struct name *name);
 
 void calls_task_exit(struct calls *calls, int pid, int tid);
 /* After lost records: drop the descriptors' names and the calls in progress. */

@@ -5,6 +5,7 @@
 
 #include "capture/frames.h"
 #include "capture/stack.h"
+#include "events/copies.h"
 #include "events/decode.h"
 #include "events/fields.h"
 #include "events/formats.h"
@@ -171,7 +172,17 @@ static void take_sockaddr(struct decoder *decoder, const struct sample *sample)
 	struct span bytes = text_at(sample, SOCKADDR_BYTES);
 
 	bytes.end = bytes.ptr + min_t(u64, span_len(bytes), number_at(sample, SOCKADDR_SIZE));
-	calls_sockaddr(&decoder->calls, sample->tid, bytes);
+	calls_copy(&decoder->calls, sample->tid, FORM_SOCKADDR, sockaddr_name(bytes));
+}
+
+static void take_argv(struct decoder *decoder, const struct sample *sample)
+{
+	u64 argc = number_at(sample, ARGV_COUNT);
+
+	/* They differ if the probe has misread the stack, as it does that of a 32-bit program. */
+	calls_copy(&decoder->calls, sample->tid, FORM_ARGV,
+		   argc == number_at(sample, ARGV_COUNT_ON_STACK) ?
+		   argv_name(text_at(sample, ARGV_BYTES), argc) : NULL);
 }
 
 /* Name it as /proc/PID/fd would. A file has only its base name until open() returns. */
@@ -272,6 +283,9 @@ void decoder_take(struct decoder *decoder, const struct sample *sample)
 		return;
 	case TAP_SOCKADDR:
 		take_sockaddr(decoder, sample);
+		return;
+	case TAP_ARGV:
+		take_argv(decoder, sample);
 		return;
 	case TAP_FAULT:
 		describe_fault(decoder, sample, &event);

@@ -28,11 +28,11 @@ struct call_event {
 	const struct syscall *syscall;
 	enum call_state state;
 	u64 args[MAX_SYSCALL_ARGS];
-	struct name *names[MAX_SYSCALL_ARGS];	/* paths, addresses, descriptors; or NULL */
+	struct name *names[MAX_SYSCALL_ARGS];	/* what they point to or stand for; or NULL */
 	s64 result;
 	u64 duration;
 	bool entry_unseen;	/* so the time is that of the return, and there is no duration */
-	bool awaits_paths;	/* the kernel has yet to read them, or a socket address */
+	bool awaits_names;	/* a probe has yet to report a path or a copy */
 };
 
 struct fault_event {

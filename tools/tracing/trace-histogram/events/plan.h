@@ -21,6 +21,7 @@ enum tap_kind {
 	TAP_PATH,
 	TAP_NEW_FD,
 	TAP_SOCKADDR,
+	TAP_ARGV,
 };
 
 /* How to decode a source's samples. It is in source->priv. */
@@ -45,8 +46,8 @@ struct plan {
 	bool follows_descriptors;
 	struct event_source *paths;	/* the probes; NULL if not wanted or not possible */
 	struct event_source *new_fds;
-	struct event_source *sockaddrs;	/* the last of the probes for them */
 	bool wants_paths;
+	bool copies;			/* there is a probe for socket addresses or argv */
 	size_t nr_tapped;
 	struct arena arena;
 };

@@ -101,6 +101,24 @@ struct event_source *sockaddr_probe_add(struct session *session, const char *cal
 			 intern_printf("%s size=$arg3:u32 bytes=+0($arg2):u64[16]", symbol));
 }
 
+/*
+ * The caller's argv may not be paged in, and has no bound on its size. So read the new
+ * program's stack. bprm->p points to argc and then argv[], whose strings lie in a row.
+ * One argument of a kprobe can fetch 512 bytes, and only with the plain "+0()", which
+ * reaches user memory on most architectures. The second copy of argc shows if it did.
+ */
+struct event_source *argv_probe_add(struct session *session)
+{
+	long argc = member_offset("linux_binprm", "argc"), p = member_offset("linux_binprm", "p");
+	const char *symbol = find_symbol("finalize_exec");
+
+	if (!symbol || argc < 0 || p < 0)
+		return NULL;
+	return add_probe(session, "p",
+			 intern_printf("%s argc=+%ld($arg1):u32 stacked=+0(+%ld($arg1)) bytes=+0(+%zu(+%ld($arg1))):u64[64]",
+				       symbol, argc, p, sizeof(long), p));
+}
+
 struct event_source *fd_probe_add(struct session *session)
 {
 	enum { INODE, SUPER, MAGIC, NUMBER, PATH, DENTRY, NAME, TEXT };

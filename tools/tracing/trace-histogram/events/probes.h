@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kprobes that report path names, socket addresses and new descriptors. */
+/* The kprobes that report path names, socket addresses, argv and new descriptors. */
 #ifndef EVENTS_PROBES_H
 #define EVENTS_PROBES_H
 
@@ -9,10 +9,12 @@
 enum { PATH_RESULT, PATH_ADDRESS, PATH_TEXT };
 enum { NEW_FD_NUMBER, NEW_FD_MAGIC, NEW_FD_INODE, NEW_FD_NAME };
 enum { SOCKADDR_SIZE, SOCKADDR_BYTES };
+enum { ARGV_COUNT, ARGV_COUNT_ON_STACK, ARGV_BYTES };
 
 /* Each adds a source and returns it, or NULL if this kernel has no place for it. */
 struct event_source *path_probe_add(struct session *session);
 struct event_source *fd_probe_add(struct session *session);
+struct event_source *argv_probe_add(struct session *session);
 /* For @call, which is "bind" or "connect". */
 struct event_source *sockaddr_probe_add(struct session *session, const char *call);
 

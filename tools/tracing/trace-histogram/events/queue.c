@@ -51,7 +51,7 @@ static bool must_wait(const struct queue *queue, const struct event *event, u64 
 		return false;
 	if (!event->next)
 		return true;
-	return event->call.awaits_paths && now < event->time + QUEUE_PATIENCE_NS &&
+	return event->call.awaits_names && now < event->time + QUEUE_PATIENCE_NS &&
 	       queue->nr < QUEUE_MAX_EVENTS;
 }
 

@@ -69,8 +69,8 @@ bool syscall_parse_args(struct syscall *call, const char *args)
 			return false;
 		if (type->form == FORM_PATH)
 			call->paths |= BIT(call->nr_args);
-		if (type->form == FORM_SOCKADDR)
-			call->sockaddrs |= BIT(call->nr_args);
+		if (type->form == FORM_SOCKADDR || type->form == FORM_ARGV)
+			call->copied |= BIT(call->nr_args);
 		if (type->form == FORM_FD)
 			call->fds |= BIT(call->nr_args);
 		call->args[call->nr_args++] =

@@ -43,10 +43,10 @@ struct syscall {
 	bool returns_address;
 	bool nameless;
 	unsigned int nr_args;
-	/* A bit for each argument that is a path, a socket address or a descriptor. */
+	/* A bit for each argument that is a path, a descriptor, or copied: see copies.h. */
 	u8 paths;
-	u8 sockaddrs;
 	u8 fds;
+	u8 copied;
 	struct syscall_arg args[MAX_SYSCALL_ARGS];
 };
 

@@ -73,6 +73,24 @@ static int add_entries(struct plan *plan, const struct stack_view *views[SYSCALL
 	return err;
 }
 
+static void add_copying_probes(struct plan *plan)
+{
+	bool execs = false;
+
+	for (long i = 0; i < MAX_SYSCALLS; i++) {
+		if (!plan->syscalls[i] || !syscall_get(i)->copied)
+			continue;
+		if (syscall_get(i)->role == ROLE_EXEC)
+			execs = true;
+		else if (sockaddr_probe_add(plan->session, syscall_name(i)))
+			plan->copies = true;
+	}
+	plan_tap(plan, TAP_SOCKADDR, no_stack);
+	if (execs && argv_probe_add(plan->session))
+		plan->copies = true;
+	plan_tap(plan, TAP_ARGV, no_stack);
+}
+
 /* Is @call needed to decode others, even if it is not shown? */
 static bool must_follow(const struct plan *plan, const struct syscall *call)
 {
@@ -115,10 +133,7 @@ int plan_syscall_sources(struct plan *plan)
 	if (!err && plan->follows_descriptors)
 		plan->new_fds = fd_probe_add(plan->session);
 	plan_tap(plan, TAP_NEW_FD, no_stack);
-	for (long i = 0; i < MAX_SYSCALLS && !err && !plan->counts_only; i++) {
-		if (plan->syscalls[i] && syscall_get(i)->sockaddrs)
-			plan->sockaddrs = sockaddr_probe_add(plan->session, syscall_name(i));
-	}
-	plan_tap(plan, TAP_SOCKADDR, no_stack);
+	if (!err && !plan->counts_only)
+		add_copying_probes(plan);
 	return err;
 }

@@ -126,7 +126,7 @@ static void on_ready(struct consumer *consumer)
 		if (why && plan->wants_paths)
 			diag_warning("path names are shown as addresses: %s", why);
 	}
-	calls->gets_sockaddrs = plan->sockaddrs && plan->sockaddrs->format;
+	calls->gets_copies = plan->copies;
 	if (plan->new_fds && plan->new_fds->format) {
 		why = fd_probe_check(plan->new_fds);
 		calls->descriptors.sees_all = !why;

@@ -22,6 +22,7 @@ enum value_form {
 	FORM_FD,
 	FORM_PATH,
 	FORM_SOCKADDR,
+	FORM_ARGV,
 };
 
 struct arg_type {

@@ -2,8 +2,16 @@
 #include <arpa/inet.h>
 #include <sys/un.h>
 
-#include "events/sockaddr.h"
+#include "events/copies.h"
 #include "events/values.h"
+
+static struct name *name_from(struct buffer *buf)
+{
+	struct name *name = name_new(buf->data, buf->len);
+
+	buffer_release(buf);
+	return name;
+}
 
 /* An abstract name starts with a NUL and may have more. Like ss(8), show each as '@'. */
 static void write_unix(struct buffer *buf, const char *path, size_t len)
@@ -25,7 +33,6 @@ struct name *sockaddr_name(struct span bytes)
 	size_t len = min(span_len(bytes), sizeof(addr));
 	char host[INET6_ADDRSTRLEN];
 	struct buffer buf = {};
-	struct name *name;
 
 	if (len < sizeof(addr.family))
 		return NULL;
@@ -46,7 +53,28 @@ struct name *sockaddr_name(struct span bytes)
 		arg_write(&buf, arg_type_find(span_of("family")), addr.family);
 		buffer_char(&buf, '}');
 	}
-	name = name_new(buf.data, buf.len);
-	buffer_release(&buf);
-	return name;
+	return name_from(&buf);
+}
+
+struct name *argv_name(struct span bytes, u32 argc)
+{
+	struct buffer buf = {};
+
+	buffer_char(&buf, '[');
+	for (u32 i = 0; i < argc; i++) {
+		buffer_str(&buf, i ? ", \"" : "\"");
+		for (; !span_empty(bytes) && *bytes.ptr; bytes.ptr++) {
+			if (*bytes.ptr == '"' || *bytes.ptr == '\\')
+				buffer_char(&buf, '\\');
+			buffer_char(&buf, *bytes.ptr);
+		}
+		buffer_char(&buf, '"');
+		if (span_empty(bytes)) {
+			buffer_str(&buf, "...");
+			break;
+		}
+		bytes.ptr++;
+	}
+	buffer_char(&buf, ']');
+	return name_from(&buf);
 }

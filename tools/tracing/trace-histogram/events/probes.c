@@ -51,6 +51,15 @@ static const char *find_symbol(const char *name)
 	return symbol;
 }
 
+/*
+ * For a function that many kernels lack, once find_symbol() has loaded the list.
+ * That one would go on to search kallsyms, which is slow.
+ */
+static const char *find_optional(const char *name)
+{
+	return functions_have_hook(name) ? find_symbol(name) : NULL;
+}
+
 static long member_offset(const char *type, const char *member)
 {
 	struct kernel_btf *btf = params_btf();
@@ -80,8 +89,9 @@ static const char *user_address(void)
 
 struct event_source *path_probe_add(struct session *session)
 {
-	const char *symbol = find_symbol("do_getname") ?: find_symbol("getname_flags");
+	const char *symbol = find_symbol("getname_flags");
 
+	symbol = find_optional("do_getname") ?: symbol;
 	if (!symbol)
 		return NULL;
 	return add_probe(session, PATH_PROBE_TYPE,
@@ -93,7 +103,7 @@ struct event_source *path_probe_add(struct session *session)
 /* The security hooks get the kernel's copy, which is a whole struct sockaddr_storage. */
 struct event_source *sockaddr_probe_add(struct session *session, const char *call)
 {
-	const char *symbol = find_symbol(intern_printf("security_socket_%s", call));
+	const char *symbol = find_optional(intern_printf("security_socket_%s", call));
 
 	if (!symbol)
 		return NULL;

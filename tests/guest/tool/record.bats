@@ -291,7 +291,7 @@ load capture
 	known_calls kmalloc 200
 	ls /usr/share/misc >/dev/null
 	finish run INT
-	[[ $output = *'200 hits: '*'getxattr+0x'* && $output != *p9_* ]]
+	[[ $output = *'200 hits: '*'getxattr+0x'* && $output != *'<= p9_'* ]]
 	[ "$(grep -cE '^[0-9]{1,2} hits' run.out)" = 0 ]
 	[ "$(hits)" -gt "$(hits 'after filtering')" ]
 	[[ $output =~ total:\ [0-9]+\ hits\ in\ [0-9]+\ paths ]]

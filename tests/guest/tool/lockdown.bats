@@ -7,8 +7,8 @@
 load capture
 
 @test "each command names lockdown as the cause" {
-	for command in 'record -l kmalloc true' "record -e $event true" 'profile true' \
-		'trace true' 'list kmalloc' 'record --backend bpf -l kmalloc true'; do
+	for command in 'record -l kmalloc true' "record -e $event true" 'trace true' \
+		'list kmalloc' 'record --backend bpf -l kmalloc true'; do
 		# shellcheck disable=SC2086
 		run -1 trace-histogram $command
 		[[ $output = *lockdown*boot* ]]

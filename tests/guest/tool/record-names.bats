@@ -17,7 +17,6 @@ by_caller() {
 }
 
 @test "kmalloc has the calls and callers of kmem:kmalloc" {
-	needs_orc
 	for each in $function_backends; do
 		record --backend "$each" -l kmalloc -e kmem:kmalloc --format json -o run.json -- \
 			sh -c 'known_calls -s 100 kmalloc 300; known_calls inotify 1

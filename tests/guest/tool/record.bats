@@ -15,7 +15,6 @@ load capture
 @test "all backends give the same subjects, frames and counts" {
 	local others=''
 
-	needs_orc
 	[ "$backend" != callpath ] || others=callpath
 	! has_btf || others+=' bpf'
 	for each in perf $others; do
@@ -255,9 +254,7 @@ load capture
 	finish run INT
 	rmmod knownpaths
 	counted 10
-	frame=kp_variable
-	has_orc || frame=kp_write
-	[[ $output = *"$frame+0x"*' [knownpaths]'* ]]
+	[[ $output = *'kp_variable+0x'*' [knownpaths]'* ]]
 }
 
 @test "a module that is loaded again is counted again" {

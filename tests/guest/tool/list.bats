@@ -74,6 +74,10 @@ symbol_like() {
 @test "a name that exists but cannot be traced says so" {
 	run -1 trace-histogram record -l ftrace_caller true
 	[[ $output = *'exists, but has no ftrace hook'* ]]
-	run -1 trace-histogram record -l "$(grep -m1 -oE '[a-z_]+\.cold$' /proc/kallsyms)" true
+}
+
+@test "a .cold fragment is refused as one" {
+	cold=$(grep -m1 -oE '\b[a-z_0-9]+\.cold\b' /proc/kallsyms) || skip 'this kernel has none'
+	run -1 trace-histogram record -l "$cold" true
 	[[ $output = *'fragment'* ]]
 }

@@ -89,6 +89,7 @@ static void list_places(const struct wanted *wanted, const char *program, struct
 	str_list_add(places, intern_printf("%s/%s", folder, wanted->link));
 	str_list_add(places, intern_printf("%s/.debug/%s", folder, wanted->link));
 	str_list_add(places, intern_printf(SYSTEM_DEBUG_DIR "%s/%s", folder, wanted->link));
+	str_list_add(places, intern_printf(SYSTEM_DEBUG_DIR "/%s", wanted->link));
 }
 
 /* Returns a descriptor, or -1. */
@@ -144,7 +145,8 @@ Elf *debuginfo_find(Elf *elf, int program, const struct debug_search *search, in
 		}
 	}
 	free(places.items);
-	if (found || program < 0)
+	/* After a miss libdwfl loads a network client, which is too slow to do for nothing. */
+	if (found || program < 0 || (!search->dirs && !getenv("DEBUGINFOD_URLS")))
 		return found;
 	*fd = ask_libdwfl(&wanted, program, search);
 	return try_file(&wanted, *fd);

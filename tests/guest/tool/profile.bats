@@ -139,13 +139,14 @@ count_ticks() {
 	done
 }
 
+# Here and below a program runs for seconds, as the tool must open its file before it ends.
 @test "another mount namespace has another program at the same path" {
 	mkdir bin
 	cp "$HOTSPOTS" bin/program
 	objcopy --redefine-sym heavy=contained "$HOTSPOTS" other
 	for backend in "${BACKENDS[@]}"; do
 		folded --backend "$backend" -- unshare -m sh -c \
-			'mount -t tmpfs none bin && cp other bin/program && exec bin/program thread 1000'
+			'mount -t tmpfs none bin && cp other bin/program && exec bin/program thread 4000'
 		is_hot '^contained'
 		[ "$(hits '^heavy')" = 0 ]
 	done
@@ -156,7 +157,7 @@ count_ticks() {
 	for backend in "${BACKENDS[@]}"; do
 		cp "$HOTSPOTS" "$DISK/program"
 		folded --backend "$backend" -- sh -c \
-			'$0 thread 800; cp other $0; $0 thread 800; rm $0' "$DISK/program"
+			'$0 thread 3000; cp other $0; $0 thread 3000; rm $0' "$DISK/program"
 		is_hot '^heavy'
 		is_hot '^second'
 	done
@@ -182,7 +183,7 @@ count_ticks() {
 		[[ $stderr = *'has lines that are not'* ]]
 	done
 	cp "$HOTSPOTS" "$DISK/program"
-	folded -- unshare -mpf sh -c 'mount -t tmpfs none /tmp && exec "$0" jit 1000 "%lx %lx inside"' \
+	folded -- unshare -mpf sh -c 'mount -t tmpfs none /tmp && exec "$0" jit 4000 "%lx %lx inside"' \
 		"$DISK/program"
 	is_hot '^inside$'
 }

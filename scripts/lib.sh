@@ -48,6 +48,37 @@ locked() {
 	) 9>"$cache/$lock.lock"
 }
 
+# The mirror that this machine uses for the archive that holds the suite $1.
+mirror() {
+	local label=Debian
+
+	[[ $1 != *-security ]] || label=Debian-Security
+	# shellcheck disable=SC2016
+	apt-get indextargets --format '$(REPO_URI)' "Label: $label" | sed -n 1p
+}
+
+# With a state of its own in ./apt, apt leaves the machine's lists alone. It fetches for $arch.
+apt_in_suite() {
+	"$1" -o Dir::Etc::sourcelist="$PWD/apt/sources.list" -o Dir::Etc::sourceparts=- \
+		-o Dir::State::lists="$PWD/apt/lists" -o Dir::Cache="$PWD/apt" \
+		-o APT::Architecture="${arch:?}" -o APT::Architectures="$arch" \
+		-o Dir::State::status=/dev/null -o APT::Sandbox::User="$(id -un)" -qq "${@:2}"
+}
+
+# open_suites SUITE...: fetches the lists that apt_in_suite reads.
+open_suites() {
+	local suite uri
+
+	mkdir -p apt/{lists,archives}/partial
+	for suite; do
+		uri=$(mirror "$suite")
+		[ -n "$uri" ] || { apt-get -qq update && uri=$(mirror "$suite"); }
+		[ -n "$uri" ] || die "apt knows no mirror for $suite; run 'sudo apt-get update' and try again"
+		echo "deb [arch=$arch] $uri $suite main" >>apt/sources.list
+	done
+	apt_in_suite apt-get update
+}
+
 unpack_source() {
 	local tarball=$1 tree=$2
 

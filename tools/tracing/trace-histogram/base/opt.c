@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <sys/stat.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -38,6 +39,16 @@ int opt_duration(const char *option, const char *arg, u64 *ns)
 	}
 	diag_error("%s takes a time above 0 in ns, us, ms or s, such as 5ms or 1.5s, not '%s'",
 		   option, arg);
+	return -EINVAL;
+}
+
+int opt_directory(const char *option, const char *arg)
+{
+	struct stat st;
+
+	if (!stat(arg, &st) && S_ISDIR(st.st_mode))
+		return 0;
+	diag_error("%s takes a directory, and '%s' is none", option, arg);
 	return -EINVAL;
 }
 

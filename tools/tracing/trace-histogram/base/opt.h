@@ -18,6 +18,8 @@ struct opt {
 int opt_number(const char *option, const char *arg, u64 low, u64 high, u64 *value);
 /* Parse a time above zero with its unit, such as "5ms" or "1.5s". */
 int opt_duration(const char *option, const char *arg, u64 *ns);
+/* Complain unless @arg is a directory. */
+int opt_directory(const char *option, const char *arg);
 /* The index of @arg in @choices ("fp|dwarf"), or a complaint and -EINVAL. */
 int opt_choice(const char *option, const char *arg, const char *choices);
 

@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/mman.h>
-#include <sys/sysmacros.h>
-
 #include "base/diag.h"
 #include "capture/frames.h"
 #include "capture/source.h"
@@ -65,57 +62,14 @@ static void on_listening(struct consumer *observer)
 		scan(f, targets->command ?: -1);
 }
 
-static void add_mapping(struct user_frames *f, const struct sideband *record)
-{
-	const struct mapping *mapping = &record->mapping;
-	struct map_event event = {
-		.pid		= record->pid,
-		.tid		= record->tid,
-		.time		= record->time,
-		.offset		= mapping->file_offset,
-		.executable	= mapping->prot & PROT_EXEC,
-		.file		= {
-			.name		= record->name,
-			.start		= mapping->start,
-			.end		= mapping->start + mapping->size,
-			.device		= makedev(mapping->major, mapping->minor),
-			.inode		= mapping->inode,
-			.generation	= mapping->inode_generation,
-			.time		= record->time,
-		},
-	};
-
-	processes_map(f->processes, &event);
-	if (mapping->inode)
-		f->mapped_at = record->time;
-}
-
 static void on_sideband(struct consumer *observer, const struct sideband *record)
 {
 	struct user_frames *f = container_of(observer, struct user_frames, observer);
 
-	switch (record->kind) {
-	case SIDEBAND_MMAP:
-		add_mapping(f, record);
-		break;
-	case SIDEBAND_EXEC:
-		processes_exec(f->processes, record->pid, record->name, record->time);
-		break;
-	case SIDEBAND_FORK:
-		if (record->pid != record->parent_pid)
-			processes_fork(f->processes, record->pid, record->parent_pid, record->time);
-		break;
-	case SIDEBAND_EXIT:
-		if (record->pid == record->tid)
-			processes_exit(f->processes, record->pid, record->time);
-		break;
-	case SIDEBAND_LOST:
-		processes_distrust(f->processes, record->time);
-		f->rescan = true;
-		break;
-	case SIDEBAND_COMM:
-		break;
-	}
+	processes_follow(f->processes, record);
+	if (record->kind == SIDEBAND_MMAP && record->mapping.inode)
+		f->mapped_at = record->time;
+	f->rescan |= record->kind == SIDEBAND_LOST;
 }
 
 static void append(struct hit *hit, struct frame_list list)

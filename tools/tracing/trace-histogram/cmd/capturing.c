@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 #include <math.h>
-#include <sys/stat.h>
 
 #include "base/diag.h"
 #include "base/intern.h"
@@ -213,13 +212,8 @@ static int set_vmlinux(void *ctx, const char *arg)
 
 static int set_debug_dir(void *ctx, const char *arg)
 {
-	struct stat st;
-
 	str_list_add(&opts_of(ctx)->debug_dirs, arg);
-	if (!stat(arg, &st) && S_ISDIR(st.st_mode))
-		return 0;
-	diag_error("--debug-dir takes a directory, and '%s' is none", arg);
-	return -EINVAL;
+	return opt_directory("--debug-dir", arg);
 }
 
 const struct opt target_options[] = {

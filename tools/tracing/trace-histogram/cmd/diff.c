@@ -2,7 +2,7 @@
 #include "base/diag.h"
 #include "base/signals.h"
 #include "cmd/command.h"
-#include "cmd/reporting.h"
+#include "cmd/naming.h"
 #include "model/diff.h"
 
 #define SORT_KEYS	"count|share"
@@ -91,7 +91,7 @@ static int diff_files(struct diff_opts *opts, char **paths)
 static int diff_run(const struct command *cmd, int argc, char **argv)
 {
 	struct diff_opts opts = {};
-	int first = command_parse(cmd, argc, argv, (void *[]){ &opts, &opts.report });
+	int first = command_parse(cmd, argc, argv, (void *[]){ &opts, &opts.report, &opts.report });
 	int status;
 
 	if (argc - first != 2)
@@ -116,7 +116,7 @@ static const struct command diff_command = {
 		"  trace-histogram diff before.json after.json\n"
 		"  trace-histogram diff --sort share --top 10 short.dat long.dat\n"
 		"  trace-histogram diff --format svg -o change.svg before.txt after.txt\n",
-	.options	= { diff_options, report_options },
+	.options	= { diff_options, report_options, naming_options },
 	.run		= diff_run,
 };
 

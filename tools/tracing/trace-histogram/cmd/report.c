@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/signals.h"
 #include "cmd/command.h"
-#include "cmd/reporting.h"
+#include "cmd/naming.h"
 
 static int write_loaded(const struct report_opts *opts, const struct model *model)
 {
@@ -18,7 +18,7 @@ static void report_so_far(const struct model *model, void *opts)
 static int report_run(const struct command *cmd, int argc, char **argv)
 {
 	struct report_opts opts = {};
-	int first = command_parse(cmd, argc, argv, (void *[]){ &opts });
+	int first = command_parse(cmd, argc, argv, (void *[]){ &opts, &opts });
 	char **paths = first < argc ? argv + first : (char *[]){ "-" };
 	int nr_paths = max(argc - first, 1);
 	int status = report_prepare_files(&opts, paths, nr_paths);
@@ -50,16 +50,17 @@ static const struct command report_command = {
 	.usage		= "[OPTION...] [FILE...]",
 	.description	=
 		"Rank the call paths in the FILEs, or in standard input. The format is found\n"
-		"from the content: ftrace, trace-cmd report, trace.dat, hist triggers, perf\n"
-		"script, perf trace, bpftrace, bcc, SystemTap, folded stacks, kernel logs, pprof,\n"
-		"and our own text and JSON; plain, gzip or zstd. Ctrl-C prints the ranking and\n"
-		"ends; SIGUSR1 prints it and goes on.\n",
+		"from the content: ftrace, trace-cmd report, trace.dat, hist triggers, perf.data,\n"
+		"perf script, perf trace, bpftrace, bcc, SystemTap, folded stacks, kernel logs,\n"
+		"pprof, and our own text and JSON; plain, gzip or zstd. Ctrl-C prints the ranking\n"
+		"and ends; SIGUSR1 prints it and goes on.\n",
 	.examples	=
 		"  trace-histogram trace.dat\n"
 		"  cat /sys/kernel/tracing/trace_pipe | trace-histogram\n"
-		"  perf script | trace-histogram --format html -o report.html\n"
+		"  trace-histogram --format html -o report.html perf.data\n"
+		"  perf record -a -g -o - sleep 10 | trace-histogram\n"
 		"  trace-histogram -x sys_select,alloc_skb --max-stack 5 --top 10 trace.txt\n",
-	.options	= { report_options },
+	.options	= { report_options, naming_options },
 	.run		= report_run,
 };
 

@@ -166,6 +166,8 @@ void report_release(struct report_opts *opts)
 {
 	patterns_free(opts->selection.exclude);
 	patterns_free(opts->selection.include);
+	free(opts->places.debug_dirs.items);
+	opts->places = (struct symbol_places){};
 	opts->selection.exclude = NULL;
 	opts->selection.include = NULL;
 }
@@ -233,6 +235,8 @@ struct load report_new_load(const struct report_opts *opts)
 		.weight		= opts->weight,
 		.needs		= opts->by_asked,
 		.names_only	= report_names_only(opts),
+		.places		= opts->places,
+		.inlines	= opts->inlines,
 	};
 }
 

@@ -28,6 +28,8 @@ struct report_opts {
 	const char *weight;		/* --weight */
 	unsigned int by;		/* --by, as enum model_by */
 	unsigned int by_asked;		/* the same, without what the format adds */
+	struct symbol_places places;	/* this and the next are set by cmd/naming.c */
+	enum inlines inlines;
 	u64 top;
 	bool top_given;
 	bool format_given;

@@ -32,6 +32,7 @@ struct kallsyms {
 	struct ksym *syms;
 	size_t nr;
 	bool hidden;
+	bool last_alias;
 	struct module_range *modules;
 	size_t nr_modules;
 	struct new_code *new_code;
@@ -192,6 +193,11 @@ bool kallsyms_hides_addresses(const struct kallsyms *table)
 	return table->hidden;
 }
 
+void kallsyms_name_as_perf(struct kallsyms *table)
+{
+	table->last_alias = true;
+}
+
 void kallsyms_add_code(struct kallsyms *table, u64 address, u64 size, const char *name,
 		       const char *module)
 {
@@ -300,7 +306,8 @@ static void name_frame(const struct kallsyms *table, struct frame *frame, u64 in
 		return;
 	next = after < table->nr ? &table->syms[after] : NULL;
 	sym = &table->syms[after - 1];
-	while (sym > table->syms && sym[-1].address == sym->address)
+	while (sym > table->syms && sym[-1].address == sym->address &&
+	       !(table->last_alias && sym->text))
 		sym--;
 	if (!sym->text || inside - sym->address >= MAX_FUNCTION_SIZE)
 		return;

@@ -23,6 +23,8 @@ void kallsyms_fill(struct kallsyms *table, char *text, const char *modules);
 /* Does @modules list the same modules, at the same addresses, as when the table was filled? */
 bool kallsyms_has_modules(const struct kallsyms *table, const char *modules);
 bool kallsyms_hides_addresses(const struct kallsyms *table);
+/* Of several names for one address, perf shows the last, and the kernel the first. */
+void kallsyms_name_as_perf(struct kallsyms *table);
 
 /* All symbols, by address. The array lasts until the next kallsyms_fill(). */
 const struct ksym *kallsyms_all(const struct kallsyms *table, size_t *nr);

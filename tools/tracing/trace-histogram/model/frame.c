@@ -88,6 +88,15 @@ const struct frame *frame_with(const struct frame *frame, u32 flags)
 	return frame_lookup(&key);
 }
 
+const struct frame *frame_without_site(const struct frame *frame)
+{
+	return frame_get(!frame->name ? frame : &(struct frame){
+		.name = frame->name,
+		.module = frame->module,
+		.flags = frame->flags & (FRAME_USER | FRAME_INLINED),
+	});
+}
+
 const struct frame *frame_common(const struct frame *a, const struct frame *b)
 {
 	struct frame key;

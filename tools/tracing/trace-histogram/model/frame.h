@@ -40,6 +40,8 @@ const struct frame *frame_get(const struct frame *like);
 const struct frame *frame_named(const char *name);
 /* @frame with @flags added. */
 const struct frame *frame_with(const struct frame *frame, u32 flags);
+/* A named @frame without its address and offsets, each of which would make a path of its own. */
+const struct frame *frame_without_site(const struct frame *frame);
 /* The frame that has only what @a and @b, of the same label, agree on. */
 const struct frame *frame_common(const struct frame *a, const struct frame *b);
 u32 frame_count(void);

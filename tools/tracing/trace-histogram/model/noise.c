@@ -82,6 +82,11 @@ bool frame_is_noise(const struct frame *frame)
 	       (!(frame->flags & FRAME_USER) && name_is_tracer(frame->name));
 }
 
+bool name_is_interrupt_entry(const char *name)
+{
+	return !strncmp(name, "asm_", 4) || !strncmp(name, "el1h_64_", 8);
+}
+
 bool name_is_kernel_root(const char *name)
 {
 	static const char *const prefixes[] = {

@@ -14,6 +14,8 @@ bool name_is_tracer(const char *name);
 bool name_is_filler(const char *name);
 /* Either of them, or a frame with no name at such an address. */
 bool frame_is_noise(const struct frame *frame);
+/* Is it the entry point of an interrupt or an exception, on x86 or arm64? */
+bool name_is_interrupt_entry(const char *name);
 /* Is this where the kernel is entered, or where a kernel thread starts? */
 bool name_is_kernel_root(const char *name);
 

@@ -9,7 +9,6 @@
 struct tep_event;
 
 /* Losses beside those of model/model.h. */
-#define LOSS_THROTTLED	"throttled"
 #define LOSS_SIDEBAND	"sideband"
 #define LOSS_HOTPLUG	"hotplug"
 #define LOSS_UNFOLLOWED	"unfollowed"

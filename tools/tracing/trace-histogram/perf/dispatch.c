@@ -17,15 +17,6 @@ struct lost_record {
 	u64 count;
 };
 
-struct ksymbol_record {
-	struct perf_event_header header;
-	u64 address;
-	u32 size;
-	u16 type;
-	u16 flags;
-	char name[];
-};
-
 static struct sampler *sampler_of(const struct stream *stream, u64 id)
 {
 	size_t guess = id - stream->fds[0].id, nr;
@@ -198,9 +189,7 @@ static bool on_record(void *data, struct ring *ring, const struct perf_event_hea
 			dispatch_gap(stream, steady_time(stream, ring->time));
 		break;
 	case PERF_RECORD_THROTTLE:
-		dispatch_loss(stream, LOSS_THROTTLED,
-			      "times that the kernel paused the sampling as too fast",
-			      ring->cpu, 1);
+		dispatch_loss(stream, LOSS_THROTTLED, THROTTLED_MEANS, ring->cpu, 1);
 		break;
 	default:
 		on_sideband(stream, ring, header);

@@ -78,6 +78,13 @@ struct span input_head(struct input *in)
 	return span_between(in->raw, in->raw_end);
 }
 
+struct span input_gather(struct input *in, size_t size)
+{
+	while (!in->ended && span_len(input_head(in)) < size)
+		input_read(in);
+	return input_head(in);
+}
+
 void input_open(struct input *in, const char *name, struct stream *stream)
 {
 	*in = (struct input){ .name = name, .stream = stream, .max_line = MAX_LINE_LENGTH };
@@ -87,8 +94,7 @@ void input_open(struct input *in, const char *name, struct stream *stream)
 	in->raw = in->buf;
 	in->raw_end = in->buf;
 	for (int i = 0; ; i++) {
-		while (!in->ended && span_len(input_head(in)) < STREAM_HEAD_SIZE)
-			input_read(in);
+		input_gather(in, STREAM_HEAD_SIZE);
 		if (in->stream_error || i == MAX_DECODERS)
 			break;
 		stream = stream_decompress(in->stream, input_head(in));
@@ -101,6 +107,16 @@ void input_open(struct input *in, const char *name, struct stream *stream)
 		in->ended = false;
 	}
 	input_report_stream(in);
+}
+
+void input_switch(struct input *in, struct stream *stream)
+{
+	in->stream->free(in->stream);
+	in->stream = stream;
+	in->raw = in->raw_end;
+	in->bytes = 0;
+	in->ended = false;
+	in->stream_error = 0;
 }
 
 void input_close(struct input *in)

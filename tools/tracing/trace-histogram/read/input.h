@@ -36,6 +36,10 @@ void input_close(struct input *in);
 
 /* The first bytes, as they are. Valid until a line is asked for. */
 struct span input_head(struct input *in);
+/* The same, with at least @size bytes unless the input is shorter. */
+struct span input_gather(struct input *in, size_t size);
+/* Go on from the start of @stream, which is taken over. */
+void input_switch(struct input *in, struct stream *stream);
 /* For formats that are not text: the next bytes as they are, or none at the end. */
 struct span input_raw(struct input *in);
 

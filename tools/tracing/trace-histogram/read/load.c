@@ -6,6 +6,7 @@
 
 #include "base/diag.h"
 #include "base/signals.h"
+#include "host/clock.h"
 #include "read/instances.h"
 #include "read/reader.h"
 
@@ -25,8 +26,7 @@ static const struct refusal {
 	const char *magic;
 	const char *why;
 } refusals[] = {
-	{ "PERFILE2", "this is a perf.data file; run 'perf script -i FILE | trace-histogram'" },
-	{ "2ELIFREP", "this is a perf.data file; run 'perf script -i FILE | trace-histogram'" },
+	{ "2ELIFREP", "this perf.data has the other byte order; pipe 'perf script -i FILE' in instead" },
 	{ "\3757zXZ", "this is xz data; pipe it through xzcat" },
 	{ "BZh91AY", "this is bzip2 data; pipe it through bzcat" },
 	{ "\x04\x22\x4d\x18", "this is lz4 data; pipe it through lz4cat" },
@@ -166,7 +166,7 @@ static const struct reader *detect(struct loader *ldr)
 	if (looks_binary(head) || (ldr->why_empty && span_chr(head, '\0'))) {
 		input_fail(&ldr->in, -EINVAL, "%s",
 			   ldr->why_empty ?:
-			   "this is binary data, and not a trace.dat; if it is UTF-16 with no byte order mark, convert it with iconv");
+			   "this is binary data, and not a trace.dat or a perf.data; if it is UTF-16 with no byte order mark, convert it with iconv");
 		return NULL;
 	}
 	return detect_text(ldr);
@@ -224,8 +224,10 @@ static int load_stream(const struct load *load, struct stream *stream, int fd, c
 	struct stat st;
 
 	ldr.model = load->format ? load->model : model_new(load->model->by);
-	if (fd >= 0 && !fstat(fd, &st) && S_ISREG(st.st_mode))
+	if (fd >= 0 && !fstat(fd, &st) && S_ISREG(st.st_mode)) {
 		ldr.size = st.st_size;
+		ldr.written = timespec_ns(st.st_mtim);
+	}
 	/* One more than the limit, so that a reader can put the traced function in front. */
 	ldr.frames = xmalloc((MAX_STACK_DEPTH + 1) * sizeof(*ldr.frames));
 	ldr.next_progress = load->format ? ~0ULL : now_ms() + PROGRESS_DELAY_MS;
@@ -245,7 +247,7 @@ static int load_stream(const struct load *load, struct stream *stream, int fd, c
 	input_close(&ldr.in);
 	model_free(ldr.stackless);
 	free(ldr.frames);
-	return ldr.in.error;
+	return ldr.in.error ?: ldr.refused ? -EINVAL : 0;
 }
 
 int load_fd(const struct load *load, int fd, const char *name)

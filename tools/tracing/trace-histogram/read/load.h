@@ -12,6 +12,13 @@
 #define READ_LOAD_H
 
 #include "model/model.h"
+#include "symbols/places.h"
+
+enum inlines {
+	INLINES_AUTO,		/* with DWARF call graphs */
+	INLINES_ALWAYS,
+	INLINES_NEVER,
+};
 
 struct load {
 	struct model *model;
@@ -24,6 +31,9 @@ struct load {
 	const char *format;
 	/* Readers may drop the offsets and addresses of named frames, to save memory. */
 	bool names_only;
+	/* For a perf.data, whose frames are addresses. */
+	struct symbol_places places;
+	enum inlines inlines;
 
 	/*
 	 * "paths" only: called with each path before it is added. It may change

@@ -103,14 +103,9 @@ const struct frame *perf_frame(const struct loader *ldr, u64 address, struct spa
 		frame.address = 0;
 		frame.flags |= FRAME_HAS_IMAGE_OFFSET;
 	}
-	/* Drop the address if the report has no use for it: each one makes a new path. */
-	if (frame.name && ldr->load->names_only)
-		frame = (struct frame){
-			.name = frame.name,
-			.module = frame.module,
-			.flags = frame.flags & (FRAME_USER | FRAME_INLINED),
-		};
-	return frame_is_noise(&frame) ? NULL : frame_get(&frame);
+	if (frame_is_noise(&frame))
+		return NULL;
+	return ldr->load->names_only ? frame_without_site(&frame) : frame_get(&frame);
 }
 
 void perf_add(struct loader *ldr, struct hit *hit)

@@ -17,6 +17,7 @@ struct loader {
 	const struct load *load;
 	struct model *model;		/* of this input alone, unless load->format is set */
 	int fd;				/* of the file, or -1 */
+	s64 written;			/* its time of change, if it is a regular one; or 0 */
 
 	/* The stack in hand, innermost first. */
 	const struct frame **frames;
@@ -31,6 +32,7 @@ struct loader {
 
 	bool found;			/* a hit, or a sure sign of an empty report */
 	bool weighed;			/* some hit had the field that --weight names */
+	bool refused;			/* an option did not fit the input, which was still read */
 	const char *why_empty;		/* what to say if nothing is found */
 
 	/* Private. */

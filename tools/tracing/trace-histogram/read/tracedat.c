@@ -28,48 +28,6 @@ static const char *const complaints[] = {
 	[TRACEDAT_NO_SPACE] = "cannot make a temporary copy of this trace.dat; set TMPDIR",
 };
 
-int tracedat_temp_file(void)
-{
-	char *path = xasprintf("%s/trace-histogram.XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	int fd = mkostemp(path, O_CLOEXEC);
-
-	if (fd >= 0)
-		unlink(path);
-	free(path);
-	return fd;
-}
-
-bool tracedat_write(int fd, const void *data, size_t size)
-{
-	while (size) {
-		ssize_t done = write(fd, data, size);
-
-		if (done < 0 && errno != EINTR)
-			return false;
-		data = (const char *)data + max(done, 0);
-		size -= max(done, 0);
-	}
-	return true;
-}
-
-/* The library needs to seek, so a pipe or compressed data is copied first. */
-static int tracedat_open(struct loader *ldr)
-{
-	struct span bytes;
-	int fd;
-
-	if (ldr->size && !ldr->in.decoded)
-		return dup(ldr->fd);
-	fd = tracedat_temp_file();
-	while (fd >= 0 && !span_empty(bytes = input_raw(&ldr->in))) {
-		if (!tracedat_write(fd, bytes.ptr, span_len(bytes))) {
-			close(fd);
-			fd = -1;
-		}
-	}
-	return fd;
-}
-
 static enum tracedat_result tracedat_decode(struct loader *ldr, int fd, bool salvage)
 {
 	int ends[2] = { -1, -1 }, status = 0;
@@ -103,7 +61,7 @@ static enum tracedat_result tracedat_decode(struct loader *ldr, int fd, bool sal
 static void tracedat_read(struct loader *ldr)
 {
 	enum tracedat_result result = TRACEDAT_NO_SPACE;
-	int fd = tracedat_open(ldr);
+	int fd = spool_input(ldr);
 
 	/* The child seeks in the file, so the position says nothing about progress. */
 	ldr->fd = -1;

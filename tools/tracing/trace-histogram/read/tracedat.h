@@ -3,7 +3,7 @@
 #ifndef READ_TRACEDAT_H
 #define READ_TRACEDAT_H
 
-#include "read/reader.h"
+#include "read/spool.h"
 
 #define DAT_BUFFER_SIZE	(64UL << 10)
 #define DAT_MAX_WORDS	2048
@@ -57,9 +57,5 @@ enum tracedat_result {
 enum tracedat_result tracedat_send_records(int fd, int pipe, const char *weight, bool salvage);
 /* In the parent: count what comes, to the end of the pipe @fd. */
 void tracedat_take_records(struct loader *ldr, int fd);
-
-/* An unnamed file in TMPDIR, or -1. */
-int tracedat_temp_file(void);
-bool tracedat_write(int fd, const void *data, size_t size);
 
 #endif /* READ_TRACEDAT_H */

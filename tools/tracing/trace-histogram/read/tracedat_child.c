@@ -59,7 +59,7 @@ static struct {
 
 static void out_flush(void)
 {
-	if (!tracedat_write(out.fd, out.buffer, out.used) || signals_stop_requested())
+	if (!spool_write(out.fd, out.buffer, out.used) || signals_stop_requested())
 		_exit(TRACEDAT_CORRUPT);
 	out.used = 0;
 }
@@ -84,7 +84,7 @@ static void on_trouble(int sig)
 {
 	if (sig == SIGPROF && __atomic_exchange_n(&out.progress, false, __ATOMIC_RELAXED))
 		return;
-	tracedat_write(out.fd, out.buffer, out.used);
+	spool_write(out.fd, out.buffer, out.used);
 	_exit(out.failure);
 }
 

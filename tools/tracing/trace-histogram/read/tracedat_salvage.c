@@ -25,7 +25,7 @@ static void take_padding(const struct salvage *s, struct span *from)
 
 static void put_bytes(struct salvage *s, struct span bytes)
 {
-	s->failed |= !tracedat_write(s->out, bytes.ptr, span_len(bytes));
+	s->failed |= !spool_write(s->out, bytes.ptr, span_len(bytes));
 }
 
 static void put_number(struct salvage *s, u64 value, size_t size)
@@ -128,7 +128,7 @@ int tracedat_salvage(int fd, bool *cpus_lost)
 
 	if (!dat_map(&s.file, fd))
 		return -1;
-	s.out = tracedat_temp_file();
+	s.out = spool_new();
 	*cpus_lost = s.file.version_7;
 	if (*cpus_lost) {
 		good = rebuild_as_version_6(&s);

@@ -135,7 +135,11 @@ Elf *debuginfo_find(Elf *elf, int program, const struct debug_search *search, in
 	roots[0] = "";
 	if (search->pid)
 		roots[1] = intern(proc_path(proc_live_thread(search->pid), "root"));
+	else
+		roots[1] = search->root;
 
+	if (search->cached)
+		str_list_add(&places, search->cached);
 	list_places(&wanted, search->path, &places);
 	for (size_t i = 0; i < ARRAY_SIZE(roots) && roots[i]; i++) {
 		for (size_t j = 0; j < places.nr && !found; j++) {

@@ -20,6 +20,7 @@ struct symtab {
 	struct symtab_entry *entries;	/* by address */
 	size_t nr;
 	size_t capacity;
+	bool versions;			/* as in struct debug_search */
 	struct hash_table names;	/* filled at the first search by name */
 	struct arena arena;
 };

@@ -11,12 +11,12 @@
 #include "host/clock.h"
 #include "host/file.h"
 #include "host/proc.h"
-#include "symbols/image.h"
+#include "symbols/recorded.h"
 
 static const char gone[] = "it was gone, or another file, by the time it was looked for";
 static const char rewritten[] = "it was rewritten after it was mapped";
 
-static bool is_mapped_inode(int fd, const struct stat *st, const struct mapped_file *file)
+bool is_mapped_inode(int fd, const struct stat *st, const struct mapped_file *file)
 {
 	struct statfs fs;
 	long generation = 0;
@@ -90,7 +90,7 @@ static bool image_matches(const void *item, const void *key)
 	const struct image *image = item;
 
 	return image->name == file->name && image->inode == file->inode &&
-	       image->device == file->device;
+	       image->device == file->device && image->build_id == file->build_id;
 }
 
 static struct image *image_new(struct images *images, const char *name)
@@ -109,6 +109,18 @@ static bool same_generation(const struct image *image, const struct mapped_file 
 	return !image->generation || !file->generation || image->generation == file->generation;
 }
 
+static struct image *add_recorded(struct images *images, const struct mapped_file *file, u64 hash)
+{
+	struct image *image = image_new(images, file->name);
+
+	image->device = file->device;
+	image->inode = file->inode;
+	image->generation = file->generation;
+	image->build_id = file->build_id;
+	hash_add(&images->table, hash, image);
+	return image;
+}
+
 struct image *images_get(struct images *images, const struct mapped_file *file)
 {
 	u64 hash = hash_mix(hash_pointer(file->device, file->name), file->inode);
@@ -118,6 +130,8 @@ struct image *images_get(struct images *images, const struct mapped_file *file)
 	struct stat st;
 	int fd;
 
+	if (images->origin)
+		return image ?: add_recorded(images, file, hash);
 	if (image && !same_generation(image, file))
 		image = NULL;
 	if (image && image_is_current(image))
@@ -155,7 +169,7 @@ struct image *images_get(struct images *images, const struct mapped_file *file)
 
 struct image *images_vdso(struct images *images, u64 end)
 {
-	bool is_ours = (end > 1ULL << 32) == (sizeof(long) == 8);
+	bool is_ours = (end > 1ULL << 32) == (sizeof(long) == 8) && !images->origin;
 	struct image *image = images->vdso[is_ours];
 
 	if (!image) {
@@ -190,13 +204,15 @@ void image_put(struct image *image)
 struct object *image_object(struct images *images, struct image *image)
 {
 	struct debug_search search = {
-		image->name, image->viewer, images->debug_dirs, images->lines
+		image->name, image->viewer, images->debug_dirs, images->lines, images->symbols_only
 	};
 
 	if (image->wanted)
 		return image->object;
 	image->wanted = true;
-	if (image == images->vdso[true])
+	if (images->origin && !image->problem)
+		image->object = recorded_object(images->origin, image, &search);
+	else if (image == images->vdso[true])
 		image->object = object_from_vdso(&search, &image->problem);
 	else if (image_is_current(image))
 		image->object = object_from_file(image->fd, &search, &image->problem);

@@ -25,6 +25,7 @@ struct mapped_file {
 	u64 time;		/* when it was mapped; 0 if not known */
 	/* Whose roots to look in, before ours: the task, then its relatives. 0 ends the list. */
 	int viewers[MAX_VIEWERS];
+	const char *build_id;	/* if a recording gives one; see host/buildid.h */
 };
 
 struct image {
@@ -33,6 +34,7 @@ struct image {
 	u64 device;
 	u64 inode;
 	u64 generation;
+	const char *build_id;
 	struct image *newer;	/* what has since been written to the same inode */
 	u32 users;
 	int fd;			/* open while it is mapped and not yet read */
@@ -52,8 +54,13 @@ struct images {
 	struct image *vdso[2];
 	const char *const *debug_dirs;
 	bool lines;
+	bool symbols_only;
+	const struct origin *origin;	/* of a recording, whose files are opened only when read */
 	struct arena arena;
 };
+
+/* Is the file open at @fd the one that was mapped? */
+bool is_mapped_inode(int fd, const struct stat *st, const struct mapped_file *file);
 
 void images_release(struct images *images);
 /* file->name is interned. Never NULL; call image_hold() next. */

@@ -17,6 +17,7 @@
 #include "host/proc.h"
 #include "symbols/demangle.h"
 #include "symbols/jit.h"
+#include "symbols/recorded.h"
 
 /* File times come from a coarse clock, so a new map can seem older than its process. */
 #define STAMP_SLACK_NS	100000000
@@ -56,20 +57,37 @@ struct jit {
 	struct arena arena;
 };
 
-struct jit *jit_new(struct jits *jits, int pid, s64 birth)
+/* These two return the pid that the process knows itself by, in its own PID namespace. */
+static long open_live(struct jit *jit, int pid)
 {
-	struct jit *jit = xcalloc(1, sizeof(*jit));
-	/* The pid that the process knows itself by, in its own PID namespace. */
 	long own_pid = proc_number(pid, "status", "NStgid:");
 
-	jit->all = jits;
-	jit->serial = ++jits->serial;
-	jit->birth = birth;
 	jit->owner = proc_number(pid, "status", "Uid:");
 	jit->tmp = open(proc_path(proc_live_thread(pid), "root/tmp"), O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (jit->tmp < 0)
 		jit->tmp = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	snprintf(jit->name, sizeof(jit->name), "perf-%ld.map", own_pid < 0 ? pid : own_pid);
+	return own_pid < 0 ? pid : own_pid;
+}
+
+static long open_recorded(struct jit *jit, int pid, const struct origin *origin)
+{
+	jit->birth = 0;
+	jit->owner = -1;
+	jit->tmp = -1;
+	if (origin->places->symfs || origin_may_be_here(origin))
+		jit->tmp = open(origin_path(origin, "/tmp"), O_PATH | O_DIRECTORY | O_CLOEXEC);
+	return pid;
+}
+
+struct jit *jit_new(struct jits *jits, int pid, s64 birth)
+{
+	struct jit *jit = xcalloc(1, sizeof(*jit));
+
+	jit->all = jits;
+	jit->serial = ++jits->serial;
+	jit->birth = birth;
+	snprintf(jit->name, sizeof(jit->name), "perf-%ld.map",
+		 jits->origin ? open_recorded(jit, pid, jits->origin) : open_live(jit, pid));
 
 	jit->next = jits->list;
 	jit->link = &jits->list;
@@ -232,8 +250,12 @@ const struct frame *jit_frame(struct jit *jit, u64 time, u64 address, bool is_re
 	u64 hash = hash_mix(address, is_return);
 	struct jit_site *site = hash_find(&jit->sites, hash, site_matches, &key);
 
-	if (time >= jit->read_at)
+	if (time >= jit->read_at) {
 		jit_read(jit, false);
+		/* A recording has a clock of its own. */
+		if (jit->all->origin)
+			jit->read_at = add_sat(time, NS_PER_S);
+	}
 	if (!site) {
 		site = arena_alloc(&jit->arena, sizeof(*site));
 		*site = key;

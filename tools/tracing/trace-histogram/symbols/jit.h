@@ -11,6 +11,7 @@ struct jits {
 	u64 serial;
 	const struct frame **late;	/* by the id of a frame that had no name */
 	size_t max_late;
+	const struct origin *origin;	/* of a recording, or NULL */
 	const char *trouble;		/* with the last file that had any */
 };
 

@@ -2,9 +2,14 @@
 /* Without libdw no object is ever made, and frames are a file and an offset. */
 #include "symbols/object.h"
 
+const char *object_support_lacks(void)
+{
+	return "this build lacks libdw; install it and rebuild";
+}
+
 struct object *object_from_file(int fd, const struct debug_search *search, const char **problem)
 {
-	*problem = "this build lacks libdw; install it and rebuild";
+	*problem = object_support_lacks();
 	return NULL;
 }
 
@@ -15,6 +20,21 @@ struct object *object_from_vdso(const struct debug_search *search, const char **
 
 void object_free(struct object *object)
 {
+}
+
+const char *object_id(const struct object *object)
+{
+	return NULL;
+}
+
+const char *object_file_id(int fd)
+{
+	return NULL;
+}
+
+bool object_label(const struct object *object, const char *name, u64 *address)
+{
+	return false;
 }
 
 bool object_has_lines(const struct object *object)

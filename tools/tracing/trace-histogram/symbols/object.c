@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "host/buildid.h"
 #include "symbols/elf.h"
 
 static void read_segments(struct object *object)
@@ -44,12 +46,14 @@ static void read_contents(struct object *object, int program, const struct debug
 {
 	int fd;
 
+	object->symtab.versions = search->versions;
 	symtab_add(&object->symtab, object->elf);
 	symtab_add_plt(&object->symtab, object->elf);
 	object->eh_frame = dwarf_getcfi_elf(object->elf);
 	if (!elf_has_dwarf(object->elf))
 		object->debug = debuginfo_find(object->elf, program, search, &fd);
-	object->index.dwarf = read_dwarf(object->debug ?: object->elf, search->lines);
+	if (!search->symbols_only)
+		object->index.dwarf = read_dwarf(object->debug ?: object->elf, search->lines);
 	object->index.lines = search->lines;
 	if (object->debug) {
 		symtab_add(&object->symtab, object->debug);
@@ -123,6 +127,48 @@ void object_free(struct object *object)
 	free(object->segments);
 	free(object->copy);
 	free(object);
+}
+
+const char *object_support_lacks(void)
+{
+	return NULL;
+}
+
+static const char *elf_build_id(Elf *elf)
+{
+	const void *id;
+	ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+
+	return size > 0 ? build_id_text(id, size) : NULL;
+}
+
+const char *object_id(const struct object *object)
+{
+	return elf_build_id(object->elf);
+}
+
+const char *object_file_id(int fd)
+{
+	Elf *elf = elf_open(fd);
+	const char *id = elf_build_id(elf);
+
+	elf_end(elf);
+	return id;
+}
+
+bool object_label(const struct object *object, const char *name, u64 *address)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(elf_section(object->elf, ".symtab", &header), NULL);
+	GElf_Sym sym;
+
+	for (int i = 0; gelf_getsym(data, i, &sym); i++) {
+		if (!strcmp(elf_strptr(object->elf, header.sh_link, sym.st_name) ?: "", name)) {
+			*address = sym.st_value;
+			return true;
+		}
+	}
+	return false;
 }
 
 bool object_has_lines(const struct object *object)

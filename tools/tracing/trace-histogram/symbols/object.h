@@ -20,12 +20,17 @@ struct debug_search {
 	int pid;		/* whose root to look in as well, or 0 */
 	const char *const *dirs;	/* beside /usr/lib/debug; NULL, or ends with NULL */
 	bool lines;
+	bool symbols_only;
+	bool versions;		/* keep the "@@GLIBC_2.34" of a name, as perf does */
+	const char *root;	/* to look in as well if @pid is 0, or NULL */
+	const char *cached;	/* a path to try first, or NULL */
 };
 
 struct symbol {
 	u64 start;
 	u64 size;
 	const char *name;	/* as in the file */
+	bool unsized;		/* an assembler's label: the size is only a bound */
 };
 
 /* One level of inlining. */
@@ -40,6 +45,15 @@ struct object *object_from_file(int fd, const struct debug_search *search, const
 struct object *object_from_vdso(const struct debug_search *search, const char **problem);
 /* Takes NULL. */
 void object_free(struct object *object);
+
+/* Why this build reads no objects, or NULL. */
+const char *object_support_lacks(void);
+
+/* The build id of an object, or of the file at @fd; see host/buildid.h. */
+const char *object_id(const struct object *object);
+const char *object_file_id(int fd);
+/* The address of any symbol, even one that is no function. Slow. */
+bool object_label(const struct object *object, const char *name, u64 *address);
 
 bool object_has_lines(const struct object *object);
 

@@ -251,7 +251,9 @@ void processes_map(struct processes *all, const struct map_event *event)
 	if (map.is_file)
 		map.offset = event->offset;
 
-	if (map.executable && map.is_file)
+	/* A recording's vDSO may be another kernel's, so it is looked for like a file. */
+	if (map.executable &&
+	    (map.is_file || (all->images.origin && span_is(name, "[vdso]") && map.end >> 32)))
 		map.image = space_image(all, space, event, map.name);
 	else if (span_is(name, "[vdso]"))
 		map.image = images_vdso(&all->images, map.end);

@@ -11,6 +11,8 @@
 
 #define PROCESS_BUCKETS	1024
 
+struct sideband;
+
 struct map {
 	u64 start;
 	u64 end;
@@ -71,6 +73,8 @@ void processes_map(struct processes *all, const struct map_event *event);
 void processes_exit(struct processes *all, int pid, u64 time);
 /* Changes were lost: trust nothing from @time on. */
 void processes_distrust(struct processes *all, u64 time);
+/* Do whichever of these one of perf's records calls for. */
+void processes_follow(struct processes *all, const struct sideband *record);
 /* There will be no more questions about what came before @time. */
 void processes_forget(struct processes *all, u64 time);
 

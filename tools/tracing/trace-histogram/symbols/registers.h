@@ -5,6 +5,8 @@
 
 #include "base/util.h"
 
+struct user_stack;
+
 #define MAX_REGISTERS	33
 
 enum unwind_step {
@@ -21,7 +23,7 @@ struct abi {
 	u8 sp;
 	u8 fp;
 	u64 code_mask;				/* the bits of a return address that are address */
-	u8 sample_index[MAX_REGISTERS];		/* where each is in a sample */
+	u8 perf_number[MAX_REGISTERS];		/* each one's bit in sample_regs_user */
 };
 
 struct registers {
@@ -34,9 +36,13 @@ struct registers {
 
 /* For sample_regs_user; 0 on an architecture that is not known here. */
 u64 registers_mask(void);
-/* @abi is a PERF_SAMPLE_REGS_ABI_*. Fails for a kernel thread, which has none. */
-bool registers_load(struct registers *regs, u64 abi, const u64 *sample, const void *stack,
-		    size_t size);
+/*
+ * Can the registers in @mask be unwound? @arch is as uname() gives it, or NULL
+ * for ours, and @abi is a PERF_SAMPLE_REGS_ABI_*.
+ */
+bool registers_are_known(const char *arch, u64 abi, u64 mask);
+/* Fails for a kernel thread, which has none. A mask of 0 stands for registers_mask(). */
+bool registers_load(struct registers *regs, const struct user_stack *stack);
 /* For code without unwind tables. */
 enum unwind_step registers_follow_fp(struct registers *regs);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/diag.h"
+#include "model/noise.h"
 #include "symbols/demangle.h"
 #include "symbols/state.h"
 
@@ -12,6 +13,9 @@ struct symbols *symbols_new(const struct symbols_opts *opts)
 	symbols->opts = *opts;
 	symbols->processes.images.debug_dirs = opts->debug_dirs;
 	symbols->processes.images.lines = opts->lines;
+	symbols->processes.images.symbols_only = opts->symbols_only;
+	symbols->processes.images.origin = opts->origin;
+	symbols->processes.jits.origin = opts->origin;
 	if (opts->lines && opts->vmlinux && symbols_load_vmlinux(symbols)) {
 		symbols_free(symbols);
 		return NULL;
@@ -67,8 +71,7 @@ static bool frame_is_exact(const struct path *path, u32 index)
 
 	if (!index)
 		return path->event && !strchr(path->event, ':');
-	/* The entry points of interrupts and exceptions, on x86 and arm64. */
-	return inner && (!strncmp(inner, "asm_", 4) || !strncmp(inner, "el1h_64_", 8));
+	return inner && name_is_interrupt_entry(inner);
 }
 
 static void complete_path(struct symbols *symbols, const struct path *path, struct model *model)
@@ -112,16 +115,33 @@ struct model *symbols_complete(struct symbols *symbols, const struct model *mode
 	return copy;
 }
 
+/* A memfd is usually a JIT compiler's memory, so its lack of symbols is no news. */
+static bool is_unread(const struct image *image)
+{
+	return image->wanted && !image->object && strncmp(image->name, "/memfd:", 7);
+}
+
+u64 symbols_unread(const struct symbols *symbols, const struct image **first)
+{
+	const struct image *image;
+	u64 nr = 0;
+
+	for (image = symbols->processes.images.list; image; image = image->next) {
+		if (is_unread(image)) {
+			*first = image;
+			nr++;
+		}
+	}
+	return nr;
+}
+
 void symbols_print_notes(struct symbols *symbols)
 {
 	const struct image *image;
 	u64 nr = 0;
 
 	for (image = symbols->processes.images.list; image; image = image->next) {
-		/* A memfd is usually a JIT compiler's memory, so its lack of symbols is no news. */
-		if (!image->wanted || image->object || !strncmp(image->name, "/memfd:", 7))
-			continue;
-		if (nr++ < MAX_NOTES)
+		if (is_unread(image) && !symbols->opts.origin && nr++ < MAX_NOTES)
 			diag_note("no names from %s: %s", image->name, image->problem);
 	}
 	if (nr > MAX_NOTES)

@@ -12,12 +12,17 @@
 
 #include "model/model.h"
 
+struct image;
+struct origin;
+
 /* Zeroed, these are the defaults. */
 struct symbols_opts {
 	const char *vmlinux;	/* for the lines of kernel frames */
 	const char *const *debug_dirs;	/* searched beside /usr/lib/debug; ends with NULL */
 	bool lines;
 	bool addresses;		/* frames that have only a file and offset keep their address */
+	bool symbols_only;	/* read no DWARF: there will be no inlined frames */
+	const struct origin *origin;	/* of a recording; NULL in a live run */
 };
 
 /* The user side of one sample. */
@@ -32,6 +37,9 @@ struct user_stack {
 	u64 abi;		/* PERF_SAMPLE_REGS_ABI_* */
 	const void *stack;
 	size_t stack_size;	/* the part that was filled */
+	/* For a recording: which registers there are, and of what machine. See registers.h. */
+	u64 regs_mask;
+	const char *arch;
 };
 
 /* The array lasts until the next call. */
@@ -96,7 +104,9 @@ struct frame_list symbols_kernel_lines(struct symbols *symbols, const struct fra
  */
 struct model *symbols_complete(struct symbols *symbols, const struct model *model);
 
-/* Say which files gave no names, and why. */
+/* How many files gave no names. Sets @first to the one of them that was mapped first. */
+u64 symbols_unread(const struct symbols *symbols, const struct image **first);
+/* Say which files gave no names, and why. For a recording, the caller does that. */
 void symbols_print_notes(struct symbols *symbols);
 
 /* The processes, for whoever reports their mappings: see symbols/process.h. */

@@ -7,8 +7,8 @@
 struct symtab_entry {
 	struct symbol symbol;
 	u64 reach;		/* the highest end of this and all earlier entries */
+	u32 order;		/* in the file */
 	u8 binding;
-	bool unsized;		/* the size is only a bound: the end of the section */
 };
 
 static struct symtab_entry *symtab_append(struct symtab *symtab, u64 start, u64 size,
@@ -16,6 +16,7 @@ static struct symtab_entry *symtab_append(struct symtab *symtab, u64 start, u64 
 {
 	array_reserve(symtab->entries, symtab->capacity, symtab->nr + 1);
 	symtab->entries[symtab->nr].symbol = (struct symbol){ start, size, name };
+	symtab->entries[symtab->nr].order = symtab->nr;
 	return &symtab->entries[symtab->nr++];
 }
 
@@ -61,11 +62,11 @@ static void symtab_add_section(struct symtab *symtab, Elf *elf, Elf_Data *data, 
 		if (!name || !*name || *name == '$' || *name == '.' || sym.st_size > room)
 			continue;
 		version = strstr(name, "@@") ?: strstr(name, "@GLIBC");
-		if (version)
+		if (version && !symtab->versions)
 			name = intern_span(span_between(name, version));
 		entry = symtab_append(symtab, sym.st_value, sym.st_size ?: room, name);
 		entry->binding = GELF_ST_BIND(sym.st_info);
-		entry->unsized = !sym.st_size;
+		entry->symbol.unsized = !sym.st_size;
 	}
 }
 
@@ -189,11 +190,11 @@ static int compare_entries(const void *left, const void *right)
 
 	if (a->symbol.start != b->symbol.start)
 		return a->symbol.start < b->symbol.start ? -1 : 1;
-	return a->unsized - b->unsized ?:
+	return a->symbol.unsized - b->symbol.unsized ?:
 	       (a->binding == STB_WEAK) - (b->binding == STB_WEAK) ?:
 	       (b->binding == STB_GLOBAL) - (a->binding == STB_GLOBAL) ?:
 	       (int)strspn(name_a, "_") - (int)strspn(name_b, "_") ?:
-	       (int)strlen(name_b) - (int)strlen(name_a) ?: strcmp(name_a, name_b);
+	       (int)strlen(name_b) - (int)strlen(name_a) ?: (a->order > b->order) - (a->order < b->order);
 }
 
 void symtab_sort(struct symtab *symtab)
@@ -209,11 +210,12 @@ void symtab_sort(struct symtab *symtab)
 		u64 start = entry.symbol.start;
 
 		/* Leave out other names of a function, and labels inside it. */
-		if (last && (last->symbol.start == start || (entry.unsized && start < reach)))
+		if (last &&
+		    (last->symbol.start == start || (entry.symbol.unsized && start < reach)))
 			continue;
-		if (last && last->unsized)
+		if (last && last->symbol.unsized)
 			last->symbol.size = min(last->symbol.size, start - last->symbol.start);
-		if (!entry.unsized)
+		if (!entry.symbol.unsized)
 			reach = max(reach, start + entry.symbol.size);
 		entry.reach = reach;
 		last = &symtab->entries[nr++];

@@ -19,6 +19,7 @@
 struct site {
 	u64 offset;
 	bool is_return;
+	bool ends_label;	/* the next label begins here, within one piece of assembler code */
 	const struct unwind_rule *rule;
 	struct frame_list list;
 };
@@ -67,6 +68,7 @@ static void site_resolve(struct symbols *symbols, struct image *image, struct si
 		frame.offset = address - symbol->start;
 		frame.size = symbol->size;
 		frame.flags |= FRAME_HAS_OFFSET;
+		site->ends_label = symbol->unsized && frame.offset == symbol->size;
 	}
 	site->list = symbols_expand(symbols, object, inside, &frame);
 }
@@ -172,6 +174,25 @@ static bool walk_on(struct walk *walk, u64 address)
 	return walk->map;
 }
 
+/* As perf does, keep an address that is in no known code: the mapping may not have been recorded. */
+static void walk_recorded(struct symbols *symbols, const struct user_stack *stack)
+{
+	struct walk walk;
+
+	walk_start(&walk, symbols, stack->pid, stack->time, stack->ips[0]);
+	if (!walk.map)
+		walk.space = processes_find(&symbols->processes, stack->pid, stack->time);
+	for (u32 i = 1; i < stack->nr_ips; i++) {
+		if (!walk_on(&walk, stack->ips[i])) {
+			push_address(symbols, stack->ips[i]);
+		} else if (walk.site && walk.site->ends_label) {
+			/* Either name is right, so take perf's: "_dl_start_user" for "_start". */
+			symbols->nr_frames -= walk.site->list.nr;
+			walk_push(&walk, stack->ips[i], false);
+		}
+	}
+}
+
 /* This and the next return whether they reached the outermost frame. */
 static bool walk_addresses(struct symbols *symbols, const struct user_stack *stack)
 {
@@ -179,6 +200,10 @@ static bool walk_addresses(struct symbols *symbols, const struct user_stack *sta
 
 	if (!stack->nr_ips)
 		return true;
+	if (symbols->opts.origin) {
+		walk_recorded(symbols, stack);
+		return true;
+	}
 	if (!walk_start(&walk, symbols, stack->pid, stack->time, stack->ips[0]))
 		return stack->nr_ips == 1;
 	for (u32 i = 1; i < stack->nr_ips && stack->ips[i]; i++) {
@@ -193,7 +218,7 @@ static bool walk_registers(struct symbols *symbols, const struct user_stack *sta
 	struct registers regs;
 	struct walk walk;
 
-	if (!registers_load(&regs, stack->abi, stack->regs, stack->stack, stack->stack_size))
+	if (!registers_load(&regs, stack))
 		return true;
 	if (!walk_start(&walk, symbols, stack->pid, stack->time, regs.values[regs.abi->pc]))
 		return false;

@@ -17,7 +17,8 @@ FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-
 # trace.dat is the library's to parse, in a process of its own; tests/tracedat.bats damages some.
 fuzz: $(BIN)
 	$(Q)$(MAKE) O=$(O)/fuzz CC=$(FUZZ_CC) CFLAGS="$(FUZZ_CFLAGS)" NO_LIBTRACECMD=1 WERROR= \
-		LDFLAGS=-fsanitize=fuzzer MAIN=tests/tools/fuzz LAYERS="base model read write" \
+		NO_LIBTRACEFS=1 NO_LIBDW=1 NO_LIBIBERTY=1 LDFLAGS=-fsanitize=fuzzer \
+		MAIN=tests/tools/fuzz LAYERS="base model host perf symbols read write" \
 		BIN=$(O)/fuzz/fuzzer
 	$(Q)rm -rf $(O)/fuzz/found && mkdir $(O)/fuzz/found
 	$(Q)gzip -n <tests/data/paths.txt >$(O)/fuzz/found/gzip

@@ -81,7 +81,7 @@ completes()
 	printf '\1\2\3\4\0\0\0\0\5binary' >input
 	refuses 1 "binary data" input
 	printf 'PERFILE2h\0\0\0' >input
-	refuses 1 "perf script" input
+	refuses 1 "perf.data is corrupt" input
 	refuses 1 "empty" /dev/null
 	refuses 1 "no stack traces" "$BATS_TEST_DIRNAME/../../../../COPYING"
 	grep cpu_idle "$DATA/ftrace-events.txt" >input

@@ -28,6 +28,7 @@ by_caller() {
 		grep -v ';kmem:kmalloc ' sure | by_caller >calls
 		diff events calls
 		grep -q 'getxattr 300$' calls
+		run -1 grep -vE ';(kmem:)?kmalloc [0-9]+$' all
 		# Whatever fires the event is an entry point.
 		trace-histogram list -l kmalloc | awk '{ print $3 }' >entries
 		sed -En 's/.*;([^;]*);kmem:kmalloc [0-9]+$/\1/p' all | sort -u >firing

@@ -34,7 +34,7 @@ allocating() {
 	[ "$(<$KP/calls)" = 180 ]
 	for kind in constant variable dup; do
 		awk -v caller=";kp_$kind;" '$0 ~ caller { all += $NF }
-			$0 ~ caller "__kmalloc[a-z_]* " { direct += $NF }
+			$0 ~ caller "kmalloc " { direct += $NF }
 			END { exit all != 60 || direct != 60 }' <<<"$output"
 	done
 }

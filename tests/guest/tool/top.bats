@@ -76,6 +76,22 @@ open_top() {
 	nothing_left
 }
 
+@test "bare top shows CPU time by function, and then the paths to one" {
+	open_top -- dd if=/dev/urandom of=/dev/null bs=64k
+	eventually shows 'top: CPU time'
+	eventually shows ' [1-9][0-9]+ functions?, '
+	terminal send-keys / '^chacha' Enter
+	eventually shows '% +chacha[a-z0-9_.]*( |$)'
+	terminal send-keys Enter
+	eventually shows '; paths to chacha'
+	shows '% +chacha.* <= '
+	lacks 'entry_SYSCALL_64_after_hwframe$'
+	terminal send-keys '>' '>' '>' '>' '>' '>' '>' '>' '>' '>' '>' '>'
+	eventually shows 'entry_SYSCALL_64_after_hwframe$'
+	terminal send-keys q
+	eventually shows 'status 0'
+}
+
 @test "it cleans up when the terminal goes" {
 	open_top -l "$function"
 	terminal kill-server

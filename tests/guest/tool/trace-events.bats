@@ -286,10 +286,10 @@ load trace
 	needs_btf
 	record -l 'kmalloc $params' --filter 'size > 4096' --weight size --include setxattr \
 		-- syscall_cases big 40
-	has '^40 hits: __kv?malloc[a-z_]* .* weight=200000$'
+	has '^40 hits: kmalloc .* weight=200000$'
 	[[ $stderr = *'only real functions were matched'* ]]
-	run -2 trace-histogram record -l 'kmalloc $params' --weight bytes true
-	[[ $output = *"has a parameter 'bytes'"* ]]
+	run -2 trace-histogram record -l 'kmalloc $params' --weight bites true
+	[[ $output = *"has a parameter 'bites'"* ]]
 }
 
 @test "the parameters of a function in a module or in the kernel" {

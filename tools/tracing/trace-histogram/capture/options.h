@@ -5,6 +5,8 @@
 
 #include "base/list.h"
 
+struct label;
+
 enum call_graph {
 	CALL_GRAPH_NONE,
 	CALL_GRAPH_FP,
@@ -45,6 +47,7 @@ struct capture_opts {
 	/* Copied from the report options. */
 	const char *weight;
 	unsigned int by;
+	const struct label *labels;	/* what BY_LABELS stands for */
 	bool addresses;			/* the report shows the addresses of user frames */
 };
 

@@ -13,6 +13,8 @@
 #define PARAMS		"$params"
 /* The kernel waits for an RCU grace period to remove each probe. */
 #define MAX_INLINED	2000
+/* Since Linux 4.20. */
+#define GFP_ZERO	0x100
 
 /* Probes share a kprobe event if their arguments have the same names and types. */
 struct group {
@@ -33,6 +35,8 @@ struct request {
 	const char *pattern;
 	size_t literal;			/* characters before its first wildcard */
 	bool wants_params;
+	bool implied;			/* by the options alone, which adds no inlined copies */
+	bool zeroing;			/* it is kzalloc */
 	u64 text;			/* the address of _stext */
 
 	size_t nr_places;
@@ -104,18 +108,43 @@ static struct group *group_get(struct session *session, const char *key)
 	return group;
 }
 
+static const char *missing_weight(const char *weight, const struct fetch *fetch)
+{
+	struct weight_field field;
+
+	for_each_weight_field(field, weight) {
+		if (fetch_place(fetch, field.name))
+			return NULL;
+	}
+	return fetch_place(fetch, PROBE_WEIGHT_FIELD) ? NULL : weight;
+}
+
+/* The parameter that has kzalloc()'s flags, or NULL. */
+static const char *gfp_parameter(const struct fetch *fetch)
+{
+	static const char *const names[] = { "flags", "gfpflags", "gfp_flags", "gfp" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (fetch_place(fetch, names[i]))
+			return names[i];
+	}
+	return NULL;
+}
+
 /* Has it the fields that --filter and --weight use? */
 static bool request_takes(struct request *req, const char *name, const struct fetch *fetch)
 {
 	const struct capture_opts *opts = req->session->opts;
-	struct span missing = filter_missing_field(opts->filter, opts->weight, fetch->text);
+	const char *needed = req->zeroing && !gfp_parameter(fetch) ? "flags" :
+			     missing_weight(opts->weight, fetch);
+	struct span missing = filter_missing_field(opts->filter, needed, fetch->text);
 
 	if (req->wants_params && !span_empty(missing)) {
 		req->missing_field = req->missing_field ?: intern_span(missing);
 		fetch_tally_add(&req->unfit, name);
 		return false;
 	}
-	if (fetch->missing)
+	if (fetch->missing && !req->implied)
 		fetch_tally_add(&req->partial, name);
 	req->nr_places++;
 	return true;
@@ -135,21 +164,54 @@ static bool describe(const struct request *req, const struct function *function,
 	       kernel_btf_params(state.btf, function->symbol, function->module, fetch);
 }
 
-static void add_function(struct request *req, struct function *function)
+static void follow(const struct function *function, const char *path, const char *name,
+		   struct fetch *fetch)
 {
+	if (params_btf())
+		kernel_btf_follow(state.btf, function->symbol, function->module, path, name, fetch);
+}
+
+/* Fetch what --weight and --by name, where it is no plain parameter. */
+static void add_members(const struct capture_opts *opts, const struct function *function,
+			struct fetch *fetch)
+{
+	u32 index = 0;
+
+	/* A slab's objects have their size in its struct kmem_cache. */
+	if (missing_weight(opts->weight, fetch))
+		follow(function, weight_is_bytes(opts->weight) ? "object_size" : opts->weight,
+		       PROBE_WEIGHT_FIELD, fetch);
+	for_each_label(label, opts->labels) {
+		if (strcmp(label->name, LABEL_CGROUP))
+			follow(function, label_field(label), intern_printf(PROBE_LABEL_FIELD, index),
+			       fetch);
+		index++;
+	}
+}
+
+static int add_function(struct request *req, struct function *function)
+{
+	const struct capture_opts *opts = req->session->opts;
+	struct event_source *source;
 	struct fetch fetch = {};
 
 	if (function->selected) {
 		req->nr_places++;
-		return;
+		return function_select(function, req->zeroing);
 	}
-	if (req->wants_params && !describe(req, function, &fetch))
+	if (req->wants_params && describe(req, function, &fetch))
+		add_members(opts, function, &fetch);
+	else if (req->wants_params)
 		fetch_tally_add(&req->undescribed, function->symbol);
 	if (!request_takes(req, function->symbol, &fetch))
-		return;
-	function->selected = true;
-	source_add_probe(group_get(req->session, signature_of("", fetch.text))->source,
-			 (struct probe){ .function = function, .args = fetch.text });
+		return 0;
+	function_select(function, req->zeroing);
+	source = group_get(req->session, signature_of(req->zeroing ? "0" : "", fetch.text))->source;
+	source_add_probe(source, (struct probe){ .function = function, .args = fetch.text });
+	if (req->zeroing)
+		source->filter = intern_printf("%s & %d%s", gfp_parameter(&fetch), GFP_ZERO,
+					       opts->filter ? intern_printf(" && (%s)", opts->filter) : "");
+	return 0;
 }
 
 static bool is_wanted(const char *name, void *data)
@@ -160,8 +222,8 @@ static bool is_wanted(const char *name, void *data)
 	if (strncmp(name, req->pattern, req->literal))
 		return false;
 	source_name = intern_span(symbol_source_name(span_of(name)));
-	/* Skip the inlined copies of kmalloc(): each calls an entry point, which is traced. */
-	if (!strcmp(source_name, "kmalloc"))
+	/* Skip the inlined copies of an allocator: each calls an entry point, which is traced. */
+	if (!strcmp(source_name, "kmalloc") || allocator_named(req->pattern))
 		return false;
 	return !fnmatch(req->pattern, name, 0) || !fnmatch(req->pattern, source_name, 0);
 }
@@ -192,7 +254,7 @@ static int add_inlined(struct request *req)
 {
 	int err;
 
-	if (req->session->opts->no_inlines)
+	if (req->session->opts->no_inlines || req->implied)
 		return 0;
 	if (!state.dwarf) {
 		if (!state.told_of_inlines)
@@ -212,6 +274,19 @@ static int add_inlined(struct request *req)
 	return err;
 }
 
+static bool is_zeroing(const char *pattern)
+{
+	return allocator_named(pattern) && allocator_named(pattern)->zeroing;
+}
+
+bool params_are_needed(const struct capture_opts *opts, const char *spec)
+{
+	bool by_field = labels_count(opts->labels) > !!labels_find(opts->labels, intern(LABEL_CGROUP));
+
+	return strpbrk(spec, " \t") || is_zeroing(spec) || by_field ||
+	       (opts->weight && strcmp(opts->weight, "period"));
+}
+
 static int request_parse(struct request *req, const char *spec)
 {
 	struct span rest = span_trim(span_of(spec));
@@ -220,7 +295,10 @@ static int request_parse(struct request *req, const char *spec)
 	req->literal = strcspn(req->pattern, "*?[\\");
 	rest = span_trim(rest);
 	req->wants_params = span_is(rest, PARAMS);
-	if (req->wants_params || span_empty(rest))
+	req->zeroing = is_zeroing(req->pattern);
+	req->implied = !req->wants_params && params_are_needed(req->session->opts, req->pattern);
+	req->wants_params |= req->implied;
+	if (span_is(rest, PARAMS) || span_empty(rest))
 		return 0;
 	diag_error("-l '%s': only %s may follow a function's name", spec, PARAMS);
 	return -EUSAGE;
@@ -241,7 +319,8 @@ static int load_types(struct request *req)
 	}
 	if (req->wants_params && !state.dwarf && !params_btf()) {
 		diag_error("%s needs the types of the parameters, and %s; give --vmlinux FILE",
-			   PARAMS, state.why_no_btf);
+			   !req->implied ? PARAMS : req->zeroing ? "kzalloc" : "--weight or --by on a function",
+			   state.why_no_btf);
 		return -ENOTSUP;
 	}
 	return 0;
@@ -281,7 +360,7 @@ int params_add_functions(struct session *session, const char *spec)
 	err = request_parse(&req, spec) ?: functions_match(req.pattern, &list) ?: load_types(&req);
 	for (size_t i = 0; i < list.nr && !err; i++) {
 		function_add_twins(list.items[i], &list);
-		add_function(&req, list.items[i]);
+		err = add_function(&req, list.items[i]);
 	}
 	free(list.items);
 	return err ?: add_inlined(&req) ?: request_conclude(&req);

@@ -12,6 +12,8 @@
  * returns -errno.
  */
 int params_add_functions(struct session *session, const char *spec);
+/* Does @spec ask for parameters, or do the options? */
+bool params_are_needed(const struct capture_opts *opts, const char *spec);
 
 /* The running kernel's types, until params_release(). NULL if there are none. */
 struct kernel_btf *params_btf(void);

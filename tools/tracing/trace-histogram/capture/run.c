@@ -108,9 +108,8 @@ int run_add_sources(struct run *run)
 	for (size_t i = 0; i < opts->functions.nr && !err; i++) {
 		const char *spec = opts->functions.items[i];
 
-		/* "NAME $params" */
-		err = strpbrk(spec, " \t") ? params_add_functions(session, spec) :
-					     sources_add_functions(session, spec);
+		err = params_are_needed(opts, spec) ? params_add_functions(session, spec) :
+						      sources_add_functions(session, spec);
 	}
 	sources_add_faults(session, opts->faults);
 	return err;
@@ -202,8 +201,12 @@ static void watch_subjects(struct session *session)
 
 		if (source->name && !source->refused)
 			model_watch(session->model, source->name, source->by_glob);
-		for_each_probe(probe, source)
-			model_watch(session->model, probe->function->symbol, !probe->function->named);
+		for_each_probe(probe, source) {
+			const struct function *function = probe->function;
+
+			model_watch(session->model, function->symbol, !function->named)->allocator =
+				function->allocator;
+		}
 	}
 }
 

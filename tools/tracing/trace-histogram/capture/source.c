@@ -7,6 +7,7 @@
 #include "base/signals.h"
 #include "capture/source.h"
 #include "host/access.h"
+#include "host/fields.h"
 #include "host/names.h"
 #include "host/tracepoints.h"
 #include "host/tracing.h"
@@ -160,17 +161,41 @@ int source_find_weight(struct session *session, struct event_source *source)
 
 	if (!name || source->kind == SOURCE_KPROBE)
 		return 0;
-	source->weight = source->format ? tep_find_field(source->format, name) : NULL;
+	if (source->format)
+		source->weight = tep_find_field(source->format, PROBE_WEIGHT_FIELD) ?:
+				 field_to_weigh(source->format, name, &source->weight_scale);
 	if (source->weight && field_is_integer(source->weight)) {
 		source->raw = true;
 		return 0;
 	}
 	source->weight = NULL;
-	if (source->kind == SOURCE_TIMER && !strcmp(name, "period"))
+	if (source->kind == SOURCE_TIMER && !strcmp(name, "period")) {
+		session->model->measure = measure_in_unit(name, UNIT_NANOSECONDS);
 		return 0;
-	diag_error("--weight: %s has no number called '%s'; %s", source_title(source), name,
+	}
+	diag_error("--weight: %s has no %s; %s", source_title(source),
+		   weight_is_bytes(name) ? "size" : intern_printf("number called '%s'", name),
 		   source_fields(source, true));
 	return -EUSAGE;
+}
+
+const char *sources_need_samples(const struct session *session)
+{
+	const struct capture_opts *opts = session->opts;
+	enum weight_scale scale;
+
+	if (opts->labels)
+		return intern_printf("--by %s", opts->labels->name);
+	for (size_t i = 0; i < session->nr_sources; i++) {
+		const struct event_source *source = session->sources[i];
+
+		if (source->nr_probes && source->probes->function->zeroing)
+			return "kzalloc";
+		if (source->format && field_to_weigh(source->format, opts->weight, &scale) &&
+		    scale != WEIGHT_PLAIN)
+			return "--weight bytes on pages";
+	}
+	return NULL;
 }
 
 static bool session_has_source(const struct session *session, const char *name)
@@ -211,16 +236,16 @@ int sources_add_functions(struct session *session, const char *spec)
 	struct function_list list = {};
 	int err = functions_resolve(spec, &list);
 
-	for (size_t i = 0; i < list.nr; i++) {
-		if (list.items[i]->selected)
+	for (size_t i = 0; i < list.nr && err >= 0; i++) {
+		err = function_select(list.items[i], false);
+		if (err <= 0)
 			continue;
-		list.items[i]->selected = true;
 		if (!session->plain_functions)
 			session->plain_functions = source_new(session, SOURCE_FUNCTIONS);
 		source_add_probe(session->plain_functions, (struct probe){ list.items[i] });
 	}
 	free(list.items);
-	return err;
+	return min(err, 0);
 }
 
 void sources_add_faults(struct session *session, unsigned int faults)

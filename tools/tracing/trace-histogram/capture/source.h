@@ -8,11 +8,16 @@
 
 #include "capture/session.h"
 #include "host/functions.h"
+#include "model/weight.h"
 
 /* A prime, so that the timer does not fall into step with periodic work. */
 #define TIMER_DEFAULT_HZ	997ULL
 /* As in the kernel's tracer. */
 #define TIMER_MAX_HZ		10000
+
+/* What a probe fetches only for --weight, and for each label of --by. */
+#define PROBE_WEIGHT_FIELD	"__probe_weight"
+#define PROBE_LABEL_FIELD	"__probe_by%u"
 
 struct tep_format_field;
 
@@ -38,6 +43,13 @@ struct probe {
 	u64 at;		/* see source_locate_probes() */
 	const struct frame *frame;	/* private */
 	bool may_repeat;	/* set on starting: its hits go through repeats_check() */
+};
+
+/* A field that --by names. */
+struct source_label {
+	struct tep_format_field *field;		/* NULL if the source lacks it */
+	bool hex;
+	bool is_code;				/* an address in the kernel's text */
 };
 
 struct event_source {
@@ -71,6 +83,8 @@ struct event_source {
 	/* Parsed into session->tep: at once for a tracepoint, on starting for a kprobe. */
 	struct tep_event *format;
 	struct tep_format_field *weight;	/* the field that --weight names */
+	enum weight_scale weight_scale;
+	struct source_label labels[MAX_LABELS];	/* in the order of opts->labels */
 
 	/* Private. */
 	size_t max_probes;
@@ -109,6 +123,9 @@ const char *source_title(const struct event_source *source);
 const char *source_fields(const struct event_source *source, bool numbers);
 /* Print that the kernel refused its filter. Returns -EUSAGE. */
 int source_explain_filter(const struct event_source *source);
+
+/* What the user asked for that takes a sample of each hit, so only perf can serve; or NULL. */
+const char *sources_need_samples(const struct session *session);
 
 /* Is it an integer that can be compared or summed? */
 bool field_is_integer(const struct tep_format_field *field);

@@ -289,18 +289,20 @@ int capture_prepare(const struct command *cmd, struct capture_opts *opts,
 	if (report) {
 		opts->weight = report->weight;
 		opts->by = report->by;
+		opts->labels = report->selection.labels;
 		opts->addresses = report->writer && report->writer == writer_find("table");
 	}
 	if (opts->all + !!opts->pids.nr + !!opts->cgroups.nr > 1)
 		return command_usage_error(cmd, "give only one of -a, --pid and --cgroup");
-	if (opts->filter && opts->faults && !opts->events.nr && !opts->functions.nr)
-		return command_usage_error(cmd, "--filter applies to -e and -l, not to page faults");
+	if (opts->filter && (opts->faults || report) && !opts->events.nr && !opts->functions.nr)
+		return command_usage_error(cmd, "--filter applies to -e and -l, not to %s",
+					   opts->faults ? "page faults" : "the timer");
 	return EXIT_SUCCESS;
 }
 
 int capture_needs_source(const struct command *cmd, const struct capture_opts *opts)
 {
-	if (opts->functions.nr || opts->events.nr || opts->faults)
+	if (capture_has_source(opts))
 		return EXIT_SUCCESS;
 	return command_usage_error(cmd, "say what to count, with -l FUNCTION, -e EVENT or -F min|maj|all");
 }

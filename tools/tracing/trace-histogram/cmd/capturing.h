@@ -19,6 +19,12 @@ extern const struct opt counting_options[];	/* --lines, --cost, --verify... */
  */
 int capture_prepare(const struct command *cmd, struct capture_opts *opts,
 		    const struct report_opts *report, char **command);
+
+static inline bool capture_has_source(const struct capture_opts *opts)
+{
+	return opts->functions.nr || opts->events.nr || opts->faults;
+}
+
 /* For commands with no default source: is there any -l, -e or -F? Returns an exit status. */
 int capture_needs_source(const struct command *cmd, const struct capture_opts *opts);
 /* As opt_number(), for seconds with a fraction. */

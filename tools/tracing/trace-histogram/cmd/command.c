@@ -131,6 +131,16 @@ static bool option_is_called(const struct opt *opt, const char *word)
 	return word[0] == '-' && opt->letter && word[1] == opt->letter && !word[2];
 }
 
+/* One in capitals stands for any word, and is left out. */
+static void print_choices(const char *choices)
+{
+	for (const char *end; *choices; choices = end + !!*end) {
+		end = strchrnul(choices, '|');
+		if (*choices < 'A' || *choices > 'Z')
+			printf("%.*s\n", (int)(end - choices), choices);
+	}
+}
+
 void command_complete(const struct command *cmd, const char *option)
 {
 	struct option_set set;
@@ -148,9 +158,7 @@ void command_complete(const struct command *cmd, const char *option)
 			printf("-%c\n", opt->letter);
 		} else if (option && option_is_called(opt, option) && opt->arg &&
 			   strchr(opt->arg, '|')) {
-			for (const char *c = opt->arg; *c; c++)
-				putchar(*c == '|' ? '\n' : *c);
-			putchar('\n');
+			print_choices(opt->arg);
 		}
 	}
 }

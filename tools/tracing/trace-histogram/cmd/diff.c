@@ -75,8 +75,8 @@ static int diff_files(struct diff_opts *opts, char **paths)
 		struct load load = report_new_load(&opts->report);
 
 		models[i] = load.model;
-		if (!status && !signals_stop_requested() && load_file(&load, paths[i]))
-			status = EXIT_FAILURE;
+		if (!status && !signals_stop_requested())
+			status = report_load_status(load_file(&load, paths[i]));
 	}
 	/* Do not compare after an error: what is missing would show as a change. */
 	if (!status && signals_stop_requested() && !models[1]->nr_paths)
@@ -91,7 +91,8 @@ static int diff_files(struct diff_opts *opts, char **paths)
 static int diff_run(const struct command *cmd, int argc, char **argv)
 {
 	struct diff_opts opts = {};
-	int first = command_parse(cmd, argc, argv, (void *[]){ &opts, &opts.report, &opts.report });
+	void *contexts[] = { &opts, &opts.report, &opts.report, &opts.report };
+	int first = command_parse(cmd, argc, argv, contexts);
 	int status;
 
 	if (argc - first != 2)
@@ -116,7 +117,7 @@ static const struct command diff_command = {
 		"  trace-histogram diff before.json after.json\n"
 		"  trace-histogram diff --sort share --top 10 short.dat long.dat\n"
 		"  trace-histogram diff --format svg -o change.svg before.txt after.txt\n",
-	.options	= { diff_options, report_options, naming_options },
+	.options	= { diff_options, report_options, file_options, naming_options },
 	.run		= diff_run,
 };
 

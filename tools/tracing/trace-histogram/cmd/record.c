@@ -33,7 +33,8 @@ static const struct command record_command = {
 	.examples	=
 		"  trace-histogram record -l kmalloc -- make\n"
 		"  trace-histogram record -l 'ext4_*' -d 10 --format html -o ext4.html\n"
-		"  trace-histogram record -e kmem:kmalloc --weight bytes_req -p 1234\n"
+		"  trace-histogram record -e kmem:kmalloc --weight bytes -p 1234\n"
+		"  trace-histogram record -l kmem_cache_alloc --by name --max-stack 0 -d 10\n"
 		"  trace-histogram record -F maj --by comm\n",
 	.options	= { source_options, target_options, counting_options, report_options },
 	.takes_command	= true,

@@ -18,7 +18,7 @@ static void report_so_far(const struct model *model, void *opts)
 static int report_run(const struct command *cmd, int argc, char **argv)
 {
 	struct report_opts opts = {};
-	int first = command_parse(cmd, argc, argv, (void *[]){ &opts, &opts });
+	int first = command_parse(cmd, argc, argv, (void *[]){ &opts, &opts, &opts });
 	char **paths = first < argc ? argv + first : (char *[]){ "-" };
 	int nr_paths = max(argc - first, 1);
 	int status = report_prepare_files(&opts, paths, nr_paths);
@@ -30,10 +30,8 @@ static int report_run(const struct command *cmd, int argc, char **argv)
 	load = report_new_load(&opts);
 	load.so_far = report_so_far;
 	load.data = &opts;
-	for (int i = 0; i < nr_paths && !signals_stop_requested(); i++) {
-		if (load_file(&load, paths[i]))
-			status = EXIT_FAILURE;
-	}
+	for (int i = 0; i < nr_paths && !signals_stop_requested(); i++)
+		status = report_load_status(load_file(&load, paths[i])) ?: status;
 	/* What was read before an error is still worth having. */
 	if (!status || load.model->nr_paths)
 		status = write_loaded(&opts, load.model) ?: status;
@@ -60,7 +58,7 @@ static const struct command report_command = {
 		"  trace-histogram --format html -o report.html perf.data\n"
 		"  perf record -a -g -o - sleep 10 | trace-histogram\n"
 		"  trace-histogram -x sys_select,alloc_skb --max-stack 5 --top 10 trace.txt\n",
-	.options	= { report_options, naming_options },
+	.options	= { report_options, file_options, naming_options },
 	.run		= report_run,
 };
 

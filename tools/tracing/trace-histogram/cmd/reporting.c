@@ -5,9 +5,11 @@
 #include "base/diag.h"
 #include "base/intern.h"
 #include "cmd/reporting.h"
+#include "model/allocators.h"
 
 #define FORMATS	"text|tree|functions|table|folded|json|svg|html|pprof"
-#define BY_KEYS	"none|comm|pid|cpu"
+#define BY_KEYS	"none|comm|pid|cpu|cgroup|FIELD"
+#define ALLOCATORS	"kmalloc|kvmalloc|kmem_cache_alloc|alloc_pages"
 
 static int set_top(void *ctx, const char *arg)
 {
@@ -50,7 +52,11 @@ static int set_include(void *ctx, const char *arg)
 
 static int set_max_stack(void *ctx, const char *arg)
 {
-	return opt_number("--max-stack", arg, 1, ~0ULL, &selection_of(ctx)->max_stack);
+	struct selection *selection = selection_of(ctx);
+	int err = opt_number("--max-stack", arg, 0, ~0ULL, &selection->max_stack);
+
+	selection->no_stack = !selection->max_stack;
+	return err;
 }
 
 static int set_min_stack(void *ctx, const char *arg)
@@ -82,21 +88,48 @@ static int set_from_root(void *ctx, const char *arg)
 	return 0;
 }
 
+static int add_key(struct report_opts *opts, const char *key)
+{
+	static const char *const keys[] = { "comm", "pid", "cpu" };
+	const struct label **labels = &opts->selection.labels;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		if (!strcmp(key, keys[i])) {
+			opts->by |= BIT(i);
+			return 0;
+		}
+	}
+	if (!strcmp(key, "none")) {
+		opts->by = 0;
+		*labels = NULL;
+		return 0;
+	}
+	if (*key && !label_name_is_valid(span_of(key)))
+		key = span_all(span_of(key), is_word) ? intern_printf("args.%s", key) : key;
+	if (!label_name_is_valid(span_of(key))) {
+		diag_error("--by takes none, comm, pid, cpu, cgroup or the name of a field, not '%s'", key);
+		return -EINVAL;
+	}
+	*labels = labels_add(*labels, key, NULL);
+	opts->by |= BY_LABELS;
+	if (labels_find(*labels, intern(key)))
+		return 0;
+	diag_error("--by takes at most %d fields", MAX_LABELS);
+	return -EINVAL;
+}
+
 static int set_by(void *ctx, const char *arg)
 {
 	char *list = xstrdup(arg), *rest = list;
 	struct report_opts *opts = ctx;
-	int key = 0;
+	int err = 0;
 
-	while (rest && key >= 0) {
-		key = opt_choice("--by", strsep(&rest, ","), BY_KEYS);
-		if (key >= 0)
-			opts->by = key ? opts->by | BIT(key - 1) : 0;
-	}
+	while (rest && !err)
+		err = add_key(opts, strsep(&rest, ","));
 	opts->by_asked = opts->by;
 	opts->by_given = true;
 	free(list);
-	return min(key, 0);
+	return err;
 }
 
 static int set_weight(void *ctx, const char *arg)
@@ -147,18 +180,34 @@ const struct opt report_options[] = {
 	  set_exclude },
 	{ "include", 0, "RE,...", "keep only paths with a frame that matches any expression",
 	  set_include },
-	{ "max-stack", 0, "N", "merge paths that share their N innermost frames", set_max_stack },
+	{ "max-stack", 0, "N", "merge paths that share their N innermost frames; 0 gives a total for each subject",
+	  set_max_stack },
 	{ "min-stack", 0, "N", "leave out paths with fewer than N frames", set_min_stack },
 	{ "offsets", 0, NULL, "keep call sites apart, and show offsets and modules", set_offsets },
 	{ "no-offsets", 0, NULL, "merge the call sites that a saved report keeps apart",
 	  set_no_offsets },
-	{ "by", 0, BY_KEYS, "keep tasks or CPUs apart; takes a list", set_by },
-	{ "weight", 0, "FIELD", "rank by the sum of FIELD instead of by hits, or by 'none'",
+	{ "by", 0, BY_KEYS, "keep tasks, CPUs, cgroups or the values of a field apart; takes a list",
+	  set_by },
+	{ "weight", 0, "bytes|none|FIELD", "rank by the bytes allocated, by hits, or by the sum of FIELD",
 	  set_weight },
 	{ "format", 0, FORMATS, "what to write (default: by the suffix of -o, or text)", set_format },
 	{ "from-root", 0, NULL, "draw the tree from the outermost callers down", set_from_root },
 	{ "output", 'o', "FILE", "write to FILE, which is replaced only by a whole report",
 	  set_output },
+	{}
+};
+
+static int set_allocator(void *ctx, const char *arg)
+{
+	if (opt_choice("--allocator", arg, ALLOCATORS) < 0)
+		return -EINVAL;
+	selection_of(ctx)->allocators |= BIT(allocator_named(arg) - allocators);
+	return 0;
+}
+
+const struct opt file_options[] = {
+	{ "allocator", 0, ALLOCATORS, "rank its entry points as one function, as -l does; may be repeated",
+	  set_allocator },
 	{}
 };
 
@@ -233,6 +282,7 @@ struct load report_new_load(const struct report_opts *opts)
 	return (struct load){
 		.model		= model_new(opts->by),
 		.weight		= opts->weight,
+		.labels		= opts->selection.labels,
 		.needs		= opts->by_asked,
 		.names_only	= report_names_only(opts),
 		.places		= opts->places,
@@ -245,6 +295,7 @@ struct report_opts report_as_saved(const struct report_opts *opts, const struct 
 	struct report_opts view = *opts;
 
 	view.selection.merge_by = ~(opts->by | (opts->by_given ? 0 : saved->by));
+	view.selection.no_stack |= saved->no_stack;
 	if (!opts->weight_given)
 		view.selection.sort = saved->sort;
 	if (!opts->offsets_given)

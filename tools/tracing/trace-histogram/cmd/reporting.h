@@ -38,8 +38,9 @@ struct report_opts {
 	bool offsets_given;
 };
 
-/* The context of this table is a struct report_opts. */
+/* The context of these tables is a struct report_opts. */
 extern const struct opt report_options[];
+extern const struct opt file_options[];		/* only for saved inputs */
 
 void report_release(struct report_opts *opts);
 
@@ -51,6 +52,12 @@ int report_prepare_files(struct report_opts *opts, char *const *paths, int nr);
 struct model *report_new_model(const struct report_opts *opts);
 /* How to read saved inputs, into an empty model. */
 struct load report_new_load(const struct report_opts *opts);
+/* The exit status for what load_file() has returned. */
+static inline int report_load_status(int err)
+{
+	return err == -EUSAGE ? EXIT_USAGE : err ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 /* A copy of @opts in which options that were not given are those of the saved reports. */
 struct report_opts report_as_saved(const struct report_opts *opts, const struct saved *saved);
 

@@ -95,7 +95,8 @@ static const char *top_title(const struct top *top)
 		title = intern_printf("%s -l %s", title, opts->functions.items[i]);
 	for (size_t i = 0; i < opts->events.nr; i++)
 		title = intern_printf("%s -e %s", title, opts->events.items[i]);
-	return intern_printf("%s%s (%s backend)", title, faults[opts->faults],
+	return intern_printf("%s%s (%s backend)", title,
+			     capture_has_source(opts) ? faults[opts->faults] : ": CPU time",
 			     top->run->backend->name);
 }
 
@@ -164,6 +165,9 @@ static void run_screen(struct top *top)
 		run_plain(top);
 		return;
 	}
+	/* As perf top does. */
+	top->live->by_function = !capture_has_source(&top->opts) && !top->report.selection.max_stack &&
+				 !top->report.selection.no_stack;
 	top->due_ms = now_ms() + min(top->interval_ms, FIRST_INTERVAL_MS);
 	do {
 		if (ticked)
@@ -196,6 +200,8 @@ static int top_capture(struct top *top)
 
 	top->run->mute_command = on_screen;
 	top->run->session.model = top->model;
+	if (!capture_has_source(&top->opts))
+		sources_add_timer(&top->run->session, 0, false);
 	err = run_add_sources(top->run) ?: run_start(top->run);
 	if (run_exit_status(err))
 		return run_exit_status(err);
@@ -220,8 +226,7 @@ static int top_run(const struct command *cmd, int argc, char **argv)
 	int first = command_parse(cmd, argc, argv, contexts);
 	int status;
 
-	status = capture_needs_source(cmd, &top.opts) ?:
-		 capture_prepare(cmd, &top.opts, &top.report, argv + first) ?:
+	status = capture_prepare(cmd, &top.opts, &top.report, argv + first) ?:
 		 report_prepare(&top.report);
 	if (!status) {
 		top.run = run_new(&top.opts);
@@ -242,9 +247,11 @@ static const struct command top_command = {
 	.usage		= "[OPTION...] [[--] COMMAND...]",
 	.description	=
 		"As record, with the ranking, its rates and its losses on show as they change.\n"
+		"Without -l, -e or -F, it shows the functions in which the CPUs spend their time.\n"
 		"Enter expands a path, / filters, p pauses, c clears, s saves and q quits. When\n"
 		"the output is not a terminal, a report is printed after each interval.\n",
 	.examples	=
+		"  trace-histogram top\n"
 		"  trace-histogram top -l kmalloc\n"
 		"  trace-histogram top -e 'block:*' --by comm\n"
 		"  trace-histogram top -l kmalloc --interval 60 --top 5 >> kmalloc.log\n",

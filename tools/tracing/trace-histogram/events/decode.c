@@ -7,10 +7,10 @@
 #include "capture/stack.h"
 #include "events/copies.h"
 #include "events/decode.h"
-#include "events/fields.h"
 #include "events/formats.h"
 #include "events/newcalls.h"
 #include "events/probes.h"
+#include "host/fields.h"
 #include "host/kernel.h"
 #include "host/tracing.h"
 

@@ -6,8 +6,8 @@
 #include <ctype.h>
 #include <time.h>
 
-#include "events/fields.h"
 #include "events/formats.h"
+#include "host/fields.h"
 
 #define NSEC_PER_SEC	1000000000L
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events as JSON, an object on each line. */
-#include "events/fields.h"
 #include "events/formats.h"
+#include "host/fields.h"
 #include "write/json_buffer.h"
 
 static void put_arg(struct buffer *buf, const struct syscall_arg *arg, u64 value,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events in the layout of perf trace. */
-#include "events/fields.h"
 #include "events/formats.h"
+#include "host/fields.h"
 #include "model/model.h"
 
 #define TIME_WIDTH	10

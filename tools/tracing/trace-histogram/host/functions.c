@@ -33,7 +33,8 @@ struct query {
 	const char *module;	/* a glob, or NULL */
 	size_t literal;		/* characters before the first wildcard */
 	u64 position;		/* among namesakes, from 1; or 0 for all */
-	bool kmalloc;
+	const struct allocator *allocator;	/* whose entry points it takes; or NULL */
+	bool only_entries;
 };
 
 static struct {
@@ -140,7 +141,10 @@ static struct query query_of(const char *pattern)
 	}
 	query.name = span_empty(name) ? "*" : intern_span(name);
 	query.literal = strcspn(query.name, "*?[\\");
-	query.kmalloc = !fnmatch(query.name, KMALLOC, 0);
+	query.allocator = allocator_named(pattern);
+	query.only_entries = query.allocator;
+	if (!query.allocator && !fnmatch(query.name, KMALLOC, 0))
+		query.allocator = &allocators[ALLOCATOR_KMALLOC];
 	return query;
 }
 
@@ -222,27 +226,35 @@ static void list_add(struct function_list *list, struct function *function)
  * where it is one. The functions come in the order of linking, and @in_slab is set
  * once the allocator's files have begun.
  */
-static bool is_kmalloc_entry(struct span symbol, bool *in_slab)
+static bool is_entry_point(const struct allocator *allocator, struct span symbol, bool *in_slab)
 {
 	*in_slab |= span_is(symbol, "kmalloc_size_roundup");
-	return symbol_is_kmalloc(symbol) ||
-	       (*in_slab && span_is(symbol_source_name(symbol), "__kvmalloc_node"));
+	if (*in_slab && allocator->entries == allocators[ALLOCATOR_KMALLOC].entries &&
+	    allocator_has_entry(&allocators[ALLOCATOR_KVMALLOC], symbol))
+		return true;
+	if (span_is(symbol, "__alloc_pages_noprof") &&
+	    functions_have_hook("__alloc_frozen_pages_noprof"))
+		return false;
+	return allocator_has_entry(allocator, symbol);
 }
 
 static void match_listed(const struct query *query, struct function_list *list)
 {
+	const struct allocator *allocator = query->allocator;
 	bool in_slab = false;
 
 	for (struct candidate *c = table.all; c < table.all + table.nr; c++) {
-		bool alias = query->kmalloc && !c->module && is_kmalloc_entry(c->symbol, &in_slab);
+		bool alias = allocator && !c->module && is_entry_point(allocator, c->symbol, &in_slab);
 
-		if (!(alias || query_matches(query, c->symbol)) || !symbol_is_entry(c->symbol) ||
-		    !query_allows_module(query, c->module))
+		if (!(alias || (!query->only_entries && query_matches(query, c->symbol))) ||
+		    !symbol_is_entry(c->symbol) || !query_allows_module(query, c->module))
 			continue;
 		list_add(list, function_of(c));
 		c->function->named |= !is_glob(query->name);
 		if (alias)
-			c->function->alias = intern(KMALLOC);
+			c->function->alias = intern(allocator->name);
+		if (query->only_entries && (!c->function->allocator || c->function->allocator < allocator))
+			c->function->allocator = allocator;
 	}
 }
 
@@ -346,7 +358,8 @@ void functions_explain(const char *pattern)
 	span_eat(&core, "*");
 	span_chop(&core, "*");
 	near.wanted = intern_span(core);
-	near_names_offer(&near, span_of(KMALLOC));
+	for (int i = 0; i < NR_ALLOCATORS; i++)
+		near_names_offer(&near, span_of(allocators[i].name));
 	for (size_t i = 0; i < table.nr; i++) {
 		if (symbol_is_entry(table.all[i].symbol))
 			near_names_offer(&near, symbol_source_name(table.all[i].symbol));
@@ -364,6 +377,20 @@ int functions_resolve(const char *pattern, struct function_list *list)
 		return err;
 	functions_explain(pattern);
 	return -ENOENT;
+}
+
+int function_select(struct function *function, bool zeroing)
+{
+	bool is_new = !function->selected;
+
+	if (!is_new && function->zeroing != zeroing) {
+		diag_error("kzalloc is a part of the calls to %s, which another -l names too; trace them in two runs",
+			   function->symbol);
+		return -EUSAGE;
+	}
+	function->selected = true;
+	function->zeroing = zeroing;
+	return is_new;
 }
 
 bool functions_have_hook(const char *symbol)

@@ -3,20 +3,22 @@
 #ifndef HOST_FUNCTIONS_H
 #define HOST_FUNCTIONS_H
 
-#include "base/hash.h"
+#include "model/allocators.h"
 
 /* There is one for each symbol, for the life of the process. Strings are interned. */
 struct function {
 	const char *symbol;	/* "__kmalloc_noprof", "ext4_foo.isra.0" */
 	const char *name;	/* as in the source: "__kmalloc", "ext4_foo" */
 	const char *module;	/* NULL for vmlinux */
-	const char *alias;	/* "kmalloc" for its entry points, if matched by that name */
+	const char *alias;	/* the allocator's name, if it was matched as an entry point */
+	const struct allocator *allocator;	/* if that name was spelt out: it is ranked as */
 	u64 hook;		/* the address of its ftrace hook, where the kernel tells it */
 	u32 index;		/* its line in available_filter_functions, or 0 */
 	u32 twin;		/* how many before it have the same symbol and module */
 	u32 nr_hookless;	/* in the first of a symbol: see function_add_twins() */
 	bool split;		/* also there: a .part of this function is selected */
 	bool selected;		/* it is in a source of the session */
+	bool zeroing;		/* and only its calls with __GFP_ZERO count */
 	bool named;		/* a pattern without wildcards has matched it */
 	struct function *namesake;	/* the next with the same symbol */
 };
@@ -43,6 +45,9 @@ int functions_match(const char *pattern, struct function_list *list);
 void functions_explain(const char *pattern);
 /* Both: no match is an error, -ENOENT. */
 int functions_resolve(const char *pattern, struct function_list *list);
+
+/* Mark it as traced. Returns 1, or 0 if it is already; or prints why not and returns -errno. */
+int function_select(struct function *function, bool zeroing);
 
 /* The first that was matched with this interned symbol, or NULL. */
 struct function *function_called(const char *symbol);

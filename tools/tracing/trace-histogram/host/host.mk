@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0
 NEEDS_CAPTURE += host/claim.c host/functions.c host/tracepoints.c host/tracing.c
+EXCLUDE += $(if $(HAVE_LIBTRACEFS)$(HAVE_LIBTRACECMD),,host/fields.c)

@@ -4,25 +4,6 @@
 
 #define MAX_COMPARED	96
 
-static const char *const small_kmallocs[] = {
-	"__kmalloc", "__kmalloc_node", "__kmalloc_node_track_caller",
-	"__kmalloc_cache", "__kmalloc_cache_node",			/* since 6.11 */
-	"__kmalloc_flags", "_kmalloc_nolock",				/* 7.3 */
-	"kmalloc_nolock",						/* since 6.18 */
-	"kmalloc_node_track_caller",					/* 6.10 */
-	"kmalloc_trace", "kmalloc_node_trace",				/* 6.1 to 6.10 */
-	"__kmalloc_track_caller", "kmem_cache_alloc_trace",		/* before 6.1 */
-	"kmem_cache_alloc_node_trace",
-};
-
-struct span symbol_source_name(struct span symbol)
-{
-	symbol.end = span_chr(symbol, '.') ?: symbol.end;
-	if (span_last(symbol) == 'f')
-		span_chop(&symbol, "_noprof");
-	return symbol;
-}
-
 bool symbol_is_entry(struct span symbol)
 {
 	const char *dot = span_chr(symbol, '.');
@@ -33,33 +14,22 @@ bool symbol_is_entry(struct span symbol)
 	       !span_starts(symbol, "__ftrace_invalid_address__");
 }
 
-bool symbol_is_large_kmalloc(struct span symbol)
-{
-	struct span name = symbol_source_name(symbol);
-
-	/* These gained "__" together with "_noprof". Before that, "__" marked a static helper. */
-	if (span_starts(name, "__") && span_starts(span_between(name.end, symbol.end), "_noprof"))
-		span_eat(&name, "__");
-	return span_is(name, "kmalloc_large") || span_is(name, "kmalloc_large_node") ||
-	       span_is(name, "kmalloc_order_trace");
-}
-
-bool symbol_is_kmalloc(struct span symbol)
-{
-	struct span name = symbol_source_name(symbol);
-
-	if (!span_find(name, "alloc"))
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(small_kmallocs); i++) {
-		if (span_is(name, small_kmallocs[i]))
-			return true;
-	}
-	return symbol_is_large_kmalloc(symbol);
-}
-
 bool symbol_is_part(struct span symbol)
 {
 	return span_find(symbol, ".part.");
+}
+
+bool name_suggests_hex(const char *name)
+{
+	static const char *const endings[] = {
+		"flags", "mask", "addr", "address", "caller", "call_site", "_ip",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		if (span_ends(span_of(name), endings[i]))
+			return true;
+	}
+	return false;
 }
 
 bool is_glob(const char *pattern)

@@ -3,16 +3,10 @@
 #ifndef HOST_NAMES_H
 #define HOST_NAMES_H
 
-#include "base/span.h"
+#include "model/spellings.h"
 
-/* The name in the source: "foo" for "foo_noprof" and "foo.isra.0". */
-struct span symbol_source_name(struct span symbol);
 /* False for what no call enters: "foo.cold", "__pfx_foo". */
 bool symbol_is_entry(struct span symbol);
-/* Is it one of the functions that kmalloc() expands to a call of? */
-bool symbol_is_kmalloc(struct span symbol);
-/* Of those, is it one that the others call for a large size? */
-bool symbol_is_large_kmalloc(struct span symbol);
 /* Is it the rest of a function whose beginning was split off? */
 bool symbol_is_part(struct span symbol);
 
@@ -30,6 +24,8 @@ void near_names_offer(struct near_names *near, struct span name);
 /* "; did you mean a, b or c?", or "". Interned. */
 const char *near_names_text(const struct near_names *near);
 
+/* Is a number of this name likely to be an address or a set of bits? */
+bool name_suggests_hex(const char *name);
 bool is_glob(const char *pattern);
 
 #endif /* HOST_NAMES_H */

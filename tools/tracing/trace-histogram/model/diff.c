@@ -112,7 +112,8 @@ static u64 most_unseen(const struct ranking *side, const struct ranking *other,
 	const struct saved *saved = &side->model->saved;
 	u64 unlisted = model_loss(side->model, LOSS_UNLISTED);
 	u64 most = measures_get(&saved->unlisted, side->sort);
-	bool merges = selection->max_stack || selection->renames ||
+	bool merges = selection->max_stack || selection->renames || selection->labels ||
+		      selection->allocators || selection->no_stack != saved->no_stack ||
 		      (selection->merge_by & saved->by) || (saved->offsets && !selection->offsets);
 
 	if (!saved->is_report)

@@ -20,10 +20,15 @@ enum measure_key {
 	MEASURE_SUM,
 };
 
+/* As pprof spells them. One of its profiles may bring any other. */
+#define UNIT_BYTES		"bytes"
+#define UNIT_NANOSECONDS	"nanoseconds"
+#define UNIT_MICROSECONDS	"microseconds"
+
 /* What the values are. A model has one for all its paths. */
 struct measure {
 	const char *name;	/* interned; NULL if hits bring no value */
-	const char *unit;	/* as pprof spells it: "count", "bytes", "nanoseconds" */
+	const char *unit;	/* interned; NULL for plain numbers */
 };
 
 /* The name of values whose field is not known, or not the same throughout. */
@@ -31,6 +36,28 @@ struct measure {
 
 /* The measure of an event's @field, which may be NULL. */
 struct measure measure_of_field(const char *field);
+/* @unit may be NULL, or pprof's "count", for none. */
+struct measure measure_in_unit(const char *name, const char *unit);
+/* What to put behind a bare value: "size", "bytes_req", "bytes of alloc_space". */
+const char *measure_title(const struct measure *measure);
+
+/* How a unit grows: each of its names is @step times the one before. */
+struct scale {
+	const char *unit;
+	u32 step;
+	u32 exact_below;	/* such a value keeps the first name, and all its digits */
+	const char *names[7];	/* ends with NULL */
+};
+
+/* NULL if @measure has no unit, or one that we do not know. */
+const struct scale *measure_scale(const struct measure *measure);
+
+struct amount {
+	char text[24];
+};
+
+/* @value for people: "512 B", "1.17 MiB", "23.4 ms". Without a scale, just the number. */
+struct amount measure_amount(const struct measure *measure, u64 value);
 
 /* The measures of several paths together. */
 struct tally {

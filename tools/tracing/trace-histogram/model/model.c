@@ -51,8 +51,7 @@ static bool path_matches(const void *item, const void *key)
 	const struct hit *hit = key;
 
 	return path->depth == hit->depth && path->event == hit->event && path->cut == hit->cut &&
-	       path->task.comm == hit->task.comm && path->task.pid == hit->task.pid &&
-	       path->task.cpu == hit->task.cpu && path->task.instance == hit->task.instance &&
+	       task_equal(&path->task, &hit->task) &&
 	       !memcmp(path->frames, hit->frames, hit->depth * sizeof(*hit->frames));
 }
 
@@ -129,30 +128,24 @@ u64 model_loss(const struct model *model, const char *name)
 	return (dict_find(&model->losses, &key, name) ?: &key)->count;
 }
 
-void model_watch(struct model *model, const char *subject, bool by_glob)
+struct watch *model_watch(struct model *model, const char *subject, bool by_glob)
 {
 	struct watch key = { intern(subject), by_glob };
+	struct watch *watch = dict_get(&model->watches, &key, name);
 
-	dict_get(&model->watches, &key, name)->by_glob &= by_glob;
-}
-
-struct measure measure_of_field(const char *field)
-{
-	const char *unit = "count";
-
-	if (field && strstr(field, "bytes"))
-		unit = "bytes";
-	else if (field && !strcmp(field, "us"))
-		unit = "microseconds";
-	return (struct measure){ intern(field), unit };
+	watch->by_glob &= by_glob;
+	return watch;
 }
 
 void model_set_measure(struct model *model, struct measure measure)
 {
 	if (!model->measure.name)
 		model->measure = measure;
+	else if (measure.name && measure.unit != model->measure.unit)
+		model->measure = measure_in_unit(measure.name == model->measure.name ? measure.name :
+						 MEASURE_UNNAMED, NULL);
 	else if (measure.name && measure.name != model->measure.name)
-		model->measure = measure_of_field(MEASURE_UNNAMED);
+		model->measure.name = intern(MEASURE_UNNAMED);
 }
 
 void model_add_path(struct model *model, struct path *path, const char *event)
@@ -188,8 +181,11 @@ void model_merge_totals(struct model *model, const struct model *from)
 
 	dict_for_each(&from->losses, loss)
 		model_add_loss(model, loss->name, loss->what, loss->count);
-	dict_for_each(&from->watches, watch)
-		model_watch(model, watch->name, watch->by_glob);
+	dict_for_each(&from->watches, watch) {
+		struct watch *own = model_watch(model, watch->name, watch->by_glob);
+
+		own->allocator = own->allocator ?: watch->allocator;
+	}
 	model->idle = add_sat(model->idle, from->idle);
 	if (from->verified.asked)
 		model_add_verified(model, from->verified.hits, from->verified.mismatches);

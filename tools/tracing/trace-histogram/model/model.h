@@ -9,6 +9,7 @@
 
 #include "base/dict.h"
 #include "model/frame.h"
+#include "model/label.h"
 #include "model/saved.h"
 
 /* Readers refuse deeper stacks, and model_add() cuts them. */
@@ -16,9 +17,10 @@
 
 /* What keeps paths apart, beside their frames. */
 enum model_by {
-	BY_COMM	= BIT(0),
-	BY_PID	= BIT(1),
-	BY_CPU	= BIT(2),
+	BY_COMM		= BIT(0),
+	BY_PID		= BIT(1),
+	BY_CPU		= BIT(2),
+	BY_LABELS	= BIT(3),	/* all that a hit has */
 };
 
 /* Where a hit happened. Start from TASK_UNKNOWN. */
@@ -27,6 +29,7 @@ struct task {
 	int pid;
 	int cpu;
 	const char *instance;		/* of ftrace; interned, and kept whatever @by says */
+	const struct label *labels;
 };
 
 #define TASK_UNKNOWN	((struct task){ NULL, -1, -1 })
@@ -35,14 +38,20 @@ struct task {
 static inline unsigned int task_keys(const struct task *task)
 {
 	return (task->comm ? BY_COMM : 0) | (task->pid >= 0 ? BY_PID : 0) |
-	       (task->cpu >= 0 ? BY_CPU : 0);
+	       (task->cpu >= 0 ? BY_CPU : 0) | (task->labels ? BY_LABELS : 0);
 }
 
 /* Its strings are interned. */
 static inline u64 task_hash(u64 hash, const struct task *task)
 {
 	hash = hash_pointer(hash_pointer(hash, task->comm), task->instance);
-	return hash_mix(hash, (u64)task->pid << 32 | (u32)task->cpu);
+	return hash_mix(hash ^ (unsigned long)task->labels, (u64)task->pid << 32 | (u32)task->cpu);
+}
+
+static inline bool task_equal(const struct task *a, const struct task *b)
+{
+	return a->comm == b->comm && a->pid == b->pid && a->cpu == b->cpu &&
+	       a->instance == b->instance && a->labels == b->labels;
 }
 
 /* @task without what @by does not name. */
@@ -51,6 +60,7 @@ static inline struct task task_only(struct task task, unsigned int by)
 	task.comm = by & BY_COMM ? task.comm : NULL;
 	task.pid = by & BY_PID ? task.pid : -1;
 	task.cpu = by & BY_CPU ? task.cpu : -1;
+	task.labels = by & BY_LABELS ? task.labels : NULL;
 	return task;
 }
 
@@ -99,6 +109,7 @@ struct loss {
 struct watch {
 	const char *name;		/* interned */
 	bool by_glob;			/* the user did not name it */
+	const struct allocator *allocator;	/* which it is ranked as; or NULL */
 };
 
 /* What --verify found. */
@@ -148,7 +159,7 @@ void model_add_path(struct model *model, struct path *path, const char *event);
  * @subject, a function's plain name or "system:event", is being traced. Reports
  * name it even if it has no hits: always, unless it was only matched @by_glob.
  */
-void model_watch(struct model *model, const char *subject, bool by_glob);
+struct watch *model_watch(struct model *model, const char *subject, bool by_glob);
 
 /* Say that values of @measure have been added. One with no name changes nothing. */
 void model_set_measure(struct model *model, struct measure measure);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/intern.h"
+#include "model/allocators.h"
 #include "model/namesakes.h"
 #include "model/order.h"
 #include "model/spellings.h"
@@ -17,12 +18,20 @@ struct event_info {
 	u8 verdict;
 };
 
+/* A traced function, and what it is ranked as. */
+struct entry_point {
+	const char *symbol;
+	const struct allocator *allocator;
+};
+
 struct builder {
 	struct ranking *ranking;
 	const struct selection *selection;
 	struct hash_table ranks;
 	struct dict events;
+	struct dict entry_points;
 	u8 *verdicts;		/* by frame id */
+	size_t max_verdicts;
 	struct rank key;	/* made from the path that is being merged */
 };
 
@@ -55,6 +64,54 @@ static const struct event_info *builder_resolve_event(struct builder *b, const c
 	const struct event_info *event = builder_event(b, name);
 
 	return event->full_name && !event->ambiguous ? builder_event(b, event->full_name) : event;
+}
+
+/* A live run knows which entry points it traced for an allocator. A file has only their names. */
+static void builder_find_entry_points(struct builder *b)
+{
+	const struct model *model = b->ranking->model;
+	const struct allocator *kvmalloc = &allocators[ALLOCATOR_KVMALLOC];
+	const struct watch *watch;
+
+	dict_for_each(&model->watches, watch) {
+		struct entry_point key = { watch->name, watch->allocator };
+
+		if (key.allocator)
+			dict_get(&b->entry_points, &key, symbol);
+	}
+	for (size_t i = 0; b->selection->allocators && i < model->nr_paths; i++) {
+		struct entry_point key = { model->paths[i]->frames[0]->name };
+
+		if (model->paths[i]->event || !key.symbol || dict_find(&b->entry_points, &key, symbol))
+			continue;
+		for (int id = 0; id < NR_ALLOCATORS; id++) {
+			/* Since Linux 6.15, kvmalloc() is one of kmalloc()'s entry points. */
+			if ((b->selection->allocators & BIT(id)) &&
+			    (allocator_has_entry(&allocators[id], span_of(key.symbol)) ||
+			     (id == ALLOCATOR_KMALLOC && allocator_has_entry(kvmalloc, span_of(key.symbol)))))
+				key.allocator = &allocators[id];
+		}
+		dict_get(&b->entry_points, &key, symbol);
+	}
+}
+
+static const struct allocator *builder_allocator(struct builder *b, const char *symbol)
+{
+	struct entry_point key = { symbol };
+
+	return (dict_find(&b->entry_points, &key, symbol) ?: &key)->allocator;
+}
+
+static const struct path *builder_name_allocator(struct builder *b, const struct path *path)
+{
+	const struct allocator *allocator =
+		b->entry_points.nr && !path->event ? builder_allocator(b, path->frames[0]->name) : NULL;
+
+	if (!allocator)
+		return path;
+	path = allocator_rename(allocator, path, &b->ranking->arena);
+	array_reserve(b->verdicts, b->max_verdicts, frame_count());
+	return path;
 }
 
 static bool builder_passes(struct builder *b, const struct path *path, u8 verdict)
@@ -113,7 +170,8 @@ int ranking_compare_names(const struct ranking *ranking, const struct rank *a,
 	       compare_strings(a->task.instance, b->task.instance) ?:
 	       compare_strings(a->task.comm, b->task.comm) ?:
 	       compare_numbers(a->task.pid, b->task.pid) ?:
-	       compare_numbers(a->task.cpu, b->task.cpu);
+	       compare_numbers(a->task.cpu, b->task.cpu) ?:
+	       labels_compare(a->task.labels, b->task.labels);
 }
 
 static bool rank_matches(const void *item, const void *key)
@@ -139,13 +197,15 @@ static struct rank *builder_find(struct builder *b)
 	return hash_find(&b->ranks, b->key.key, rank_matches, b);
 }
 
-/* True if there are several events, or if an event and a function have the same frames. */
+/* True if there are several events, or if one has no frames, or those of a function. */
 static bool builder_must_name_events(struct builder *b)
 {
 	const struct ranking *ranking = b->ranking;
 	const char *event = NULL;
 
 	for (size_t i = 0; i < ranking->nr_ranks; i++) {
+		if (!ranking->ranks[i]->depth)
+			return true;
 		if (event && ranking->ranks[i]->event && ranking->ranks[i]->event != event)
 			return true;
 		event = event ?: ranking->ranks[i]->event;
@@ -172,6 +232,10 @@ static struct rank *builder_rank(struct builder *b, const struct path *path, con
 		.frames = path->frames,
 		.depth = min((u64)path->depth, b->selection->max_stack ?: ~0ULL),
 	};
+	if (ranking->no_stack)
+		b->key.depth = !event;
+	if (b->selection->labels)
+		b->key.task.labels = labels_only(b->key.task.labels, b->selection->labels);
 	rank = builder_find(b);
 	if (!rank) {
 		rank = arena_alloc(&ranking->arena, sizeof(*rank));
@@ -182,7 +246,8 @@ static struct rank *builder_rank(struct builder *b, const struct path *path, con
 	return rank;
 }
 
-static void rank_join(struct ranking *ranking, struct rank *rank, const struct path *path)
+static void rank_join(struct ranking *ranking, struct rank *rank, const struct path *path,
+		      const struct path *counted)
 {
 	struct rank_member *member = arena_alloc(&ranking->arena, sizeof(*member));
 
@@ -204,10 +269,11 @@ static void rank_join(struct ranking *ranking, struct rank *rank, const struct p
 		rank->frames = path->frames;
 	}
 	member->path = path;
+	member->counted = counted;
 	member->next = rank->members;
 	rank->members = member;
 	measures_add(&rank->measures, &path->measures);
-	rank->cut |= path->cut || path->depth > rank->depth;
+	rank->cut |= !ranking->no_stack && (path->cut || path->depth > rank->depth);
 }
 
 static void builder_merge(struct builder *b)
@@ -217,6 +283,7 @@ static void builder_merge(struct builder *b)
 	struct namesakes namesakes;
 	const struct watch *watch;
 
+	builder_find_entry_points(b);
 	namesakes_find(&namesakes, model, &ranking->arena);
 	for (size_t i = 0; i < model->nr_paths; i++) {
 		if (model->paths[i]->event)
@@ -226,7 +293,8 @@ static void builder_merge(struct builder *b)
 		builder_event(b, watch->name);
 	for (size_t i = 0; i < model->nr_paths; i++) {
 		static const struct event_info no_event;
-		const struct path *path = namesakes_rename(&namesakes, model->paths[i]);
+		const struct path *named = builder_name_allocator(b, model->paths[i]);
+		const struct path *path = namesakes_rename(&namesakes, named);
 		const struct event_info *event;
 		struct rank *rank;
 
@@ -237,8 +305,8 @@ static void builder_merge(struct builder *b)
 		event = path->event ? builder_resolve_event(b, path->event) : &no_event;
 		rank = builder_rank(b, path, event->name);
 		measures_add(&ranking->total.measures, &path->measures);
-		if (builder_passes(b, model->paths[i], event->verdict))
-			rank_join(ranking, rank, path);
+		if (builder_passes(b, named, event->verdict))
+			rank_join(ranking, rank, path, model->paths[i]);
 	}
 	namesakes_release(&namesakes);
 	ranking->total.paths = ranking->nr_ranks;
@@ -292,6 +360,13 @@ static int compare_watches(const void *left, const void *right)
 	return a->by_glob - b->by_glob ?: strcmp(a->name, b->name);
 }
 
+static const char *builder_subject(struct builder *b, const char *name)
+{
+	const struct allocator *allocator = builder_allocator(b, name);
+
+	return allocator ? intern(allocator->name) : name;
+}
+
 static void builder_find_quiet(struct builder *b)
 {
 	struct ranking *ranking = b->ranking;
@@ -301,7 +376,7 @@ static void builder_find_quiet(struct builder *b)
 
 	for (size_t i = 0; model->watches.nr && i < model->nr_paths; i++) {
 		const struct path *path = model->paths[i];
-		struct watch key = { path->frames[0]->name };
+		struct watch key = { builder_subject(b, path->frames[0]->name) };
 
 		if (path->event)
 			key.name = builder_resolve_event(b, path->event)->name;
@@ -310,8 +385,13 @@ static void builder_find_quiet(struct builder *b)
 	}
 	ranking->quiet = xcalloc(model->watches.nr, sizeof(*watch));
 	dict_for_each(&model->watches, watch) {
-		if (!dict_find(&busy, watch, name))
-			ranking->quiet[ranking->nr_quiet++] = *watch;
+		struct watch key = { builder_subject(b, watch->name), watch->by_glob };
+
+		if (dict_find(&busy, &key, name))
+			continue;
+		ranking->quiet[ranking->nr_quiet++] = key;
+		/* An allocator is named once. */
+		dict_get(&busy, &key, name);
 	}
 	dict_release(&busy);
 	qsort(ranking->quiet, ranking->nr_quiet, sizeof(*ranking->quiet), compare_watches);
@@ -335,10 +415,12 @@ static void ranking_sort_losses(struct ranking *ranking)
 struct ranking *ranking_new(const struct model *model, const struct selection *selection)
 {
 	struct ranking *ranking = xcalloc(1, sizeof(*ranking));
-	struct builder b = { ranking, selection, .verdicts = xcalloc(frame_count(), 1) };
+	struct builder b = { ranking, selection };
 
+	array_reserve(b.verdicts, b.max_verdicts, frame_count());
 	ranking->model = model;
 	ranking->offsets = selection->offsets;
+	ranking->no_stack = selection->no_stack;
 	ranking->from_root = selection->from_root;
 	ranking->sort = selection->sort;
 	ranking->filters = selection->filters ?: model->saved.filters;
@@ -350,6 +432,7 @@ struct ranking *ranking_new(const struct model *model, const struct selection *s
 	builder_find_quiet(&b);
 	hash_release(&b.ranks);
 	dict_release(&b.events);
+	dict_release(&b.entry_points);
 	free(b.verdicts);
 
 	ranking_count_subjects(ranking);
@@ -399,6 +482,8 @@ u32 ranking_task_names(const struct rank *rank, const char **names)
 
 	if (rank->task.instance)
 		names[nr++] = intern_printf("instance %s", rank->task.instance);
+	for_each_label(label, rank->task.labels)
+		names[nr++] = intern_printf("%s=%s", label->name, label->value);
 	if (rank->task.cpu >= 0)
 		names[nr++] = intern_printf("cpu %d", rank->task.cpu);
 	if (rank->task.comm && *rank->task.comm)

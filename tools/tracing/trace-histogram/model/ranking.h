@@ -16,10 +16,13 @@ struct selection {
 	struct pattern *include;
 	u64 min_count;
 	u64 max_stack;		/* 0 for all; a traced function counts as a frame */
+	bool no_stack;		/* keep only the subject, whatever @max_stack is */
 	u64 min_stack;
 	const char *filters;	/* the options that leave paths out, as typed; interned, or NULL */
 	const struct dict *renames;	/* see model/spellings.h; or NULL */
 	unsigned int merge_by;	/* task keys that the model has but the ranking ignores */
+	const struct label *labels;	/* the only ones that it does not ignore; NULL for all */
+	unsigned int allocators;	/* a bit for each enum allocator_id to rank as one */
 	bool offsets;
 	bool from_root;		/* for writers that can start at either end */
 	enum measure_key sort;
@@ -28,7 +31,8 @@ struct selection {
 /* One of the model's paths that went into a ranked path. */
 struct rank_member {
 	struct rank_member *next;
-	const struct path *path;
+	const struct path *path;	/* with the names that it is ranked under */
+	const struct path *counted;	/* as the model has it */
 };
 
 struct rank {
@@ -37,7 +41,7 @@ struct rank {
 	struct measures measures;
 	/* Innermost first, with the details that all members agree on. */
 	const struct frame *const *frames;
-	u32 depth;
+	u32 depth;			/* 0 only for an event, under no_stack */
 	bool cut;			/* in any member, or by max_stack */
 	struct rank_member *members;
 	u64 key;			/* a hash that finds the same path in a later ranking */
@@ -67,6 +71,7 @@ struct ranking {
 	struct tally shown;
 	const char *filters;		/* those of a saved report, then the selection's; or NULL */
 	u32 max_depth;
+	bool no_stack;
 	bool offsets;
 	enum measure_key sort;
 	bool from_root;
@@ -94,10 +99,16 @@ static inline const char *ranking_subject(const struct ranking *ranking, const s
 	return rank->event ?: ranking_name(ranking, rank->frames[0]);
 }
 
-/* What to call the ranking's values: "hits", or the measure's name. */
+/* What to call the ranking's values: "hits", or the measure's title. */
 static inline const char *ranking_value_name(const struct ranking *ranking)
 {
-	return ranking->sort ? ranking->model->measure.name ?: MEASURE_UNNAMED : "hits";
+	return ranking->sort ? measure_title(&ranking->model->measure) : "hits";
+}
+
+/* One of those values for people, with its unit if it has one. */
+static inline struct amount ranking_amount(const struct ranking *ranking, u64 value)
+{
+	return measure_amount(ranking->sort ? &ranking->model->measure : &(struct measure){}, value);
 }
 
 /* What @rank is ranked by. */
@@ -113,6 +124,19 @@ static inline u64 ranking_whole(const struct ranking *ranking)
 		       measures_get(&ranking->model->saved.unlisted, ranking->sort));
 }
 
+/* What the filters have left of that. */
+static inline u64 ranking_rest(const struct ranking *ranking)
+{
+	return add_sat(measures_get(&ranking->kept.measures, ranking->sort),
+		       measures_get(&ranking->model->saved.unlisted, ranking->sort));
+}
+
+/* If so, writers give each share of ranking_rest() too. */
+static inline bool ranking_is_filtered(const struct ranking *ranking)
+{
+	return ranking_rest(ranking) < ranking_whole(ranking);
+}
+
 /* In percent. */
 static inline double ranking_share(const struct ranking *ranking, const struct rank *rank)
 {
@@ -126,11 +150,11 @@ int ranking_compare_names(const struct ranking *ranking, const struct rank *a,
 /* Equal for paths that ranking_compare_names() finds equal. */
 u64 ranking_hash(const struct ranking *ranking, const struct rank *rank);
 
-/* What --by keeps of a path's task, as up to four interned names. Returns how many. */
+/* What --by keeps of a path's task and labels, as interned names. Returns how many. */
 u32 ranking_task_names(const struct rank *rank, const char **names);
 
 /* ranking_stack() adds at most this many names to a path's frames. */
-#define RANK_EXTRA_NAMES	5
+#define RANK_EXTRA_NAMES	(5 + MAX_LABELS)
 
 /*
  * The path as a flame graph has it, root first: the task, the frames, then the

@@ -14,6 +14,7 @@ void saved_merge(struct saved *saved, const struct saved *from)
 	saved->is_report &= from->is_report;
 	saved->by &= from->by;
 	saved->offsets &= from->offsets;
+	saved->no_stack |= from->no_stack;
 	if (saved->filters != from->filters)
 		saved->filters = NULL;
 	tally_add(&saved->filtered, &from->filtered.measures, from->filtered.paths);

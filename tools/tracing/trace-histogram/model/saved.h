@@ -12,6 +12,7 @@ struct saved {
 	bool is_report;
 	unsigned int by;		/* enum model_by */
 	bool offsets;
+	bool no_stack;			/* in any of them */
 	enum measure_key sort;
 	const char *measure;		/* its name, if they were ranked by it */
 	const char *filters;		/* as in struct selection */

@@ -18,6 +18,14 @@ struct function {
 	bool disputed;		/* some spelling is on one side only */
 };
 
+struct span symbol_source_name(struct span symbol)
+{
+	symbol.end = span_chr(symbol, '.') ?: symbol.end;
+	if (span_last(symbol) == 'f')
+		span_chop(&symbol, "_noprof");
+	return symbol;
+}
+
 /* Take off what GCC or Clang has appended last: ".isra.0", or C++'s " [clone .isra.0]". */
 static bool chop_clone(struct span *name)
 {

@@ -9,6 +9,9 @@
 
 #include "model/model.h"
 
+/* A kernel function's name in the source: "foo" for "foo_noprof" and "foo.isra.0". */
+struct span symbol_source_name(struct span symbol);
+
 /* Fill the empty @renames with the names that @a and @b do not agree on. */
 void spellings_find(struct dict *renames, const struct model *a, const struct model *b);
 /* @path, or a copy in @arena with those names replaced. */

@@ -22,3 +22,9 @@ long kernel_btf_offset(struct kernel_btf *kb, const char *type, const char *memb
 {
 	return -1;
 }
+
+bool kernel_btf_follow(struct kernel_btf *kb, const char *function, const char *module,
+		       const char *path, const char *name, struct fetch *fetch)
+{
+	return false;
+}

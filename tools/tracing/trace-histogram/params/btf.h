@@ -16,6 +16,12 @@ void kernel_btf_close(struct kernel_btf *kb);
 /* Add the parameters of @function. False if it is not described. @module may be NULL. */
 bool kernel_btf_params(struct kernel_btf *kb, const char *function, const char *module,
 		       struct fetch *fetch);
+/*
+ * To the parameters in @fetch, add as @name what @path leads to: a parameter that is a
+ * string, "PARAMETER.MEMBER...", or a member of what the first parameter points to.
+ */
+bool kernel_btf_follow(struct kernel_btf *kb, const char *function, const char *module,
+		       const char *path, const char *name, struct fetch *fetch);
 /* The offset in bytes of @member in struct @type, or -1. */
 long kernel_btf_offset(struct kernel_btf *kb, const char *type, const char *member);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
-#include "base/span.h"
+#include "base/intern.h"
+#include "host/names.h"
 #include "params/fetch.h"
 
 #define WORD		sizeof(long)
@@ -22,9 +23,6 @@ static bool reads_best_in_hex(const char *name, const struct value_type *type)
 		"gfp_t", "fmode_t", "umode_t", "dev_t", "blk_opf_t", "__poll_t", "vm_fault_t",
 		"phys_addr_t", "dma_addr_t", "uintptr_t",
 	};
-	static const char *const endings[] = {
-		"flags", "mask", "addr", "address", "caller", "_ip",
-	};
 
 	if (type->alias && span_ends(span_of(type->alias), "flags_t"))
 		return true;
@@ -32,11 +30,7 @@ static bool reads_best_in_hex(const char *name, const struct value_type *type)
 		if (!strcmp(type->alias, aliases[i]))
 			return true;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		if (span_ends(span_of(name), endings[i]))
-			return true;
-	}
-	return false;
+	return name_suggests_hex(name);
 }
 
 static char type_letter(const char *name, const struct value_type *type)
@@ -60,20 +54,37 @@ static bool is_field_name(const char *name)
 	       span_all(span_of(name), is_word);
 }
 
-void fetch_add(struct fetch *fetch, const char *name, const struct value_type *type,
-	       const char *where)
+static void fetch_append(struct fetch *fetch, const char *name, const char *where, const char *type)
 {
 	size_t room = sizeof(fetch->text) - fetch->len;
 	size_t len = room;
 
-	if (where && is_field_name(name) && fits_register(type))
-		len = snprintf(fetch->text + fetch->len, room, " %s=%s:%c%llu", name, where,
-			       type_letter(name, type), type->size * 8);
+	if (where && type && is_field_name(name))
+		len = snprintf(fetch->text + fetch->len, room, " %s=%s:%s", name, where, type);
 	if (len < room)
 		fetch->len += len;
 	else
 		fetch->missing++;
 	fetch->text[fetch->len] = '\0';
+}
+
+void fetch_add(struct fetch *fetch, const char *name, const struct value_type *type,
+	       const char *where)
+{
+	fetch_append(fetch, name, where, !name || !fits_register(type) ? NULL :
+		     intern_printf("%c%llu", type_letter(name, type), type->size * 8));
+}
+
+void fetch_add_string(struct fetch *fetch, const char *name, const char *where)
+{
+	fetch_append(fetch, name, where, "string");
+}
+
+const char *fetch_place(const struct fetch *fetch, const char *name)
+{
+	const char *key = intern_printf(" %s=", name), *found = strstr(fetch->text, key);
+
+	return found ? intern_span(span_between(found + strlen(key), strchr(found, ':'))) : NULL;
 }
 
 void fetch_begin_call(struct fetch *fetch, const struct value_type *result)

@@ -40,4 +40,9 @@ void fetch_add(struct fetch *fetch, const char *name, const struct value_type *t
 void fetch_begin_call(struct fetch *fetch, const struct value_type *result);
 void fetch_add_next(struct fetch *fetch, const char *name, const struct value_type *type);
 
+/* Where the parameter @name is, as fetch_add() was told; NULL if it is not fetched. Interned. */
+const char *fetch_place(const struct fetch *fetch, const char *name);
+/* Add the text that starts at the memory @where ("+0($arg1)"). */
+void fetch_add_string(struct fetch *fetch, const char *name, const char *where);
+
 #endif /* PARAMS_FETCH_H */

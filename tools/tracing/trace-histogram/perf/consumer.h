@@ -37,6 +37,7 @@ struct consumer {
 	bool names;		/* fill in sample->comm; this and the next two imply @ordered */
 	bool maps;		/* tell of executable mappings */
 	bool data_maps;		/* and of all others */
+	bool cgroups;		/* have cgroup_path() know those that are made during the run */
 
 	/* Every event exists, and none fires yet. */
 	void (*ready)(struct consumer *consumer);

@@ -3,6 +3,7 @@
 
 #include "base/search.h"
 #include "base/signals.h"
+#include "host/cgroups.h"
 #include "host/clock.h"
 #include "host/kernel.h"
 #include "model/model.h"
@@ -164,6 +165,7 @@ static void on_ksymbol(struct consumer *consumer, const struct ksymbol_record *r
 
 static bool on_record(void *data, struct ring *ring, const struct perf_event_header *header)
 {
+	const struct cgroup_record *cgroup = (const void *)header;
 	const struct lost_record *lost = (const void *)header;
 	const void *record = header;
 	struct stream *stream = data;
@@ -181,6 +183,9 @@ static bool on_record(void *data, struct ring *ring, const struct perf_event_hea
 		break;
 	case PERF_RECORD_KSYMBOL:
 		on_ksymbol(stream->consumer, record);
+		break;
+	case PERF_RECORD_CGROUP:
+		cgroups_learn(cgroup->id, cgroup->path);
 		break;
 	case PERF_RECORD_LOST:
 		ring->lost += lost->count;

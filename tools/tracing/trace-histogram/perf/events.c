@@ -193,6 +193,7 @@ int events_open_symbols(struct stream *stream, int cpu)
 	struct request req = { .attr = attr_dummy(), .cpu = cpu, .optional = true };
 
 	req.attr.ksymbol = 1;
+	req.attr.cgroup = stream->consumer->cgroups;
 	req.attr.disabled = 0;
 	return stream->consumer->sample || stream->consumer->code_going ? events_add(stream, &req) : 0;
 }

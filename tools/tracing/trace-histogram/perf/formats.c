@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The formats of the tracepoints in a perf.data. Only a name and the place of one
- * number are needed, so they are read here: libtraceevent trusts its input.
+ * The formats of the tracepoints in a perf.data. Only a name and the places of a few
+ * fields are needed, so they are read here: libtraceevent trusts its input.
  */
 #include "base/bytes.h"
 #include "base/intern.h"
+#include "host/names.h"
 #include "perf/recording.h"
 
 static u64 number_after(struct span line, const char *label)
@@ -18,24 +19,61 @@ static u64 number_after(struct span line, const char *label)
 }
 
 /* "field:size_t bytes_req;	offset:24;	size:8;	signed:0;" */
-static void take_field(struct span line, const char *wanted, struct entry_field *field)
+static struct entry_field parse_field(struct span type, const char *name, bool is_array,
+				      struct span line)
 {
-	struct span declaration = bytes_until(&line, ';');
-	u64 size = number_after(line, "size:");
+	struct entry_field field = {
+		ENTRY_NUMBER, number_after(line, "offset:"), number_after(line, "size:"),
+		number_after(line, "signed:")
+	};
 
-	/* An array or a string has brackets. */
-	if (span_chr(declaration, '[') || !span_is(span_take_last(&declaration, is_word), wanted))
-		return;
-	if (size == 1 || size == 2 || size == 4 || size == 8)
-		*field = (struct entry_field){
-			number_after(line, "offset:"), size, number_after(line, "signed:")
-		};
+	if (is_array && span_is(type, "char"))
+		field.form = ENTRY_TEXT;
+	else if (span_is(type, "__data_loc char[]") && field.size == sizeof(u32))
+		field.form = ENTRY_TEXT_PLACE;
+	else if (is_array || span_chr(type, '[') || field.size > 8 || (field.size & (field.size - 1)))
+		field.size = 0;
+	else if (span_chr(type, '*') || name_suggests_hex(name))
+		field.form = ENTRY_HEX;
+	return field;
+}
+
+static struct entry_field find_field(struct span format, const char *name)
+{
+	while (!span_empty(format)) {
+		struct span line = span_trim(bytes_until(&format, '\n'));
+		struct span type = bytes_until(&line, ';');
+		bool is_array = span_last(type) == ']' && span_rchr(type, '[');
+
+		type.end = is_array ? span_rchr(type, '[') : type.end;
+		if (span_eat(&type, "field:") && span_is(span_take_last(&type, is_word), name))
+			return parse_field(span_trim(type), name, is_array, line);
+	}
+	return (struct entry_field){};
+}
+
+static void find_fields(const struct recording *rec, struct recorded_event *event,
+			struct span format)
+{
+	struct entry_field *next = event->labels;
+	struct weight_field each;
+
+	for_each_weight_field(each, rec->weight) {
+		struct entry_field field = find_field(format, each.name);
+
+		if (field.size && field.form <= ENTRY_HEX) {
+			event->weight = field;
+			event->scale = each.scale;
+			break;
+		}
+	}
+	for_each_label(label, rec->labels)
+		*next++ = find_field(format, label_field(label));
 }
 
 static void take_format(struct recording *rec, struct span system, struct span text)
 {
-	struct span name = span_of("");
-	struct entry_field field = {};
+	struct span name = span_of(""), format = text;
 	u64 id = 0;
 
 	while (!span_empty(text)) {
@@ -45,15 +83,13 @@ static void take_format(struct recording *rec, struct span system, struct span t
 			name = line;
 		else if (span_eat(&line, "ID: "))
 			span_eat_dec(&line, &id);
-		else if (span_eat(&line, "field:") && rec->field)
-			take_field(line, rec->field, &field);
 	}
 	for (size_t i = 0; id && i < rec->nr_events; i++) {
 		struct recorded_event *event = rec->events[i];
 
 		if (event->attr.type != PERF_TYPE_TRACEPOINT || event->attr.config != id)
 			continue;
-		event->field = field;
+		find_fields(rec, event, format);
 		event->name = event->name ?: intern_printf("%s:%s", intern_span(system),
 							   intern_span(name));
 	}
@@ -72,7 +108,8 @@ void recording_take_formats(struct recording *rec, struct span text)
 		return;
 	/* The version; the byte order, the sizes of a long and of a page; two headers. */
 	bytes_until(&text, '\0');
-	bytes_take(&text, 2 + sizeof(u32));
+	bytes_take(&text, 2);
+	rec->page_size = bytes_u32(&text);
 	for (int i = 0; i < 2; i++) {
 		bytes_until(&text, '\0');
 		bytes_take(&text, bytes_u64(&text));
@@ -82,16 +119,48 @@ void recording_take_formats(struct recording *rec, struct span text)
 		take_system(rec, bytes_until(&text, '\0'), &text);
 }
 
-bool entry_field_read(const struct entry_field *field, const struct sample *sample, u64 *value)
+static bool has_field(const struct entry_field *field, const struct sample *sample)
+{
+	return field->size && (u64)field->offset + field->size <= sample->raw_size;
+}
+
+/* With its sign extended. */
+static u64 read_number(const struct entry_field *field, const struct sample *sample)
 {
 	union { u8 one; u16 two; u32 four; u64 eight; } number;
+	int unused = 64 - 8 * field->size;
+	u64 value;
 
-	if (!field->size || (u64)field->offset + field->size > sample->raw_size)
-		return false;
 	memcpy(&number, (const char *)sample->raw + field->offset, field->size);
-	*value = field->size == 1 ? number.one : field->size == 2 ? number.two :
-		 field->size == 4 ? number.four : number.eight;
-	if (field->is_signed && *value >> (8 * field->size - 1))
+	value = field->size == 1 ? number.one : field->size == 2 ? number.two :
+		field->size == 4 ? number.four : number.eight;
+	return field->is_signed ? (u64)((s64)(value << unused) >> unused) : value;
+}
+
+bool entry_field_read(const struct entry_field *field, const struct sample *sample, u64 *value)
+{
+	if (!has_field(field, sample))
+		return false;
+	*value = read_number(field, sample);
+	if (field->is_signed && (s64)*value < 0)
 		*value = 0;
 	return true;
+}
+
+const char *entry_field_label(const struct entry_field *field, const struct sample *sample)
+{
+	const char *raw = sample->raw;
+	u64 value;
+
+	if (!has_field(field, sample))
+		return NULL;
+	if (field->form == ENTRY_TEXT)
+		return intern_span(span_between(raw + field->offset, raw + field->offset + field->size));
+	value = read_number(field, sample);
+	if (field->form == ENTRY_TEXT_PLACE)
+		return entry_field_label(&(struct entry_field){ ENTRY_TEXT, (u16)value, (u16)(value >> 16) },
+					 sample);
+	if (field->form == ENTRY_HEX)
+		return intern_printf("0x%llx", value);
+	return intern_printf(field->is_signed ? "%lld" : "%llu", value);
 }

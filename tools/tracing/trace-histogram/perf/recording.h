@@ -9,6 +9,8 @@
 
 #include "base/dict.h"
 #include "base/span.h"
+#include "model/label.h"
+#include "model/weight.h"
 #include "perf/sample.h"
 
 #define RECORDING_MAGIC		"PERFILE2"
@@ -27,8 +29,16 @@ enum own_record {
 	RECORD_COMPRESSED2	= 83,
 };
 
-/* Where a number lies in a trace entry. A size of 0 means that there is none. */
+enum entry_form {
+	ENTRY_NUMBER,
+	ENTRY_HEX,
+	ENTRY_TEXT,
+	ENTRY_TEXT_PLACE,		/* the offset and the length of a text */
+};
+
+/* Where a value lies in a trace entry. A size of 0 means that there is none. */
 struct entry_field {
+	enum entry_form form;
 	u32 offset;
 	u32 size;
 	bool is_signed;
@@ -37,7 +47,9 @@ struct entry_field {
 struct recorded_event {
 	struct perf_event_attr attr;
 	const char *name;		/* interned; see recording_event_name() */
-	struct entry_field field;	/* the one that recording.field names */
+	struct entry_field weight;	/* those that the recording's members of these names ask for */
+	struct entry_field labels[MAX_LABELS];
+	enum weight_scale scale;
 };
 
 /* An event on one CPU or thread. */
@@ -49,13 +61,16 @@ struct event_id {
 
 /* Zeroed, it is empty. Its strings are interned, and NULL if not known. */
 struct recording {
-	const char *field;		/* set this first: the tracepoints' field to look for */
+	/* Set these first: the tracepoints' fields to look for. */
+	const char *weight;
+	const struct label *labels;
 
 	struct recorded_event **events;
 	size_t nr_events;
 	const char *host;
 	const char *release;
 	const char *arch;
+	u32 page_size;
 	bool has_more_files;		/* its samples are in files beside it */
 
 	/* Private. */
@@ -88,9 +103,11 @@ const char *recording_event_name(struct recorded_event *event);
 /* The build id of the file that was at @path. */
 const char *recording_build_id(const struct recording *rec, const char *path);
 
-/* Name the tracepoints and find their field, from the "tracing data" @text. */
+/* Name the tracepoints and find their fields, from the "tracing data" @text. */
 void recording_take_formats(struct recording *rec, struct span text);
 /* Returns false if @sample lacks @field. A negative value is 0. */
 bool entry_field_read(const struct entry_field *field, const struct sample *sample, u64 *value);
+/* As --by shows it, interned; NULL if @sample lacks @field. */
+const char *entry_field_label(const struct entry_field *field, const struct sample *sample);
 
 #endif /* PERF_RECORDING_H */

@@ -9,6 +9,7 @@
 #define BRANCH_HW_INDEX		BIT(17)
 #define BRANCH_COUNTERS		BIT(19)
 #define FORMAT_LOST		BIT(4)
+#define SAMPLE_WEIGHT_STRUCT	BIT(24)
 
 /* The fields of one word that begin a sample, and those that end any other record. */
 #define HEAD_FIELDS	(ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD)
@@ -163,6 +164,22 @@ static void parse_user_stack(struct sample *sample, struct words *words)
 	}
 }
 
+/* It comes after the user stack, and after these that nothing here needs. */
+static void parse_cgroup(struct sample *sample, const struct perf_event_attr *attr,
+			 struct words *words)
+{
+	u64 type = attr->sample_type;
+
+	if (!(type & PERF_SAMPLE_STACK_USER) && sample->user_regs_abi != PERF_SAMPLE_REGS_ABI_NONE)
+		take_words(words, __builtin_popcountll(attr->sample_regs_user));
+	take_words(words, __builtin_popcount(type & (PERF_SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT |
+						     PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION)));
+	if ((type & PERF_SAMPLE_REGS_INTR) && take_word(words) != PERF_SAMPLE_REGS_ABI_NONE)
+		take_words(words, __builtin_popcountll(attr->sample_regs_intr));
+	take_words(words, !!(type & PERF_SAMPLE_PHYS_ADDR));
+	sample->cgroup = take_word(words);
+}
+
 static void parse_head(struct sample *sample, u64 type, struct words *words)
 {
 	take_words(words, !!(type & PERF_SAMPLE_IDENTIFIER));
@@ -215,6 +232,8 @@ bool sample_parse(struct sample *sample, const struct perf_event_attr *attr,
 				take_words(&words, __builtin_popcountll(attr->sample_regs_user));
 		parse_user_stack(sample, &words);
 	}
+	if (type & PERF_SAMPLE_CGROUP)
+		parse_cgroup(sample, attr, &words);
 	return !words.too_few;
 }
 

@@ -43,6 +43,7 @@ struct sample {
 	u64 ip;
 	u64 address;		/* what a page fault touched */
 	u64 period;
+	u64 cgroup;		/* its id, with PERF_SAMPLE_CGROUP */
 
 	/* The trace entry, from common_type on, with PERF_SAMPLE_RAW. */
 	const void *raw;
@@ -109,6 +110,12 @@ struct ksymbol_record {
 	u16 type;
 	u16 flags;
 	char name[];
+};
+
+struct cgroup_record {
+	struct perf_event_header header;
+	u64 id;
+	char path[];
 };
 
 static inline int record_mode(const struct perf_event_header *record)

@@ -27,13 +27,33 @@ struct events {
 
 static u64 events_weight(struct loader *ldr, const json_t *event)
 {
-	u64 weight;
+	struct weight_field field;
+	u64 value;
 
-	if (!ldr->load->weight ||
-	    !member_number(json_object_get(event, "args"), ldr->load->weight, &weight))
-		return 0;
-	ldr->weighed = true;
-	return weight;
+	for_each_weight_field(field, ldr->load->weight) {
+		if (member_number(json_object_get(event, "args"), field.name, &value)) {
+			ldr->weighed = true;
+			return weight_of(field.scale, value, 0);
+		}
+	}
+	return 0;
+}
+
+static const struct label *events_labels(struct loader *ldr, const json_t *event)
+{
+	const json_t *args = json_object_get(event, "args");
+	const struct label *labels = NULL;
+
+	for_each_label(wanted, ldr->load->labels) {
+		const json_t *arg = json_object_get(args, label_field(wanted));
+		const char *value = member_string(args, label_field(wanted));
+
+		if (json_is_integer(arg))
+			value = intern_printf("%lld", json_integer_value(arg));
+		if (value)
+			labels = labels_add(labels, wanted->name, value);
+	}
+	return labels;
 }
 
 static void events_count(struct events *e, const json_t *event, const char *type, const char *name)
@@ -44,7 +64,7 @@ static void events_count(struct events *e, const json_t *event, const char *type
 	struct hit hit = {
 		.cut = member_flag(event, "cut"),
 		.task = { member_string(event, "comm"), member_id(event, "pid"),
-			  member_id(event, "cpu") },
+			  member_id(event, "cpu"), .labels = events_labels(ldr, event) },
 		.measures = { 1, events_weight(ldr, event) },
 	};
 

@@ -217,6 +217,7 @@ void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct spa
 {
 	struct known_subject *known = f->whole_key ? cache_find(&f->known, body) : NULL;
 	struct span fields = body;
+	struct context labelled;
 	u64 weight = 0;
 
 	if (!known) {
@@ -227,6 +228,11 @@ void ftrace_event(struct ftrace_events *f, const struct context *ctx, struct spa
 	if (f->ldr->load->weight)
 		weight = known->is_syscall ? loader_syscall_weight(f->ldr, fields) :
 			 loader_weight(f->ldr, fields);
+	if (unlikely(f->ldr->load->labels)) {
+		labelled = *ctx;
+		labelled.task.labels = loader_labels(f->ldr, NULL, fields);
+		ctx = &labelled;
+	}
 	count_entry(f, ctx, known, weight);
 }
 

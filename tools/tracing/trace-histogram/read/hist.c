@@ -14,7 +14,7 @@ struct hist {
 	struct loader *ldr;
 	struct task task;
 	bool open;
-	bool hex_weight;
+	const char *trigger;	/* the last "# trigger info:" line, if it has a ".hex" */
 	u32 depth;		/* of the entry in hand, with the frames that are left out */
 	u32 deepest;
 	/* Stacks of OLD_DEPTH_LIMIT frames go in both; @deepest picks one at the end. */
@@ -73,6 +73,7 @@ static void hist_keys(struct hist *h, struct span keys)
 	const char *open;
 	u64 id;
 
+	h->task.labels = loader_labels(h->ldr, h->task.labels, keys);
 	if ((find_number(keys, "common_cpu", &id) || find_number(keys, "cpu", &id)) &&
 	    id <= INT_MAX)
 		h->task.cpu = id;
@@ -144,7 +145,7 @@ static void hist_settle(struct loader *ldr, struct model *model)
 static void hist_close(struct hist *h, struct span values)
 {
 	struct hit hit = { .task = h->task, .measures.hits = 1 };
-	const char *weight = h->ldr->load->weight;
+	struct weight_field field;
 
 	/* With "nohitcount", or a percentage, the file does not say how many there were. */
 	if (!find_number(values, "hitcount", &hit.measures.hits)) {
@@ -154,9 +155,16 @@ static void hist_close(struct hist *h, struct span values)
 	} else {
 		h->listed = add_sat(h->listed, hit.measures.hits);
 	}
-	if (weight && find_value(&values, weight))
-		h->ldr->weighed |= h->hex_weight ? span_eat_hex(&values, &hit.measures.sum) :
+	for_each_weight_field(field, h->ldr->load->weight) {
+		/* A sum of orders does not give the pages. */
+		if (field.scale == WEIGHT_ORDER || !find_value(&values, field.name))
+			continue;
+		h->ldr->weighed |= h->trigger && strstr(h->trigger, intern_printf("%s.hex", field.name)) ?
+				   span_eat_hex(&values, &hit.measures.sum) :
 				   span_eat_dec(&values, &hit.measures.sum);
+		hit.measures.sum = weight_of(field.scale, hit.measures.sum, 0);
+		break;
+	}
 	if (h->open)
 		hist_add(h, &hit);
 	loader_abandon(h->ldr);
@@ -165,11 +173,10 @@ static void hist_close(struct hist *h, struct span values)
 
 static void hist_totals(struct hist *h, struct span line)
 {
-	const char *weight = h->ldr->load->weight;
 	u64 count;
 
 	if (span_starts(line, "# trigger info:")) {
-		h->hex_weight = weight && span_find(line, intern_printf("%s.hex", weight));
+		h->trigger = span_find(line, ".hex") ? intern_span(line) : NULL;
 		h->ldr->found |= !!span_find(line, "stacktrace") && !span_find(line, "nohitcount");
 	} else if (span_starts(line, "Hits:") && find_number(line, "Hits", &count)) {
 		model_add_loss(h->ldr->model, LOSS_UNLISTED, NULL, count - min(count, h->listed));

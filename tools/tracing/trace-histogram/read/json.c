@@ -105,6 +105,19 @@ static void report_add(struct report *r, const json_t *path, const json_t *site,
 		model_add(r->model, &hit);
 }
 
+static const struct label *json_to_labels(json_t *object)
+{
+	const struct label *labels = NULL;
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(object, name, value) {
+		if (label_name_is_valid(span_of(name)) && json_is_string(value))
+			labels = labels_add(labels, name, member_string(object, name));
+	}
+	return labels;
+}
+
 static void report_element(struct report *r)
 {
 	json_t *path = report_parse(r, &r->element);
@@ -114,7 +127,8 @@ static void report_element(struct report *r)
 		.frames = r->ldr->frames,
 		.whole_task = true,
 		.task = { member_string(path, "comm"), member_id(path, "pid"),
-			  member_id(path, "cpu"), member_string(path, "instance") },
+			  member_id(path, "cpu"), member_string(path, "instance"),
+			  json_to_labels(json_object_get(path, "by")) },
 	};
 
 	if (kind == intern("event"))
@@ -169,6 +183,10 @@ static void report_totals(struct report *r, const json_t *report)
 	r->saved.total = json_to_tally(total);
 	r->saved.kept = json_to_tally(json_object_get(report, "after_filtering") ?: total);
 	r->saved.measure = measure_of_field(member_string(report, "weight_field"));
+	if (member_string(report, "weight_unit"))
+		r->saved.measure = measure_in_unit(r->saved.measure.name,
+						   member_string(report, "weight_unit"));
+	r->saved.no_stack = member_flag(report, "no_frames");
 	r->saved.filters = member_string(report, "filters");
 	if (member_string(report, "ranked_by") == intern("weight"))
 		r->saved.sort = MEASURE_SUM;

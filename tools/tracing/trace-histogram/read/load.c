@@ -172,6 +172,21 @@ static const struct reader *detect(struct loader *ldr)
 	return detect_text(ldr);
 }
 
+static bool model_has_label(const struct model *model, const char *name)
+{
+	for (size_t i = 0; i < model->nr_paths; i++) {
+		if (labels_find(model->paths[i]->task.labels, name))
+			return true;
+	}
+	return !model->nr_paths;
+}
+
+static void warn_of_key(const struct loader *ldr, const char *key)
+{
+	diag_warning("%s: no hit has a %s for --by to keep apart; 'trace-histogram record --by %s' records it",
+		     ldr->in.name, key, key);
+}
+
 /* Does the input have what --weight and --by ask for? */
 static void loader_check_options(struct loader *ldr)
 {
@@ -184,13 +199,22 @@ static void loader_check_options(struct loader *ldr)
 		lacks &= ~task_keys(&model->paths[i]->task);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		if (lacks & BIT(i))
-			diag_warning("%s: no hit has a %s for --by to keep apart; 'trace-histogram record --by %s' records it",
-				     name, keys[i], keys[i]);
+			warn_of_key(ldr, keys[i]);
+	}
+	for_each_label(label, ldr->load->labels) {
+		if (model_has_label(model, label->name))
+			continue;
+		if (!strcmp(label->name, LABEL_CGROUP))
+			warn_of_key(ldr, label->name);
+		else
+			input_fail(&ldr->in, -EUSAGE,
+				   "no hit has a field '%s'; --by takes comm, pid, cpu, cgroup or a field of the events",
+				   label->name);
 	}
 	if (weight && !ldr->weighed)
 		input_fail(&ldr->in, -ENODATA, "no hit has a number called '%s' for --weight to sum",
 			   weight);
-	else if (weight && strcmp(weight, model->measure.name))
+	else if (weight && !measure_serves(&model->measure, weight))
 		diag_note("%s: this does not say which field its weights sum; it is the one chosen for the recording, and may not be '%s'",
 			  name, weight);
 }

@@ -23,6 +23,7 @@ enum inlines {
 struct load {
 	struct model *model;
 	const char *weight;	/* the field to sum, or NULL */
+	const struct label *labels;	/* the fields to keep hits apart by */
 	unsigned int needs;	/* warn of an input that lacks one of these, as enum model_by */
 	/*
 	 * A reader's name, or NULL to find it from the content. With a name, the

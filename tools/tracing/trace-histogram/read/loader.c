@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/intern.h"
 #include "read/reader.h"
 
 struct path *loader_add(struct loader *ldr, struct hit *hit)
@@ -95,21 +96,72 @@ bool span_field_number(struct span fields, const char *name, u64 *value)
 
 u64 loader_weight(struct loader *ldr, struct span fields)
 {
-	u64 weight;
+	struct weight_field field;
+	u64 value;
 
-	if (!ldr->load->weight || !span_field_number(fields, ldr->load->weight, &weight))
-		return 0;
-	ldr->weighed = true;
-	return weight;
+	for_each_weight_field(field, ldr->load->weight) {
+		if (span_field_number(fields, field.name, &value)) {
+			ldr->weighed = true;
+			return weight_of(field.scale, value, 0);
+		}
+	}
+	return 0;
 }
 
 u64 loader_syscall_weight(struct loader *ldr, struct span args)
 {
-	u64 weight;
+	struct weight_field field;
+	u64 value;
 
-	if (!ldr->load->weight || !find_field(&args, ldr->load->weight, ": ") ||
-	    !span_eat_hex(&args, &weight))
-		return 0;
-	ldr->weighed = true;
-	return weight;
+	for_each_weight_field(field, ldr->load->weight) {
+		struct span rest = args;
+
+		if (find_field(&rest, field.name, ": ") && span_eat_hex(&rest, &value)) {
+			ldr->weighed = true;
+			return weight_of(field.scale, value, 0);
+		}
+	}
+	return 0;
+}
+
+/* Does a field begin here, or the "==>" of sched_switch? */
+static bool starts_field(struct span text)
+{
+	span_take(&text, is_word);
+	return span_first(text) == '=' || span_starts(text, ": ");
+}
+
+/* A value may hold blanks, as a task's name does. So it goes on to the next field. */
+static struct span take_value(struct span text)
+{
+	struct span rest = span_trim(text), value = rest;
+	int nesting = 0;
+
+	if (span_first(rest) == '"') {
+		skip_string(&rest);
+		value = span_between(value.ptr + 1, rest.ptr);
+		span_chop(&value, "\"");
+		return value;
+	}
+	for (rest = text; !span_empty(rest); rest.ptr++) {
+		nesting += (*rest.ptr == '(') - (*rest.ptr == ')');
+		if (nesting < 0 || span_starts(rest, ", ") ||
+		    (*rest.ptr == ' ' && starts_field(span_between(rest.ptr + 1, rest.end))))
+			break;
+	}
+	return span_trim(span_between(text.ptr, rest.ptr));
+}
+
+const struct label *loader_labels(struct loader *ldr, const struct label *labels,
+				  struct span fields)
+{
+	for_each_label(wanted, ldr->load->labels) {
+		struct span equals = fields, colon = fields;
+
+		if (find_field(&equals, label_field(wanted), "="))
+			labels = labels_add(labels, wanted->name, intern_span(take_value(equals)));
+		else if (find_field(&colon, label_field(wanted), ": "))
+			labels = labels_add(labels, wanted->name, intern_span(take_value(colon)));
+	}
+	return labels;
 }

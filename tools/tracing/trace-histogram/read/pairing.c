@@ -15,6 +15,7 @@ struct waiting {
 	struct traced *traced;
 	const struct frame *parent;
 	u64 weight;
+	const struct label *labels;
 	int tid;
 	enum irq_level level;
 	struct path *path;		/* where it was counted, once it has a kernel stack */
@@ -133,6 +134,7 @@ void pairing_event(struct pairing *p, const struct context *ctx, struct traced *
 	entry->traced = traced;
 	entry->parent = parent;
 	entry->weight = weight;
+	entry->labels = ctx->task.labels;
 	if (traced)
 		traced->seen++;
 }
@@ -234,6 +236,7 @@ static void pairing_build(struct pairing *p, const struct context *ctx,
 		.task = ctx->task,
 		.measures = { 1, entry ? entry->weight : 0 },
 	};
+	hit->task.labels = entry ? entry->labels : NULL;
 	if (traced && traced->function)
 		first = find_function(entry, stack, &present);
 	else if ((!traced || traced->is_probe) && stack->depth > 1 && !stack->frames[0]->name &&

@@ -132,7 +132,7 @@ static struct span split_head(struct span *head, bool *has_share)
 			head->end = rest.end;
 			break;
 		}
-		if (word.ptr != start || span_empty(span_take(&word, is_word)) ||
+		if (word.ptr != start || span_empty(span_take(&word, is_symbol)) ||
 		    !span_eat(&word, "="))
 			break;
 		fields.ptr = start;
@@ -148,6 +148,20 @@ static int id_field(struct span fields, const char *key)
 
 	return span_field(fields, key, &value) && span_to_dec(value, &id) && id <= INT_MAX ?
 	       (int)id : -1;
+}
+
+static const struct label *head_labels(struct span fields)
+{
+	const struct label *labels = NULL;
+	struct span word;
+
+	while (!span_empty(word = span_token(&fields))) {
+		struct span name = span_take(&word, is_symbol);
+
+		if (label_name_is_valid(name) && span_eat(&word, "="))
+			labels = labels_add(labels, intern_span(name), intern_unescaped(word));
+	}
+	return labels;
 }
 
 /* A head of the kernel's says which function of that name it means. */
@@ -199,6 +213,7 @@ static void paths_head(struct paths *p, struct span subject, u64 count)
 		hit->task.comm = intern_unescaped(value);
 	if (ours && span_field(fields, "instance", &value))
 		hit->task.instance = intern_unescaped(value);
+	hit->task.labels = ours ? head_labels(fields) : loader_labels(p->ldr, NULL, fields);
 	if (span_field(fields, "weight", &value) && span_to_dec(value, &hit->measures.sum))
 		p->ldr->weighed = true;
 	saved_report_list(&p->report, hit);
@@ -309,6 +324,10 @@ static void paths_comment(struct paths *p, struct span line)
 	} else if (span_eat(&line, "# weight: ")) {
 		p->report.measure = measure_of_field(intern_unescaped(line));
 		p->report.sort = MEASURE_SUM;
+	} else if (span_eat(&line, "# unit: ")) {
+		p->report.measure = measure_in_unit(p->report.measure.name, intern_unescaped(line));
+	} else if (span_is(line, "# frames: none")) {
+		p->report.no_stack = true;
 	} else if (span_eat(&line, "# loss: ")) {
 		read_loss(p->ldr, line);
 		p->part = p->part ? PART_LOSSES : PART_NONE;

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/diag.h"
+#include "base/intern.h"
 #include "base/signals.h"
 #include "perf/rounds.h"
 #include "perf/splitter.h"
@@ -21,12 +22,19 @@ static const char why_killed[] =
 static const char why_no_sections[] =
 	"this perf.data is cut short or corrupt behind its samples; they were all read, but names may be missing";
 
+/* From "perf record --all-cgroups". */
+struct recorded_cgroup {
+	u64 id;
+	const char *path;
+};
+
 struct perf_data {
 	struct loader *ldr;
 	struct recording rec;
 	struct rounds rounds;
 	struct perf_names *names;	/* made when the events are known */
 	struct deferred deferred;
+	struct dict cgroups;
 	bool by_period;
 	bool has_hardware_trace;
 	/* The kernel tells of lost records as it goes on. At its end, perf adds each event's total. */
@@ -44,17 +52,50 @@ static void count_undecoded(struct perf_data *p)
 	model_add_loss(p->ldr->model, "undecoded", "records of a perf.data that make no sense", 1);
 }
 
+static bool take_cgroup(struct perf_data *p, const struct perf_event_header *record)
+{
+	const char *path = record_string(record, sizeof(struct cgroup_record));
+	struct recorded_cgroup key = {};
+
+	if (!path)
+		return false;
+	key.id = ((const struct cgroup_record *)record)->id;
+	dict_get(&p->cgroups, &key, id)->path = intern(path);
+	return true;
+}
+
+static const struct label *find_labels(struct perf_data *p, const struct recorded_event *event,
+				       const struct sample *sample)
+{
+	const struct entry_field *field = event->labels;
+	const struct label *labels = NULL;
+
+	for_each_label(wanted, p->rec.labels) {
+		const char *value = entry_field_label(field++, sample);
+		struct recorded_cgroup key = { sample->cgroup };
+
+		if (key.id && !strcmp(wanted->name, LABEL_CGROUP))
+			value = (dict_find(&p->cgroups, &key, id) ?: &key)->path ?:
+				intern_printf("id:%llu", key.id);
+		if (value)
+			labels = labels_add(labels, wanted->name, value);
+	}
+	return labels;
+}
+
 static void count_hit(struct perf_data *p, struct recorded_event *event,
 		      const struct sample *sample, bool of_guest)
 {
 	struct loader *ldr = p->ldr;
 	struct hit hit = {
 		.event		= recording_event_name(event),
-		.task		= { NULL, sample->pid, sample->cpu },
+		.task		= { NULL, sample->pid, sample->cpu,
+				    .labels = find_labels(p, event, sample) },
 		.measures	= { .hits = 1, .sum = p->by_period ? sample->period : 0 },
 	};
 
-	ldr->weighed |= p->by_period || entry_field_read(&event->field, sample, &hit.measures.sum);
+	ldr->weighed |= p->by_period || entry_field_read(&event->weight, sample, &hit.measures.sum);
+	hit.measures.sum = weight_of(event->scale, hit.measures.sum, p->rec.page_size);
 	if (ldr->model->by & BY_COMM)
 		hit.task.comm = perf_names_comm(p->names, sample);
 	if (of_guest)
@@ -144,6 +185,8 @@ static void deliver(void *data, struct recorded_event *event,
 		good = take_deferred(p, event, record);
 	else if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES)
 		good = take_lost(p, record, time);
+	else if (record->type == PERF_RECORD_CGROUP)
+		good = take_cgroup(p, record);
 	else if (record->type == PERF_RECORD_THROTTLE)
 		model_add_loss(p->ldr->model, LOSS_THROTTLED, THROTTLED_MEANS, 1);
 	else
@@ -165,6 +208,7 @@ static void take_record(void *data, const struct perf_event_header *record, stru
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_KSYMBOL:
+	case PERF_RECORD_CGROUP:
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
 	case PERF_RECORD_THROTTLE:
@@ -260,7 +304,9 @@ static void perf_data_pending(struct loader *ldr, struct model *model)
 
 static void perf_data_read(struct loader *ldr)
 {
-	struct perf_data p = { ldr, .rec.field = ldr->load->weight, .rounds = { deliver, &p } };
+	struct perf_data p = {
+		ldr, { ldr->load->weight, ldr->load->labels }, .rounds = { deliver, &p }
+	};
 	const char *problem;
 
 	p.by_period = ldr->load->weight && !strcmp(ldr->load->weight, "period");
@@ -280,6 +326,7 @@ static void perf_data_read(struct loader *ldr)
 	deferred_release(&p.deferred);
 	rounds_release(&p.rounds);
 	recording_release(&p.rec);
+	dict_release(&p.cgroups);
 }
 
 static const struct reader perf_data_reader = {

@@ -133,6 +133,7 @@ static void perf_script_head(struct perf_script *p, const char *raw, const struc
 		ldr->weighed |= head->has_period;
 	}
 	p->hit.measures.sum = p->hit.measures.sum ?: loader_weight(ldr, head->rest);
+	p->hit.task.labels = loader_labels(ldr, NULL, head->rest);
 
 	span_chop_blanks(&before);
 	fields.ptr = before.end;
@@ -239,8 +240,10 @@ static void perf_script_more_head(struct perf_script *p, struct span line)
 		p->hit.event = intern_span(head.event);
 		line = head.rest;
 	}
-	if (joined_append(&p->fields, line))
-		p->hit.measures.sum = p->hit.measures.sum ?: loader_weight(p->ldr, p->fields.line);
+	if (!joined_append(&p->fields, line))
+		return;
+	p->hit.measures.sum = p->hit.measures.sum ?: loader_weight(p->ldr, p->fields.line);
+	p->hit.task.labels = loader_labels(p->ldr, p->hit.task.labels, p->fields.line);
 }
 
 /* Take what perf prints under a frame or a call chain. It is no part of a path. */

@@ -190,7 +190,8 @@ static void perf_trace_head(struct perf_trace *t, struct trace_head *head)
 	t->open = true;
 	t->continued = head->continued;
 	t->hit = (struct hit){
-		.task = { .pid = head->tid, .cpu = head->cpu },
+		.task = { .pid = head->tid, .cpu = head->cpu,
+			  .labels = loader_labels(t->ldr, NULL, head->rest) },
 		.measures = { 1, loader_weight(t->ldr, head->rest) },
 	};
 	perf_trace_subject(t, head->name);

@@ -185,6 +185,10 @@ static void pprof_labels(struct pprof *p, const Pprof__Sample *sample, struct hi
 			hit->task.instance = text;
 		else if (p->ours && !strcmp(key, "event"))
 			hit->event = text;
+		else if (p->ours ? label_name_is_valid(span_of(key)) :
+			 !!labels_find(p->ldr->load->labels, key))
+			hit->task.labels = labels_add(hit->task.labels, key, *text ? text :
+						      intern_printf("%lld", (s64)sample->labels[i]->number));
 	}
 }
 
@@ -226,8 +230,8 @@ static struct measure pprof_column(struct pprof *p, int index)
 {
 	const Pprof__Column *column = p->profile->columns[index];
 
-	return (struct measure){ pprof_string(p, column->name_index),
-				 pprof_string(p, column->unit_index) };
+	return measure_in_unit(pprof_string(p, column->name_index),
+			       pprof_string(p, column->unit_index));
 }
 
 /* "alloc_objects, alloc_space" */
@@ -242,7 +246,8 @@ static const char *pprof_column_names(struct pprof *p)
 
 static bool pprof_is_count(struct pprof *p, int index)
 {
-	return p->ours ? !index : !strcmp(pprof_column(p, index).unit, "count");
+	return p->ours ? !index :
+	       !strcmp(pprof_string(p, p->profile->columns[index]->unit_index), "count");
 }
 
 /*
@@ -260,6 +265,11 @@ static void pprof_choose_columns(struct pprof *p)
 		chosen = *wanted && pprof_column(p, i).name == wanted ? i : chosen;
 		count = pprof_is_count(p, i) ? i : count;
 		nr_counts += pprof_is_count(p, i);
+	}
+	for (int i = nr - 1; weight && chosen < 0 && i >= 0; i--) {
+		struct measure column = pprof_column(p, i);
+
+		chosen = measure_serves(&column, weight) ? i : chosen;
 	}
 	if (weight && chosen < 0) {
 		input_fail(&p->ldr->in, -ENODATA, "this profile has no '%s' for --weight; it has %s",

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 
+#include "model/weight.h"
 #include "read/input.h"
 #include "read/load.h"
 
@@ -86,6 +87,9 @@ bool span_field_number(struct span fields, const char *name, u64 *value);
 u64 loader_weight(struct loader *ldr, struct span fields);
 /* The same for a system call's arguments as ftrace prints them: hexadecimal, even without 0x. */
 u64 loader_syscall_weight(struct loader *ldr, struct span args);
+/* @labels, and those of @fields that --by names. */
+const struct label *loader_labels(struct loader *ldr, const struct label *labels,
+				  struct span fields);
 /* For readers that do not take their bytes from ldr->in: show progress, obey SIGUSR1. */
 void loader_tick(struct loader *ldr);
 

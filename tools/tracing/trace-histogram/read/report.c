@@ -23,12 +23,13 @@ static struct tally tally_less(struct tally all, const struct tally *part)
 void saved_report_end(struct saved_report *report, struct loader *ldr, struct model *model)
 {
 	struct measure measure = report->measure;
-	const char *field = measure.name, *wanted = intern(ldr->load->weight);
+	const char *field = measure.name, *wanted = ldr->load->weight;
 	struct saved saved = {
 		.nr_inputs	= 1,
 		.is_report	= true,
 		.by		= report->by,
 		.offsets	= report->offsets,
+		.no_stack	= report->no_stack,
 		.sort		= report->sort,
 		.measure	= report->sort == MEASURE_SUM ? field : NULL,
 		.filters	= report->filters,
@@ -40,7 +41,7 @@ void saved_report_end(struct saved_report *report, struct loader *ldr, struct mo
 	if (saved.unlisted.hits)
 		saved.least = measures_get(&report->least, report->sort);
 	*report = (struct saved_report){};
-	if (field && wanted && field != wanted && strcmp(field, MEASURE_UNNAMED)) {
+	if (field && wanted && !measure_serves(&measure, wanted) && strcmp(field, MEASURE_UNNAMED)) {
 		input_fail(&ldr->in, -EINVAL, "this report's weights are sums of '%s', not of '%s'",
 			   field, wanted);
 		model_clear(model);

@@ -14,6 +14,7 @@ struct saved_report {
 	u64 more_quiet;
 	enum measure_key sort;
 	bool offsets;
+	bool no_stack;
 
 	/* Private. */
 	struct tally listed;

@@ -37,7 +37,7 @@ static enum tracedat_result tracedat_decode(struct loader *ldr, int fd, bool sal
 	child = pipe2(ends, O_CLOEXEC) ?: fork();
 	if (!child) {
 		close(ends[0]);
-		_exit(tracedat_send_records(fd, ends[1], ldr->load->weight, salvage));
+		_exit(tracedat_send_records(fd, ends[1], ldr->load, salvage));
 	}
 	if (child < 0)
 		input_fail(&ldr->in, -errno, "cannot start the decoder: %s", strerror(errno));

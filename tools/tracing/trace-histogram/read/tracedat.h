@@ -16,6 +16,7 @@ enum dat_type {
 	DAT_INSTANCE,		/* name; the records that follow are from it */
 	DAT_FUNCTION,		/* symbol, the caller's symbol */
 	DAT_REPEATS,		/* the same, and how many more such calls there were */
+	DAT_LABELS,		/* for each that --by names, a name or ~0; of the next event */
 	DAT_EVENT,		/* name, and the weight if it has one */
 	DAT_PROBE,		/* symbol, likewise */
 	DAT_KERNEL_STACK,	/* symbols */
@@ -53,8 +54,8 @@ enum tracedat_result {
 	TRACEDAT_NO_SPACE,
 };
 
-/* In the child: send the trace.dat at @fd to @pipe, with each event's field @weight. */
-enum tracedat_result tracedat_send_records(int fd, int pipe, const char *weight, bool salvage);
+/* In the child: send the trace.dat at @fd to @pipe, with the fields that @load asks for. */
+enum tracedat_result tracedat_send_records(int fd, int pipe, const struct load *load, bool salvage);
 /* In the parent: count what comes, to the end of the pipe @fd. */
 void tracedat_take_records(struct loader *ldr, int fd);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/signals.h"
+#include "host/fields.h"
 #include "read/pairing.h"
 #include "read/tracedat.h"
 #include "read/tracedat_file.h"
@@ -24,10 +25,11 @@
 struct child {
 	struct tep_handle *tep;
 	struct tep_record *entry;
-	const char *weight;
+	const struct load *load;
 	struct dict kinds;
 	struct dict symbols;
 	struct dict tasks;
+	struct dict values;
 	u32 nr_items;
 	struct dat_record record;	/* being made from @entry */
 };
@@ -40,9 +42,11 @@ struct kind {
 	struct tep_format_field *fields[MAX_FIELDS];
 	struct tep_format_field *flags;
 	struct tep_format_field *weight;
+	enum weight_scale scale;
+	struct tep_format_field *labels[MAX_LABELS];
 };
 
-/* The index that an address, or the name of a pid, was sent under. */
+/* The index that an address, the name of a pid or an interned text was sent under. */
 struct sent {
 	u64 key;
 	u32 index;
@@ -171,6 +175,21 @@ static void put_stack(struct child *c, const struct tep_format_field *field, u64
 	}
 }
 
+static void send_labels(struct child *c, const struct kind *kind)
+{
+	for (u32 i = 0; i < labels_count(c->load->labels); i++) {
+		const struct tep_format_field *field = kind->labels[i];
+		const char *text = field ? field_label(field, false, c->entry->data, c->entry->size) : NULL;
+		struct sent key = { (unsigned long)text, c->nr_items };
+		u64 index = text ? dict_get(&c->values, &key, key)->index : ~0ULL;
+
+		if (index == c->nr_items)
+			send_item(c, text, 0);
+		put(c, index);
+	}
+	send_record(&c->record, DAT_LABELS);
+}
+
 /* fields[0] is a kprobe's address, and fields[1] a synthetic event's stack. */
 static void send_event(struct child *c, const struct kind *kind)
 {
@@ -179,17 +198,15 @@ static void send_event(struct child *c, const struct kind *kind)
 	bool is_probe = probe && tep_find_function(c->tep, probe);
 	u64 nr = (place >> 16 & 0xffff) / long_size(c);
 
+	if (c->load->labels)
+		send_labels(c, kind);
 	if (is_probe)
 		put_symbol(c, probe);
 	else
 		put(c, kind->name);
-	if (kind->weight) {
-		u64 weight = value(c, kind->weight);
-		bool negative = (kind->weight->flags & TEP_FIELD_IS_SIGNED) &&
-				weight >> ((8 * kind->weight->size - 1) & 63);
-
-		put(c, negative ? 0 : weight);
-	}
+	if (kind->weight)
+		put(c, field_weight(kind->weight, kind->scale, tep_get_page_size(c->tep),
+				    c->entry->data, c->entry->size));
 	send_record(&c->record, is_probe ? DAT_PROBE : DAT_EVENT);
 	if (!kind->fields[1])
 		return;
@@ -217,6 +234,8 @@ static const struct special {
 
 static void kind_init_event(struct child *c, struct kind *kind, struct tep_event *event)
 {
+	struct tep_format_field **next = kind->labels;
+
 	kind->type = DAT_EVENT;
 	kind->name = send_item(c, event->name, 0);
 	kind->fields[0] = tep_find_field(event, "__probe_ip");
@@ -225,9 +244,9 @@ static void kind_init_event(struct child *c, struct kind *kind, struct tep_event
 		    strstr(f->type, "long"))
 			kind->fields[1] = f;
 	}
-	kind->weight = c->weight ? tep_find_field(event, c->weight) : NULL;
-	if (kind->weight && (kind->weight->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_STRING)))
-		kind->weight = NULL;
+	kind->weight = field_to_weigh(event, c->load->weight, &kind->scale);
+	for_each_label(label, c->load->labels)
+		*next++ = tep_find_field(event, label_field(label));
 }
 
 static void kind_init(struct child *c, struct kind *kind)
@@ -343,9 +362,9 @@ static bool instances_open(struct tracecmd_input *handle)
 	return true;
 }
 
-enum tracedat_result tracedat_send_records(int fd, int pipe, const char *weight, bool salvage)
+enum tracedat_result tracedat_send_records(int fd, int pipe, const struct load *load, bool salvage)
 {
-	struct child c = { .weight = weight };
+	struct child c = { .load = load };
 	struct tracecmd_input *handle;
 	bool cpus_lost = false, whole;
 	u64 refused = 0;

@@ -13,6 +13,7 @@ struct records {
 	const struct frame **items;	/* what DAT_SYMBOL records have defined */
 	size_t nr_items;
 	size_t max_items;
+	const struct label *labels;	/* of the next event */
 };
 
 static void records_define(struct records *r, const struct dat_record *record)
@@ -69,6 +70,19 @@ static void records_define_id(struct records *r, const struct dat_record *record
 	r->ldr->unparsed += !ids_add_piece(&r->events.ids, &piece, r->ctx.task.instance);
 }
 
+static void records_label(struct records *r, const struct dat_record *record)
+{
+	const u64 *word = record->words;
+
+	r->labels = NULL;
+	for_each_label(wanted, r->ldr->load->labels) {
+		const char *value = records_name(r, *word++);
+
+		if (value)
+			r->labels = labels_add(r->labels, wanted->name, value);
+	}
+}
+
 static void records_take(struct records *r, const struct dat_record *record)
 {
 	struct pairing *pairing = r->events.pairing;
@@ -92,8 +106,11 @@ static void records_take(struct records *r, const struct dat_record *record)
 	case DAT_REPEATS:
 		return ftrace_repeats(&r->events, ctx, records_frame(r, words[0]),
 				      records_frame(r, words[1]), words[2]);
+	case DAT_LABELS:
+		return records_label(r, record);
 	case DAT_EVENT:
 	case DAT_PROBE:
+		ctx->task.labels = r->labels;
 		traced = record->type == DAT_PROBE ?
 			 pairing_subject(pairing, NULL, records_frame(r, words[0]), true) :
 			 pairing_subject(pairing, records_name(r, words[0]), NULL, false);

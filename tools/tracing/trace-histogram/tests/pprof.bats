@@ -66,7 +66,7 @@ heap()
 @test "pprof: --weight, or the profile, chooses the sample type" {
 	run -0 trace-histogram --weight alloc_space <(heap)
 	has_line "# total: 13 hits in 2 paths, weight 4900"
-	[[ ${lines[0]} == "4 hits: [libz"* ]]
+	[[ ${lines[1]} == "4 hits: [libz"* ]]
 	run -0 trace-histogram <(heap)
 	has_line "# total: 1 hit in 1 path, weight 100"
 	has_line "# weight: inuse_space"

@@ -56,9 +56,9 @@ completes()
 	refuses 2 "unknown or ambiguous option '--nope'" --nope
 	refuses 2 "needs a value" --top
 	refuses 2 "whole number" --top -1
-	refuses 2 "whole number" --max-stack 0
+	refuses 2 "whole number" --max-stack -1
 	refuses 2 "--format takes" --format xml
-	refuses 2 "--by takes" --by comm,uid
+	refuses 2 "--by takes" --by comm,u/d
 	refuses 2 "bad regular expression 'a('" -x 'a('
 	refuses 2 "empty expression" -x a,,b
 }

@@ -62,8 +62,7 @@ static struct history *history_of(struct live *live, const struct path *path)
 	u64 key = hash_bytes(path->frames, path->depth * sizeof(*path->frames));
 	struct history *history;
 
-	key = hash_pointer(hash_pointer(key + path->cut, path->event), path->task.comm);
-	key = hash_mix(key, (u64)path->task.pid << 32 | (u32)path->task.cpu);
+	key = task_hash(hash_pointer(key + path->cut, path->event), &path->task);
 	history = hash_find(&live->history, key, is_history_of, &key);
 	if (!history) {
 		history = arena_alloc(&live->arena, sizeof(*history));
@@ -132,6 +131,10 @@ static bool filter_keeps(const struct pattern *filter, const struct rank *rank)
 	if (!filter || (rank->event && patterns_match_text(filter, rank->event)) ||
 	    (rank->task.comm && patterns_match_text(filter, rank->task.comm)))
 		return true;
+	for_each_label(label, rank->task.labels) {
+		if (patterns_match_text(filter, label->value))
+			return true;
+	}
 	for (u32 i = 0; i < rank->depth; i++) {
 		if (patterns_match_frame(filter, rank->frames[i]))
 			return true;
@@ -152,21 +155,25 @@ static int compare_rates(const void *left, const void *right)
 
 void live_refresh(struct live *live)
 {
-	if (live->ranking)
-		ranking_free(live->ranking);
-	live->ranking = ranking_new(live_model(live), &live->selection);
+	struct selection selection = live->selection;
+
+	if (live->by_function)
+		selection.max_stack = 1;
+	ranking_free(live->ranking);
+	live->ranking = ranking_new(live_model(live), &selection);
 	live->rows = xreallocarray(live->rows, live->ranking->nr_ranks + 1, sizeof(*live->rows));
 	live->nr_rows = 0;
 	for (size_t i = 0; i < live->ranking->nr_ranks; i++) {
 		const struct rank *rank = live->ranking->ranks[i];
 		const struct mark *mark = mark_find(live, rank);
-		struct live_row row = { rank, 0, mark && mark->expanded };
+		struct live_row row = { rank, 0, mark && mark->expanded && !live->by_function };
 
-		if (!filter_keeps(live->filter, rank))
+		if (!filter_keeps(live->filter, rank) ||
+		    (live->function && rank->frames[0]->label != live->function))
 			continue;
 		for (const struct rank_member *member = rank->members; member;
 		     member = member->next)
-			row.rate += history_of(live, member->path)->rate;
+			row.rate += history_of(live, member->counted)->rate;
 		live->rows[live->nr_rows++] = row;
 	}
 	if (live->by_rate)

@@ -16,6 +16,8 @@ struct live {
 	struct selection selection;
 	struct pattern *filter;		/* owned; keeps the rows that match */
 	bool by_rate;
+	bool by_function;		/* a row for each innermost function, not for each path */
+	const char *function;		/* keeps the paths that end in this label; or NULL */
 
 	/* Read only. */
 	struct ranking *ranking;

@@ -3,11 +3,13 @@
 #include <stdarg.h>
 
 #include "base/escape.h"
+#include "view/fit.h"
 #include "view/screen.h"
 #include "view/terminal.h"
 
 #define HEAD_LINES	4
 #define FRAME_INDENT	6
+#define SHIFT_STEP	20UL
 #define KEY_ESCAPE	033
 #define KEY_DELETE	0177
 #define CONTROL(c)	((c) & 037)
@@ -15,6 +17,8 @@
 static const char *const help_lines[] = {
 	"Up, Down, j, k   move; also PgUp, PgDn, Home and End",
 	"Enter            expand or fold the path; also Right and Left",
+	"<, >             scroll the paths sideways, with all their frames",
+	"m                show a row for each function, or for each path",
 	"/ or f           show only paths that match an expression; none shows all",
 	"p or Space       pause the display; counting goes on",
 	"c                clear the counts",
@@ -81,11 +85,18 @@ static void draw_head(const struct screen *screen)
 		put("%llu:%02llu:%02llu %s%s", seconds / 3600, seconds / 60 % 60, seconds % 60,
 		    live->frozen ? "PAUSED " : "", screen->title);
 	if (start_line(1, A_NORMAL)) {
-		put("%llu hit%s in %llu path%s, %.0f hits/s", ranking->total.measures.hits,
-		    plural(ranking->total.measures.hits), ranking->total.paths,
-		    plural(ranking->total.paths), live->rate);
+		u64 hits = ranking->total.measures.hits, idle = ranking->model->idle;
+
+		if (ranking->sort != MEASURE_HITS && measure_scale(&ranking->model->measure))
+			put("%s, ", ranking_amount(ranking, ranking_whole(ranking)).text);
+		put("%llu hit%s in %llu %s%s, %.0f hits/s", hits, plural(hits), ranking->total.paths,
+		    live->by_function ? "function" : "path", plural(ranking->total.paths), live->rate);
+		if (idle)
+			put("; %.1f%% idle", percent(idle, add_sat(idle, hits)));
 		if (nr_rows(screen) != ranking->total.paths)
 			put("; %zu shown", nr_rows(screen));
+		if (live->function)
+			put("; paths to %s (m returns)", live->function);
 		if (live->filter)
 			put("; filter: %s", screen->filter);
 	}
@@ -93,31 +104,68 @@ static void draw_head(const struct screen *screen)
 	if (start_line(3, A_REVERSE)) {
 		if (ranking->sort == MEASURE_SUM)
 			put("%14s ", "WEIGHT");
-		put("%10s %9s %6s  PATH", "HITS", live->by_rate ? "*HITS/S" : "HITS/S", "SHARE");
+		put("%10s %9s %6s ", "HITS", live->by_rate ? "*HITS/S" : "HITS/S", "SHARE");
+		put("%s %s", ranking_is_filtered(ranking) ? "OF REST " : "",
+		    live->by_function ? "FUNCTION" : "PATH");
 	}
 }
 
-static void draw_summary(const struct ranking *ranking, const struct live_row *row)
+static void add_task(struct buffer *buf, const struct task *task)
+{
+	if (task->comm)
+		buffer_printf(buf, "comm=%s ", task->comm);
+	if (task->pid >= 0)
+		buffer_printf(buf, "pid=%d ", task->pid);
+	if (task->cpu >= 0)
+		buffer_printf(buf, "cpu=%d ", task->cpu);
+	for_each_label(label, task->labels)
+		buffer_printf(buf, "%s=%s ", label->name, label->value);
+}
+
+static void draw_figures(const struct ranking *ranking, const struct live_row *row)
 {
 	const struct rank *rank = row->rank;
+	u64 value = ranking_value(ranking, rank);
 
 	if (ranking->sort == MEASURE_SUM)
-		put("%14llu ", rank->measures.sum);
-	put("%10llu %9.0f %5.1f%%  ", rank->measures.hits, row->rate, ranking_share(ranking, rank));
-	if (rank->task.comm)
-		put("comm=%s ", rank->task.comm);
-	if (rank->task.pid >= 0)
-		put("pid=%d ", rank->task.pid);
-	if (rank->task.cpu >= 0)
-		put("cpu=%d ", rank->task.cpu);
-	put("%s", ranking_subject(ranking, rank));
-	for (u32 i = !rank->event; i < rank->depth && !row->expanded; i++)
-		put(" <= %s", ranking_name(ranking, rank->frames[i]));
+		put("%14s ", ranking_amount(ranking, value).text);
+	put("%10llu %9.0f %5.1f%% ", rank->measures.hits, row->rate, ranking_share(ranking, rank));
+	if (ranking_is_filtered(ranking))
+		put("%6.1f%% ", percent(value, ranking_rest(ranking)));
+	put(" ");
+}
+
+static void draw_summary(struct screen *screen, const struct live_row *row,
+			 const struct rank *const *visible, size_t nr_visible)
+{
+	const struct ranking *ranking = screen->live->ranking;
+	const struct rank *rank = row->rank;
+	struct buffer buf = {};
+	size_t room, start;
+
+	draw_figures(ranking, row);
+	room = max(COLS - 1 - getcurx(stdscr), 0);
+	add_task(&buf, &rank->task);
+	start = buf.len;
+	if (row->expanded)
+		buffer_str(&buf, ranking_subject(ranking, rank));
+	else
+		fit_path(&buf, ranking, rank, NULL, 0, ~0UL);
+	if (buf.len > screen->shift + room)
+		screen->hidden = max(screen->hidden, buf.len - screen->shift - room);
+	if (buf.len > room && !screen->shift && !row->expanded) {
+		buf.len = start;
+		fit_path(&buf, ranking, rank, visible, nr_visible, room - min(room, start));
+	}
+	put("%s", buffer_string(&buf) + min(screen->shift, buf.len));
+	if (screen->live->by_function && rank->depth && rank->frames[0]->module)
+		put("  [%s]", basename(rank->frames[0]->module));
+	buffer_release(&buf);
 }
 
 static size_t row_lines(const struct live_row *row)
 {
-	return row->expanded ? row->rank->depth + !!row->rank->event + row->rank->cut : 1;
+	return row->expanded && row->rank->depth ? row->rank->depth + !!row->rank->event + row->rank->cut : 1;
 }
 
 static void draw_frame(const struct ranking *ranking, const struct rank *rank, size_t index)
@@ -153,11 +201,27 @@ static void follow_cursor(struct screen *screen)
 	screen->above = min(screen->above, line);
 }
 
-static void draw_rows(const struct screen *screen)
+/* The paths that have a line in the window. Returns their number. */
+static size_t find_visible(const struct screen *screen, const struct rank **visible)
 {
-	const struct live *live = screen->live;
-	size_t line = 0, end = screen->above + window_lines();
+	size_t line = 0, nr = 0;
 
+	for (size_t i = 0; i < nr_rows(screen) && line < screen->above + window_lines(); i++) {
+		line += row_lines(&screen->live->rows[i]);
+		if (line > screen->above)
+			visible[nr++] = screen->live->rows[i].rank;
+	}
+	return nr;
+}
+
+static void draw_rows(struct screen *screen)
+{
+	const struct rank **visible = xcalloc(window_lines(), sizeof(*visible));
+	size_t line = 0, end = screen->above + window_lines();
+	size_t nr_visible = find_visible(screen, visible);
+	const struct live *live = screen->live;
+
+	screen->hidden = 0;
 	for (size_t i = 0; i < nr_rows(screen) && line < end; i++) {
 		const struct live_row *row = &live->rows[i];
 
@@ -169,9 +233,10 @@ static void draw_rows(const struct screen *screen)
 			if (part)
 				draw_frame(live->ranking, row->rank, part - !!row->rank->event);
 			else
-				draw_summary(live->ranking, row);
+				draw_summary(screen, row, visible, nr_visible);
 		}
 	}
+	free(visible);
 }
 
 static void draw_foot(struct screen *screen)
@@ -191,7 +256,8 @@ static void draw_foot(struct screen *screen)
 	else if (*screen->message)
 		put("%s", screen->message);
 	else
-		put("Enter expand  / filter  p pause  c clear  s save  h help  q quit");
+		put("Enter %s  <> scroll  / filter  p pause  c clear  s save  h help  q quit",
+		    screen->live->by_function ? "paths" : "expand");
 }
 
 void screen_draw(struct screen *screen)
@@ -210,6 +276,15 @@ void screen_draw(struct screen *screen)
 	refresh();
 }
 
+/* Other rows are to be shown, so start at their top. */
+static void change_rows(struct screen *screen)
+{
+	screen->cursor = 0;
+	screen->cursor_key = 0;
+	screen->shift = 0;
+	live_refresh(screen->live);
+}
+
 static void apply_filter(struct screen *screen)
 {
 	struct pattern *filter = NULL;
@@ -221,9 +296,7 @@ static void apply_filter(struct screen *screen)
 	patterns_free(screen->live->filter);
 	screen->live->filter = filter;
 	memcpy(screen->filter, screen->input, sizeof(screen->filter));
-	screen->cursor = 0;
-	screen->cursor_key = 0;
-	live_refresh(screen->live);
+	change_rows(screen);
 }
 
 static enum screen_request prompt_key(struct screen *screen, int key)
@@ -297,6 +370,10 @@ static bool movement_key(struct screen *screen, int key)
 		move_cursor(screen, key == KEY_PPAGE ? -page : page);
 	else if (key == KEY_HOME || key == KEY_END)
 		move_cursor(screen, key == KEY_HOME ? -all : all);
+	else if (key == '<' || key == KEY_SLEFT)
+		screen->shift -= min(screen->shift, SHIFT_STEP);
+	else if (key == '>' || key == KEY_SRIGHT)
+		screen->shift += screen->hidden ? SHIFT_STEP : 0;
 	else
 		return false;
 	return true;
@@ -308,6 +385,14 @@ static void expand_key(struct screen *screen, int key)
 
 	if (!nr_rows(screen))
 		return;
+	if (screen->live->by_function) {
+		if (key == KEY_LEFT || !row->rank->depth)
+			return;
+		screen->live->function = row->rank->frames[0]->label;
+		screen->live->by_function = false;
+		change_rows(screen);
+		return;
+	}
 	live_expand(screen->live, row, key == KEY_RIGHT || (key != KEY_LEFT && !row->expanded));
 	screen->cursor_key = row->rank->key;
 }
@@ -342,6 +427,11 @@ static enum screen_request command_key(struct screen *screen, int key)
 	case 'r':
 		live->by_rate = !live->by_rate;
 		live_refresh(live);
+		break;
+	case 'm':
+		live->by_function = !live->by_function;
+		live->function = NULL;
+		change_rows(screen);
 		break;
 	case 'o':
 		live->selection.offsets = !live->selection.offsets;

@@ -37,6 +37,8 @@ struct screen {
 	u64 cursor_key;			/* its path, which it follows; 0 to stay in place */
 	size_t above;			/* lines scrolled out of the window */
 	size_t within;			/* lines of the cursor's row among them */
+	size_t shift;			/* columns of the paths scrolled out to the left */
+	size_t hidden;			/* the most that a path has beyond the right edge */
 };
 
 void screen_draw(struct screen *screen);

@@ -32,11 +32,13 @@ static void functions_add(struct functions *f, const struct rank *rank, const ch
 			  u64 before, u64 after)
 {
 	f->nr_paths++;
-	for (u32 i = 0; i < rank->depth; i++) {
-		const struct frame *frame = rank->frames[i];
-		struct row key = { frame->name ?: frame->label, event, rank->task };
-		struct row *row = dict_get(&f->rows, &key, task);
+	for (u32 i = 0; i < max(rank->depth, 1U); i++) {
+		const struct frame *frame = rank->depth ? rank->frames[i] : NULL;
+		struct row key = { rank->event, NULL, rank->task }, *row;
 
+		if (frame)
+			key = (struct row){ frame->name ?: frame->label, event, rank->task };
+		row = dict_get(&f->rows, &key, task);
 		if (row->last_path == f->nr_paths)
 			continue;
 		row->last_path = f->nr_paths;
@@ -82,15 +84,21 @@ static int compare_rows(const void *left, const void *right, void *data)
 
 static void write_values(const struct functions *f, const u64 *values, FILE *file)
 {
-	char change[24];
+	struct amount before = ranking_amount(f->ranking, values[BEFORE]);
+	struct amount after = ranking_amount(f->ranking, values[AFTER]);
+	char change[sizeof(after) + 1];
 
 	if (!f->diff) {
-		fprintf(file, "%*llu %5.1f%%  ", f->width, values[AFTER], points(f, values));
+		fprintf(file, "%*s %5.1f%% ", f->width, after.text, points(f, values));
+		if (ranking_is_filtered(f->ranking))
+			fprintf(file, "%6.1f%% ", percent(values[AFTER], ranking_rest(f->ranking)));
+		fputc(' ', file);
 		return;
 	}
-	sprintf(change, "%c%llu", values[AFTER] < values[BEFORE] ? '-' : '+', distance(values));
-	fprintf(file, "%*s %+6.1f %*llu %*llu  ", f->width, change, points(f, values), f->width,
-		values[BEFORE], f->width, values[AFTER]);
+	sprintf(change, "%c%s", values[AFTER] < values[BEFORE] ? '-' : '+',
+		ranking_amount(f->ranking, distance(values)).text);
+	fprintf(file, "%*s %+6.1f %*s %*s  ", f->width, change, points(f, values), f->width,
+		before.text, f->width, after.text);
 }
 
 static void write_titles(const struct functions *f, const struct output *out)
@@ -101,6 +109,8 @@ static void write_titles(const struct functions *f, const struct output *out)
 			f->diff ? "Points" : "Share");
 		if (f->diff)
 			fprintf(out->file, "%*s %*s ", f->width, "Before", f->width, "After");
+		else if (ranking_is_filtered(f->ranking))
+			fputs("Of rest ", out->file);
 		fputc(' ', out->file);
 	}
 	fprintf(out->file, "Function%s\n", colour(out, COLOUR_OFF));
@@ -119,7 +129,7 @@ static void write_rows(struct functions *f, u64 top, const struct output *out)
 	const struct row *row;
 	u64 nr = 0;
 
-	f->width = max(snprintf(NULL, 0, "+%llu", greatest), MIN_WIDTH);
+	f->width = max(text_amount_width(f->ranking, greatest) + 1, MIN_WIDTH);
 	if (f->rows.nr)
 		qsort_r(f->rows.items, f->rows.nr, sizeof(void *), compare_rows, f);
 	write_titles(f, out);

@@ -37,6 +37,21 @@ static void write_paths(const struct ranking *ranking, struct dict *names, FILE 
 	tower_free(tower);
 }
 
+static void write_unit(const struct ranking *ranking, FILE *file)
+{
+	const struct scale *scale = ranking->sort ? measure_scale(&ranking->model->measure) : NULL;
+
+	fputs(",\n\"unit\": ", file);
+	escape_json(file, ranking_value_name(ranking));
+	if (!scale)
+		return;
+	fprintf(file, ", \"scale\": {\"step\": %u, \"exact_below\": %u, \"names\": [", scale->step,
+		scale->exact_below);
+	for (int i = 0; scale->names[i]; i++)
+		fprintf(file, "%s\"%s\"", i ? ", " : "", scale->names[i]);
+	fputs("]}", file);
+}
+
 static void html_write(const struct ranking *ranking, const struct output *out)
 {
 	struct dict names = {};
@@ -45,6 +60,7 @@ static void html_write(const struct ranking *ranking, const struct output *out)
 	fputs(page_html, file);
 	fputs("<script type=\"application/json\" id=\"data\">{\n", file);
 	json_write_summary(ranking, "", file);
+	write_unit(ranking, file);
 	fprintf(file, ",\n\"whole\": %llu, \"top\": %zu, \"name_events\": %d,\n\"kinds\": [",
 		ranking_whole(ranking),
 		ranking->nr_shown < ranking->nr_ranks ? ranking->nr_shown : 0,

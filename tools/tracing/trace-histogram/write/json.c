@@ -33,6 +33,17 @@ static void write_measures(const struct measures *measures, FILE *file)
 	fprintf(file, "\"hits\": %llu, \"weight\": %llu", measures->hits, measures->sum);
 }
 
+static void write_labels(const struct label *labels, FILE *file)
+{
+	for_each_label(label, labels) {
+		fputs(label == labels ? ", \"by\": {" : ", ", file);
+		escape_json(file, label->name);
+		fputs(": ", file);
+		escape_json(file, label->value);
+		fputs(label->next ? "" : "}", file);
+	}
+}
+
 static void write_path(const struct ranking *ranking, const struct rank *rank, FILE *file)
 {
 	write_string("subject", rank->event ?: rank->frames[0]->label, file);
@@ -43,6 +54,7 @@ static void write_path(const struct ranking *ranking, const struct rank *rank, F
 		fprintf(file, ", \"pid\": %d", rank->task.pid);
 	if (rank->task.cpu >= 0)
 		fprintf(file, ", \"cpu\": %d", rank->task.cpu);
+	write_labels(rank->task.labels, file);
 	write_frames(rank->frames, rank->depth, rank->cut, file);
 }
 
@@ -125,9 +137,12 @@ void json_write_summary(const struct ranking *ranking, const char *indent, FILE 
 	fprintf(file, "%s\"ranked_by\": \"%s\"", indent,
 		ranking->sort == MEASURE_SUM ? "weight" : "hits");
 	write_string("weight_field", model->measure.name, file);
+	write_string("weight_unit", model->measure.unit, file);
 	write_string("filters", ranking->filters, file);
 	if (ranking->offsets)
 		fputs(", \"offsets\": true", file);
+	if (ranking->no_stack)
+		fputs(", \"no_frames\": true", file);
 	if (model->verified.asked)
 		fprintf(file, ", \"verified\": {\"hits\": %llu, \"mismatches\": %llu}",
 			model->verified.hits, model->verified.mismatches);
@@ -178,8 +193,11 @@ static void json_write(const struct ranking *ranking, const struct output *out)
 		fputs(i ? ",\n    {" : "\n    {", file);
 		write_measures(&rank->measures, file);
 		fprintf(file, ", \"share\": %.4f", ranking_share(ranking, rank));
+		if (ranking_is_filtered(ranking))
+			fprintf(file, ", \"share_of_rest\": %.4f",
+				percent(ranking_value(ranking, rank), ranking_rest(ranking)));
 		write_path(ranking, rank, file);
-		if (rank->members->next)
+		if (rank->members->next && !ranking->no_stack)
 			write_variants(rank, file);
 		fputc('}', file);
 	}

@@ -16,7 +16,7 @@
 #include "model/pprof.pb-c.h"
 
 #define MAPPING_ID	1
-#define MAX_LABELS	5
+#define MAX_TAGS	(5 + MAX_LABELS)
 
 struct pprof {
 	ProtobufCBuffer buffer;
@@ -135,7 +135,7 @@ static const char *id_text(int id)
 static void pprof_sample(struct pprof *p, const struct ranking *ranking, const struct rank *rank,
 			 void *locations, size_t nr_columns)
 {
-	Pprof__Label labels[MAX_LABELS], *label_list[MAX_LABELS];
+	Pprof__Label labels[MAX_TAGS], *label_list[MAX_TAGS];
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
 	typeof(*sample.values) values[] = { rank->measures.hits, rank->measures.sum };
@@ -154,6 +154,8 @@ static void pprof_sample(struct pprof *p, const struct ranking *ranking, const s
 	pprof_label(p, &sample, labels, "comm", rank->task.comm);
 	pprof_label(p, &sample, labels, "pid", id_text(rank->task.pid));
 	pprof_label(p, &sample, labels, "cpu", id_text(rank->task.cpu));
+	for_each_label(label, rank->task.labels)
+		pprof_label(p, &sample, labels, label->name, label->value);
 	profile.samples = (Pprof__Sample *[]){ &sample };
 	profile.n_samples = 1;
 	pprof__profile__pack_to_buffer(&profile, &p->buffer);

@@ -183,7 +183,11 @@ static void write_figures(const struct flame *flame, const struct calltree_node 
 		part = percent(node->value, ranking_whole(flame->ranking));
 		fprintf(file, " (%llu ", node->value);
 		escape_xml(file, flame->unit);
-		fprintf(file, ", %.*f%%)", decimals(part), part);
+		fprintf(file, ", %.*f%%", decimals(part), part);
+		part = percent(node->value, ranking_rest(flame->ranking));
+		if (ranking_is_filtered(flame->ranking))
+			fprintf(file, ", %.*f%% of what is left", decimals(part), part);
+		fputc(')', file);
 	}
 }
 
@@ -339,6 +343,8 @@ static void write_heading(const struct flame *flame)
 			flame->diff->before->total.measures.hits, ranking->total.measures.hits);
 		write_losses("; losses before: ", flame->diff->before, file);
 	} else {
+		if (ranking->sort != MEASURE_HITS && measure_scale(&ranking->model->measure))
+			fprintf(file, "%s; ", ranking_amount(ranking, ranking_whole(ranking)).text);
 		fprintf(file, "%llu of %llu hits, in %llu of %llu paths",
 			ranking->shown.measures.hits, ranking->total.measures.hits,
 			ranking->shown.paths, ranking->total.paths);

@@ -28,7 +28,11 @@ static const char *process_cell(const struct task *task)
 		cell = intern_printf("%s: %s", task->instance, cell);
 	if (task->pid >= 0)
 		cell = intern_printf("%s/%d", cell, task->pid);
-	return task->cpu >= 0 ? intern_printf("%s@%d", cell, task->cpu) : cell;
+	if (task->cpu >= 0)
+		cell = intern_printf("%s@%d", cell, task->cpu);
+	for_each_label(label, task->labels)
+		cell = intern_printf("%s %s=%s", cell, label->name, label->value);
+	return cell;
 }
 
 static const char *hex_cell(u64 value)
@@ -97,7 +101,7 @@ static void write_cells(const char *const *cells, const int *widths, FILE *file)
 	}
 }
 
-static void write_rows(struct row *const *rows, size_t nr, const char *unit,
+static void write_rows(const struct ranking *ranking, struct row *const *rows, size_t nr,
 		       const struct output *out)
 {
 	static const char *const titles[NR_COLUMNS] = { "Process", "Ip", "Image", "Offset" };
@@ -112,10 +116,11 @@ static void write_rows(struct row *const *rows, size_t nr, const char *unit,
 	}
 	fputs(colour(out, COLOUR_BOLD), out->file);
 	write_cells(titles, widths, out->file);
-	fprintf(out->file, "%8s%s\n", unit, colour(out, COLOUR_OFF));
+	fprintf(out->file, "%8s%s\n", ranking->sort == MEASURE_SUM ? "Weight" : "Count",
+		colour(out, COLOUR_OFF));
 	for (size_t i = 0; i < nr && !ferror(out->file); i++) {
 		write_cells(rows[i]->cells, widths, out->file);
-		fprintf(out->file, "%8llu\n", rows[i]->value);
+		fprintf(out->file, "%8s\n", ranking_amount(ranking, rows[i]->value).text);
 	}
 }
 
@@ -133,8 +138,7 @@ static void table_write(const struct ranking *ranking, const struct output *out)
 	if (rows.nr)
 		qsort(rows.items, rows.nr, sizeof(*rows.items), compare_rows);
 	shown = min((u64)rows.nr, ranking->top ?: ~0ULL);
-	write_rows((struct row **)rows.items, shown,
-		   ranking->sort == MEASURE_SUM ? "Weight" : "Count", out);
+	write_rows(ranking, (struct row **)rows.items, shown, out);
 
 	fputc('\n', out->file);
 	if (shown < rows.nr)

@@ -59,6 +59,8 @@ void text_write_task(const struct task *task, FILE *file)
 		fprintf(file, " pid=%d", task->pid);
 	if (task->cpu >= 0)
 		fprintf(file, " cpu=%d", task->cpu);
+	for_each_label(label, task->labels)
+		text_write_word(label->name, label->value, file);
 }
 
 static void write_fields(const struct ranking *ranking, const struct rank *rank, FILE *file)
@@ -80,6 +82,8 @@ void text_write_body(const struct ranking *ranking, const struct rank *rank,
 	FILE *file = out->file;
 
 	write_fields(ranking, rank, file);
+	if (ranking->no_stack)
+		return;
 	for (u32 i = !rank->event; i < rank->depth; i++) {
 		if ((rank->frames[i]->flags & FRAME_USER) != space) {
 			space ^= FRAME_USER;
@@ -98,10 +102,14 @@ void text_write_body(const struct ranking *ranking, const struct rank *rank,
 static void write_tally(const struct ranking *ranking, const char *title,
 			const struct tally *tally, FILE *file)
 {
+	const struct measure *measure = &ranking->model->measure;
+
 	fprintf(file, "# %s: %llu hit%s in %llu path%s", title, tally->measures.hits,
 		plural(tally->measures.hits), tally->paths, plural(tally->paths));
-	if (ranking->model->measure.name || ranking->sort == MEASURE_SUM)
+	if (measure->name || ranking->sort == MEASURE_SUM)
 		fprintf(file, ", weight %llu", tally->measures.sum);
+	if (measure_scale(measure) && tally->measures.sum >= measure_scale(measure)->exact_below)
+		fprintf(file, " (%s)", measure_amount(measure, tally->measures.sum).text);
 }
 
 void text_write_losses(const struct ranking *ranking, const char *prefix, const struct output *out)
@@ -123,6 +131,15 @@ void text_write_losses(const struct ranking *ranking, const char *prefix, const 
 		}
 		fprintf(file, "%s\n", colour(out, COLOUR_OFF));
 	}
+}
+
+int text_amount_width(const struct ranking *ranking, u64 greatest)
+{
+	int width = strlen(ranking_amount(ranking, greatest).text);
+
+	/* A smaller value may take more room. */
+	return ranking->sort != MEASURE_HITS && measure_scale(&ranking->model->measure) ?
+	       max(width, (int)strlen("1.23 MiB")) : width;
 }
 
 static void write_comment(const char *title, const char *text, FILE *file)
@@ -186,6 +203,8 @@ void text_write_totals(const struct ranking *ranking, const struct output *out)
 	}
 	write_comment("filters", ranking->filters, file);
 	write_comment("weight", ranking->sort == MEASURE_SUM ? model->measure.name : NULL, file);
+	write_comment("unit", ranking->sort == MEASURE_SUM ? model->measure.unit : NULL, file);
+	write_comment("frames", ranking->no_stack ? "none" : NULL, file);
 	write_subjects(ranking, file);
 	write_quiet_subjects(ranking, file);
 	if (model->idle)
@@ -198,12 +217,22 @@ void text_write_totals(const struct ranking *ranking, const struct output *out)
 	text_write_losses(ranking, "", out);
 }
 
+/* Programs parse the heads, so what paths are ranked by leads them on a line of its own. */
+static void write_lead(const struct ranking *ranking, const char *sign, u64 value,
+		       const struct output *out)
+{
+	if (ranking->sort != MEASURE_HITS && measure_scale(&ranking->model->measure))
+		fprintf(out->file, "%s# %s%s%s\n", colour(out, COLOUR_BOLD), sign,
+			ranking_amount(ranking, value).text, colour(out, COLOUR_OFF));
+}
+
 static void write_change(const struct diff *diff, const struct change *change,
 			 const struct output *out)
 {
 	bool less = change->after < change->before;
 	const char *tint = (diff->by_share ? change->points < 0 : less) ? COLOUR_GREEN : COLOUR_RED;
 
+	write_lead(diff->after, less ? "-" : "+", change_size(change), out);
 	fprintf(out->file, "%s%c%llu %s:%s ", colour(out, tint), less ? '-' : '+',
 		change_size(change), diff->after->sort == MEASURE_SUM ? "weight" : "hits",
 		colour(out, COLOUR_OFF));
@@ -250,6 +279,8 @@ static void text_write_diff(const struct diff *diff, const struct output *out)
 		write_change(diff, change, out);
 		text_write_body(diff->after, &rank, out);
 	}
+	if (diff->after->no_stack && shown)
+		fputc('\n', out->file);
 	text_write_diff_totals(diff, shown, out);
 }
 
@@ -257,13 +288,19 @@ static void text_write(const struct ranking *ranking, const struct output *out)
 {
 	for (size_t i = 0; i < ranking->nr_shown && !ferror(out->file); i++) {
 		const struct rank *rank = ranking->ranks[i];
+		u64 value = ranking_value(ranking, rank);
 
+		write_lead(ranking, "", value, out);
 		fprintf(out->file, "%s%llu hits:%s ", colour(out, COLOUR_BOLD), rank->measures.hits,
 			colour(out, COLOUR_OFF));
 		text_write_subject(ranking, rank, out);
 		fprintf(out->file, " (%.1f%%)", ranking_share(ranking, rank));
+		if (ranking_is_filtered(ranking))
+			fprintf(out->file, " of_rest=%.1f%%", percent(value, ranking_rest(ranking)));
 		text_write_body(ranking, rank, out);
 	}
+	if (ranking->no_stack && ranking->nr_shown)
+		fputc('\n', out->file);
 	text_write_totals(ranking, out);
 }
 

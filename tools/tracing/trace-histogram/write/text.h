@@ -29,6 +29,8 @@ void text_write_task(const struct task *task, FILE *file);
 /* The rest of a head, " key=value...", then the frames and the closing line. */
 void text_write_body(const struct ranking *ranking, const struct rank *rank,
 		     const struct output *out);
+/* The room that ranking_amount() needs for values up to @greatest. */
+int text_amount_width(const struct ranking *ranking, u64 greatest);
 /* The "# loss:" lines; @prefix goes after the "# ". */
 void text_write_losses(const struct ranking *ranking, const char *prefix, const struct output *out);
 /* The closing "#" lines: hits and paths, subjects, idle time, losses. */

@@ -38,9 +38,12 @@ static u32 tree_path(const struct ranking *ranking, const struct rank *rank, con
 static void write_node(const struct ranking *ranking, const struct calltree_node *node, int width,
 		       const struct output *out)
 {
-	fprintf(out->file, "%s%6.1f%%%s  %*llu  %*s", colour(out, COLOUR_BOLD),
-		percent(node->value, ranking_whole(ranking)), colour(out, COLOUR_OFF), width,
-		node->value, 2 * min((int)node->level - 1, MAX_INDENT), "");
+	fprintf(out->file, "%s%6.1f%%%s", colour(out, COLOUR_BOLD),
+		percent(node->value, ranking_whole(ranking)), colour(out, COLOUR_OFF));
+	if (ranking_is_filtered(ranking))
+		fprintf(out->file, " %7.1f%%", percent(node->value, ranking_rest(ranking)));
+	fprintf(out->file, "  %*s  %*s", width, ranking_amount(ranking, node->value).text,
+		2 * min((int)node->level - 1, MAX_INDENT), "");
 	if (node->level - 1 > MAX_INDENT)
 		fprintf(out->file, "(%u) ", node->level - 1);
 	fputs(node->level == 1 ? colour(out, COLOUR_CYAN) : "", out->file);
@@ -66,7 +69,9 @@ static void tree_write(const struct ranking *ranking, const struct output *out)
 	}
 	calltree_sort(&tree, true);
 
-	width = snprintf(NULL, 0, "%llu", tree.root.value);
+	width = text_amount_width(ranking, tree.root.value);
+	if (ranking_is_filtered(ranking) && ranking->nr_shown)
+		fputs("#of all  of rest\n", out->file);
 	for (node = tree.root.children; node; node = calltree_next(node, node->marked)) {
 		if (!node->marked)
 			continue;

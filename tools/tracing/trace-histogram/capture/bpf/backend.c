@@ -72,6 +72,8 @@ static const char *bpf_obstacle(void *state, struct session *session)
 	const char *obstacle = hooks_plan(&bpf->hooks, session);
 
 	bpf->session = session;
+	if (session->model && sources_need_samples(session))
+		return intern_printf("bpf cannot serve %s", sources_need_samples(session));
 	if (obstacle)
 		return obstacle;
 	bpf->error = cgroups_open(&session->targets.cgroups, &bpf->cgroups) ?: listen_for_code(bpf);

@@ -69,7 +69,7 @@ static const char *unserved_by_source(const struct capture_opts *opts,
 /* What the user asked for that the tracer cannot do, or NULL. */
 static const char *unserved(const struct session *session)
 {
-	const char *what = NULL;
+	const char *what = sources_need_samples(session);
 
 	if (!session->model)
 		return "single events";

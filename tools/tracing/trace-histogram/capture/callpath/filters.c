@@ -128,8 +128,8 @@ static int set_trigger(struct tracefs_instance *instance, struct session *sessio
 		       struct event_source *source)
 {
 	const char *file = intern_printf("events/%s/%s/trigger", source->system, source->event);
-	const char *weight = session->opts->weight, *filter = source->filter;
 	int err = source_find_weight(session, source);
+	const char *weight = source->weight ? source->weight->name : NULL, *filter = source->filter;
 
 	if (err)
 		return err;

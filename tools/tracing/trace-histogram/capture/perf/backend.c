@@ -3,13 +3,16 @@
 #include <stdio.h>
 
 #include "base/diag.h"
+#include "base/intern.h"
 #include "base/signals.h"
 #include "capture/backend.h"
 #include "capture/frames.h"
 #include "capture/perf/counter.h"
 #include "capture/perf/kprobes.h"
+#include "capture/perf/labels.h"
 #include "capture/perf/samplers.h"
 #include "host/kernel.h"
+#include "host/release.h"
 
 struct perf {
 	struct session *session;
@@ -28,6 +31,8 @@ static const char *perf_obstacle(void *state, struct session *session)
 	perf->session = session;
 	if (session->opts->verify)
 		return "perf has no fast walk for --verify to check";
+	if (labels_find(session->opts->labels, intern(LABEL_CGROUP)) && !kernel_is_at_least(5, 7))
+		return "--by cgroup needs Linux 5.7";
 	return session->opts->table_kb ? "perf cannot serve --table-kb" : NULL;
 }
 
@@ -99,6 +104,7 @@ static int perf_open(void *state)
 	err = stream_listen(perf->stream);
 	for (size_t i = 0; i < session->nr_sources && !err; i++)
 		err = add_source(perf, session->sources[i]);
+	err = err ?: labels_check(session);
 	if (err)
 		return err;
 	kprobes_tell_refused(&perf->kprobes, session);

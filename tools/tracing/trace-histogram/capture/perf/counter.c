@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <event-parse.h>
-
+#include "base/intern.h"
 #include "capture/frames.h"
 #include "capture/perf/counter.h"
+#include "capture/perf/labels.h"
 #include "capture/stack.h"
+#include "host/fields.h"
 #include "host/kernel.h"
 #include "host/proc.h"
 
@@ -20,8 +21,7 @@ static bool chain_matches(const void *item, const void *key)
 {
 	const struct chain *a = item, *b = key;
 
-	return a->source == b->source && a->nr == b->nr && a->task.comm == b->task.comm &&
-	       a->task.pid == b->task.pid && a->task.cpu == b->task.cpu &&
+	return a->source == b->source && a->nr == b->nr && task_equal(&a->task, &b->task) &&
 	       !memcmp(a->ips, b->ips, a->nr * sizeof(*a->ips));
 }
 
@@ -30,7 +30,8 @@ static u64 chain_hash(const struct chain *chain)
 	u64 task = (u64)chain->task.pid << 32 | (u32)chain->task.cpu;
 
 	return hash_mix(hash_bytes(chain->ips, chain->nr * sizeof(*chain->ips)) ^ task,
-			(unsigned long)chain->source ^ (unsigned long)chain->task.comm);
+			(unsigned long)chain->source ^ (unsigned long)chain->task.comm ^
+			(unsigned long)chain->task.labels);
 }
 
 static void chain_remember(struct counter *counter, const struct chain *key, u64 hash)
@@ -43,18 +44,13 @@ static void chain_remember(struct counter *counter, const struct chain *key, u64
 	hash_add(&counter->chains, hash, chain);
 }
 
-/* A negative value weighs nothing. */
 static u64 sample_weight(const struct counter *counter, const struct sample *sample)
 {
-	struct tep_format_field *field = sample->source->weight;
-	unsigned long long value;
+	const struct event_source *source = sample->source;
 
-	if (!field)
+	if (!source->weight)
 		return counter->session->opts->weight ? sample->period : 0;
-	if ((u32)(field->offset + field->size) > sample->raw_size ||
-	    tep_read_number_field(field, sample->raw, &value))
-		return 0;
-	return (field->flags & TEP_FIELD_IS_SIGNED) && value >> (8 * field->size - 1) ? 0 : value;
+	return field_weight(source->weight, source->weight_scale, 0, sample->raw, sample->raw_size);
 }
 
 /* Is its user address worth a frame? Not for a system call's tracepoint. */
@@ -92,6 +88,7 @@ static void counter_sample(struct consumer *consumer, const struct sample *sampl
 			.comm	= by & BY_COMM ? sample->comm : NULL,
 			.pid	= by & BY_PID ? sample->pid : -1,
 			.cpu	= by & BY_CPU ? sample->cpu : -1,
+			.labels	= by & BY_LABELS ? sample_labels(session, sample) : NULL,
 		},
 		.ips	= sample->nr_kernel ? sample->kernel_ips : &sample->ip,
 		.nr	= sample->nr_kernel ?: is_user_place(sample),
@@ -137,6 +134,7 @@ void counter_init(struct counter *counter, struct session *session)
 	counter->consumer = (struct consumer){
 		.ordered	= session->opts->max_events,
 		.names		= session->model->by & BY_COMM,
+		.cgroups	= labels_find(session->opts->labels, intern(LABEL_CGROUP)),
 		.sample		= counter_sample,
 		.loss		= counter_loss,
 	};

@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "capture/perf/kprobes.h"
+#include "capture/perf/labels.h"
 #include "capture/perf/samplers.h"
 #include "host/cpus.h"
 #include "host/file.h"
@@ -143,6 +144,7 @@ int sampler_init(struct source_sampler *out, struct session *session, struct eve
 		.own_context	= fires_in_own_context(source),
 		.amend		= source->needs_caller || out->caller ? complete_call : NULL,
 	};
+	labels_prepare(session, source, attr);
 	return source_find_weight(session, source) ?: set_event(attr, session, source) ?:
 	       set_stacks(attr, session, source);
 }

@@ -24,8 +24,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	static const char *const formats[] = { "text", "folded", "json" };
 	struct load load = {
-		.model = model_new(size & 2 ? BY_COMM | BY_PID | BY_CPU : 0),
-		.weight = size % 8 == 4 ? "bytes_req" : NULL,
+		.model = model_new(size & 2 ? BY_COMM | BY_PID | BY_CPU : size % 8 == 5 ? BY_LABELS : 0),
+		.weight = size % 8 == 4 ? "bytes" : NULL,
+		.labels = size % 8 == 5 ? labels_add(NULL, "name", NULL) : NULL,
 	};
 
 	load_buffer(&load, data, size, "input");

@@ -7,8 +7,8 @@
 #include <libgen.h>
 #include <stdio.h>
 
-#include "events/fields.h"
 #include "events/formats.h"
+#include "host/fields.h"
 #include "host/file.h"
 #include "host/tracing.h"
 

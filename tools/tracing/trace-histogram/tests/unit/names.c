@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/list.h"
 #include "host/names.h"
+#include "model/allocators.h"
 #include "tests/unit/unit.h"
 
 static void source_names(void **state)
@@ -25,14 +26,16 @@ static void fragments(void **state)
 
 static void kmalloc_entry_points(void **state)
 {
-	assert_true(symbol_is_kmalloc(span_of("__kmalloc_cache_noprof")));
-	assert_true(symbol_is_kmalloc(span_of("kmalloc_trace")));
+	const struct allocator *kmalloc = allocator_named("kmalloc");
+
+	assert_true(allocator_has_entry(kmalloc, span_of("__kmalloc_cache_noprof")));
+	assert_true(allocator_has_entry(kmalloc, span_of("kmalloc_trace")));
 	assert_true(symbol_is_large_kmalloc(span_of("__kmalloc_large_node_noprof")));
 	assert_true(symbol_is_large_kmalloc(span_of("kmalloc_large_node")));
 	/* The helpers that those call, in 6.1 and in 6.12. */
-	assert_false(symbol_is_kmalloc(span_of("__kmalloc_large_node")));
-	assert_false(symbol_is_kmalloc(span_of("___kmalloc_large_node")));
-	assert_false(symbol_is_kmalloc(span_of("kmalloc_reserve")));
+	assert_false(allocator_has_entry(kmalloc, span_of("__kmalloc_large_node")));
+	assert_false(allocator_has_entry(kmalloc, span_of("___kmalloc_large_node")));
+	assert_false(allocator_has_entry(kmalloc, span_of("kmalloc_reserve")));
 }
 
 static void nearest_first(void **state)

@@ -6,7 +6,7 @@
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const weighted = data.ranked_by === "weight";
-const unit = weighted ? data.weight_field ?? "weight" : "hits";
+const { unit, scale } = data;
 
 // Shares are of data.whole. It includes two parts whose paths the page does not have.
 const valueOf = tally => weighted ? tally.weight : tally.hits;
@@ -33,7 +33,17 @@ paths.forEach((path, i) => {
 const sum = list => list.reduce((total, item) => total + item.value, 0);
 const number = n => n.toLocaleString("en-US");
 const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
-const amount = value => weighted ? `${number(value)} ${unit}` : counted(value, "hit");
+
+function amount(value) {
+	if (!scale || value < scale.exact_below)
+		return weighted ? `${number(value)} ${unit}` : counted(value, "hit");
+
+	let step = 0;
+
+	for (; value >= 999.5 && scale.names[step + 1]; step++)
+		value /= scale.step;
+	return `${value.toFixed((value < 9.995) + (value < 99.95))} ${scale.names[step]}`;
+}
 
 // Only nothing reads as 0%, and only everything as 100%.
 function share(value, whole = data.whole) {

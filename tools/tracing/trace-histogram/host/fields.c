@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "events/fields.h"
+#include "base/buffer.h"
+#include "base/intern.h"
+#include "host/fields.h"
+#include "host/names.h"
 
 bool field_is_number(const struct tep_format_field *field)
 {
@@ -69,4 +72,59 @@ struct tep_format_field *field_first_argument(const struct tep_event *format)
 	while (field && span_starts(span_of(field->name), "__probe_"))
 		field = field->next;
 	return field;
+}
+
+struct tep_format_field *field_to_weigh(struct tep_event *format, const char *weight,
+					enum weight_scale *scale)
+{
+	struct weight_field each;
+
+	for_each_weight_field(each, weight) {
+		struct tep_format_field *field = tep_find_field(format, each.name);
+
+		*scale = each.scale;
+		if (field && field_is_number(field))
+			return field;
+	}
+	/* Only these events count in pages without saying so. */
+	*scale = WEIGHT_PAGES;
+	return weight_is_bytes(weight) && !strcmp(format->system, "cma") ?
+	       tep_find_field(format, "count") : NULL;
+}
+
+u64 field_weight(const struct tep_format_field *field, enum weight_scale scale, u32 page_size,
+		 const void *raw, u32 size)
+{
+	u64 value = field_number(field, raw, size);
+
+	return (field->flags & TEP_FIELD_IS_SIGNED) && (s64)value < 0 ? 0 :
+	       weight_of(scale, value, page_size);
+}
+
+const char *field_label(const struct tep_format_field *field, bool hex, const void *raw, u32 size)
+{
+	static struct buffer buf;
+	struct span bytes;
+
+	buf.len = 0;
+	if (field_is_number(field)) {
+		u64 value = field_number(field, raw, size);
+
+		if (hex || (field->flags & TEP_FIELD_IS_POINTER) || name_suggests_hex(field->name))
+			buffer_hex(&buf, value);
+		else if (field->flags & TEP_FIELD_IS_SIGNED)
+			buffer_signed(&buf, value);
+		else
+			buffer_unsigned(&buf, value);
+		return intern(buffer_string(&buf));
+	}
+	bytes = field_bytes(field, raw, size);
+	if (field_is_text(field, raw, size))
+		return intern_span(bytes);
+	/* With dots, as an IPv4 address is written. */
+	for (; !span_empty(bytes); bytes.ptr++) {
+		buffer_str(&buf, buf.len ? "." : "");
+		buffer_unsigned(&buf, (u8)*bytes.ptr);
+	}
+	return intern(buffer_string(&buf));
 }

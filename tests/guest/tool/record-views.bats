@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0
+# guests: 6.12:2 debian:2 debian-7.3:2
+# Everyday questions: which allocator, slab or cgroup, how many bytes, and who in user space.
+# shellcheck disable=SC2154,SC2016
+
+load capture
+
+work=(sh -c 'known_calls -s 100 kmalloc 30; known_calls minor 40; known_calls inotify 1
+	head -c 1 /proc/mounts | cat >/dev/null')
+
+# totals SUBJECT: the hits and the weight of SUBJECT in the report in $output.
+totals() {
+	sed -En "s/^# subject: ([1-9][0-9]*) hits? in [0-9]+ paths?(, weight [0-9]+)?( \(.*\))?: $1\$/\1\2/p" \
+		<<<"$output" | grep .
+}
+
+@test "kmem_cache_alloc and alloc_pages are one subject each, with their events' calls and bytes" {
+	local weight=()
+
+	! has_btf || weight=(--weight bytes)
+	record -l kmem_cache_alloc,alloc_pages -e kmem:kmem_cache_alloc,kmem:mm_page_alloc \
+		"${weight[@]}" --include 'pipe|inotify|handle_mm_fault' -x '^asm_(sysvec|common)' -- "${work[@]}"
+	[ "$(grep -c '^# subject' <<<"$output")" = 4 ]
+	diff <(totals kmem_cache_alloc) <(totals kmem:kmem_cache_alloc)
+	diff <(totals alloc_pages) <(totals kmem:mm_page_alloc)
+	[ "$(totals alloc_pages | cut -d, -f1)" -ge 40 ]
+}
+
+@test "kvmalloc has the calls of kmem:kmalloc that come through it" {
+	record -l kvmalloc -e kmem:kmalloc --include getxattr -- "${work[@]}"
+	diff <(totals kvmalloc) <(totals kmem:kmalloc)
+	[[ $output = *'30 hits: kvmalloc '* ]]
+}
+
+@test "kzalloc has the calls of kmem:kmalloc with __GFP_ZERO" {
+	needs_btf
+	local some=(--include 'getxattr|alloc_pipe_info|mounts_open|seq_read' -- "${work[@]}")
+
+	record -e kmem:kmalloc --filter 'gfp_flags & 256' "${some[@]}"
+	zeroed=$(totals kmem:kmalloc)
+	record -l kzalloc "${some[@]}"
+	[ "$(totals kzalloc)" = "$zeroed" ]
+	record -l kmalloc "${some[@]}"
+	[ "$(totals kmalloc)" -gt "$zeroed" ]
+	run -2 trace-histogram record -l kmalloc,kzalloc true
+}
+
+@test "--weight bytes finds the size of an event, on each backend" {
+	for each in ${backends#bpf }; do
+		record --backend "$each" -e kmem:kmalloc --weight bytes --include getxattr -- "${work[@]}"
+		[[ $output = *'# 3000 B'$'\n''30 hits: kmem:kmalloc '* ]]
+	done
+	run -2 trace-histogram record -e sched:sched_switch --weight bytes true
+	[[ $output = *'has no size'* ]]
+}
+
+@test "--by keeps cgroups and fields apart, also a cgroup that came and went" {
+	mkdir /sys/fs/cgroup/old
+	record -e "$event" --by cgroup,mask --max-stack 0 -- sh -c 'cd /sys/fs/cgroup; mkdir old/new
+		echo $$ >old/cgroup.procs; known_calls umask 3
+		echo $$ >old/new/cgroup.procs; known_calls umask 20
+		echo $$ >cgroup.procs; rmdir old/new; known_calls umask 100'
+	[[ ${lines[0]} = "100 hits: $event "*' cgroup=/ mask=0x12' ]]
+	[[ ${lines[1]} = '20 hits: '*' cgroup=/old/new mask=0x12' ]]
+	[[ ${lines[2]} = '3 hits: '*' cgroup=/old mask=0x12' ]]
+	run -2 trace-histogram record -e "$event" --by maks true
+	[[ $output = *"has no 'maks'"*mask* ]]
+	for each in callpath bpf; do
+		run -2 trace-histogram record --backend $each -e "$event" --by cgroup true
+	done
+}
+
+@test "--by takes a parameter, or what it points to" {
+	needs_btf
+	record -l kmem_cache_alloc --by name --max-stack 0 --include __d_alloc -- "${work[@]}"
+	[[ ${lines[0]} = *' hits: kmem_cache_alloc '*' name=dentry' ]]
+	record -l vfs_read --by count,file.f_path.dentry.d_name.name --max-stack 0 -- \
+		dd if=/dev/zero of=/dev/null bs=77 count=5 status=none
+	[[ $output =~ 5\ hits:\ vfs_read\ [^\ ]*\ count=77\ file.f_path.dentry.d_name.name=zero ]]
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "base/intern.h"
+#include "model/measures.h"
+
+static const struct scale scales[] = {
+	{ UNIT_BYTES,		1024, 10000, { "B", "KiB", "MiB", "GiB", "TiB", "PiB" } },
+	{ UNIT_NANOSECONDS,	1000, 1000, { "ns", "us", "ms", "s" } },
+	{ UNIT_MICROSECONDS,	1000, 1000, { "us", "ms", "s" } },
+};
+
+struct measure measure_in_unit(const char *name, const char *unit)
+{
+	return (struct measure){ intern(name),
+				 unit && *unit && strcmp(unit, "count") ? intern(unit) : NULL };
+}
+
+struct measure measure_of_field(const char *field)
+{
+	struct span name = span_of(field ?: "");
+	const char *unit = NULL;
+
+	if (span_find(name, "bytes"))
+		unit = UNIT_BYTES;
+	else if (span_is(name, "ns") || span_ends(name, "_ns"))
+		unit = UNIT_NANOSECONDS;
+	else if (span_is(name, "us") || span_ends(name, "_us"))
+		unit = UNIT_MICROSECONDS;
+	return measure_in_unit(field, unit);
+}
+
+const char *measure_title(const struct measure *measure)
+{
+	const char *name = measure->name ?: MEASURE_UNNAMED;
+
+	if (!measure->unit || measure_of_field(name).unit == measure->unit)
+		return name;
+	return intern_printf("%s of %s", measure->unit, name);
+}
+
+const struct scale *measure_scale(const struct measure *measure)
+{
+	for (size_t i = 0; measure->unit && i < ARRAY_SIZE(scales); i++) {
+		if (!strcmp(scales[i].unit, measure->unit))
+			return &scales[i];
+	}
+	return NULL;
+}
+
+struct amount measure_amount(const struct measure *measure, u64 value)
+{
+	const struct scale *scale = measure_scale(measure);
+	struct amount amount;
+	double scaled = value;
+	int i = 0;
+
+	if (!scale || value < scale->exact_below) {
+		snprintf(amount.text, sizeof(amount.text), "%llu%s%s", value, scale ? " " : "",
+			 scale ? scale->names[0] : "");
+		return amount;
+	}
+	/* Three digits, also after rounding. */
+	for (; scaled >= 999.5 && scale->names[i + 1]; i++)
+		scaled /= scale->step;
+	snprintf(amount.text, sizeof(amount.text), "%.*f %s", (scaled < 9.995) + (scaled < 99.95),
+		 scaled, scale->names[i]);
+	return amount;
+}

@@ -79,7 +79,7 @@ finish() {
 
 leftovers() {
 	ls $tracing/instances
-	cat $tracing/kprobe_events $tracing/enabled_functions
+	cat $tracing/[ku]probe_events $tracing/enabled_functions
 }
 
 nothing_left() {

@@ -27,7 +27,7 @@ totals() {
 }
 
 @test "kvmalloc has the calls of kmem:kmalloc that come through it" {
-	record -l kvmalloc -e kmem:kmalloc --include getxattr -- "${work[@]}"
+	record -l kvmalloc -e kmem:kmalloc --include do_getxattr -- "${work[@]}"
 	diff <(totals kvmalloc) <(totals kmem:kmalloc)
 	[[ $output = *'30 hits: kvmalloc '* ]]
 }
@@ -47,7 +47,7 @@ totals() {
 
 @test "--weight bytes finds the size of an event, on each backend" {
 	for each in ${backends#bpf }; do
-		record --backend "$each" -e kmem:kmalloc --weight bytes --include getxattr -- "${work[@]}"
+		record --backend "$each" -e kmem:kmalloc --weight bytes --include do_getxattr -- "${work[@]}"
 		[[ $output = *'# 3000 B'$'\n''30 hits: kmem:kmalloc '* ]]
 	done
 	run -2 trace-histogram record -e sched:sched_switch --weight bytes true
@@ -77,4 +77,39 @@ totals() {
 	record -l vfs_read --by count,file.f_path.dentry.d_name.name --max-stack 0 -- \
 		dd if=/dev/zero of=/dev/null bs=77 count=5 status=none
 	[[ $output =~ 5\ hits:\ vfs_read\ [^\ ]*\ count=77\ file.f_path.dentry.d_name.name=zero ]]
+}
+
+@test "a function of a library or a program is counted, with its callers" {
+	record -l libc:umask --weight arg1 --format folded -- known_calls -t 2 umask 50
+	[[ $output =~ \;thread_main\;(work\;)?umask\ 1800$ ]]
+	cp "$(command -v known_calls)" "$DISK/a b"
+	record -l "$DISK/a b:w?rk" -l c:umask --call-graph fp --max-stack 2 --format folded -- \
+		"$DISK/a b" -f 3 umask 4
+	[[ $output = *'work;umask 12'*';work 3'* ]]
+	run -0 trace-histogram trace -l 'libc.so.6:umask $params' known_calls umask 1
+	[[ $output = *' probe:umask(arg1=18 '* ]]
+	run -1 trace-histogram record -l libc:mallco true
+	[[ $output = *'did you mean malloc'* ]]
+	run -1 trace-histogram record -l libc:strlen true
+	[[ $output = *IFUNC* ]]
+	start run trace-histogram record -l libc:umask
+	kill -KILL "$pid"
+	wait "$pid" || true
+	trace-histogram reset
+	nothing_left
+}
+
+@test "perf's events are taken by name, and one that the machine lacks is refused" {
+	record -e cs --include nanosleep -- known_calls sleep 20
+	[ "$(hits 'after filtering')" -ge 20 ]
+	[[ $output = *' hits: cs '* && $output != *weight* ]]
+	record -e minor-faults:u/period=100/ -- known_calls minor 3000
+	[[ $output =~ total:\ 3[0-2]\ hits.*weight\ 3[0-2]00 ]]
+	record -e cpu-clock -- known_calls umask 50000
+	[[ $output = *'# unit: nanoseconds'* && $(hits) -gt 0 ]]
+	run -0 trace-histogram list -e '*c*s' kmem:kmalloc
+	[[ $output = *$'counter  cs\n'*' bytes_req:u64 '*' node:s32'* ]]
+	[[ $output != *'counter  cycles'* ]] || skip 'this machine counts cycles'
+	run -1 trace-histogram record -e cycles true
+	[[ $output = *"no counter that can sample 'cycles'"* ]]
 }

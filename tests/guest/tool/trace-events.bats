@@ -215,6 +215,22 @@ load trace
 	has ' uservaddr: \{family: INET\}, addrlen: 2\) = -1 EINVAL'
 }
 
+@test "the addresses that messages go to and come from are decoded, also after a wait" {
+	grep -q ' security_socket_sendmsg$' /proc/kallsyms || skip 'this kernel has no socket security hooks'
+	trace -e 'sendto,recvfrom,accept*,getsockname,getppid' perl -MSocket=:all -e '
+		sub named { socket my $s, AF_UNIX, $_[0], 0; bind $s, pack_sockaddr_un $_[1]; $s }
+		($a, $b, $l) = (named(SOCK_DGRAM, "a"), named(SOCK_DGRAM, "b"), named(SOCK_STREAM, "l"));
+		send $a, "x", 0, pack_sockaddr_un "b"; recv $b, $x, 1, 0; getsockname $b;
+		listen $l, 1;
+		if (fork) { accept C, $l; exit }
+		1 until `cat /proc/@{[getppid]}/wchan` =~ /wait_for_more|accept/; getppid;
+		connect named(SOCK_STREAM, "c"), pack_sockaddr_un "l"'
+	has ' sendto\(.*, addr: b, addr_len: 110\) = 1$'
+	has ' recvfrom\(.*, addr: a, addr_len: 0x.*\) = 1$'
+	has ' getsockname\(.*, usockaddr: b, '
+	has '\[continued\]: accept4?\(upeer_sockaddr: c\)\) = [0-9]+$'
+}
+
 @test "execve shows its program and arguments" {
 	needs_btf
 	trace -e execve sh -c '/bin/true "a \"b" "" c; /bin/true "$(printf %0600d 7)" x; /nowhere x'

@@ -135,7 +135,7 @@ static void on_loss(struct consumer *observer, const char *name, const char *wha
 
 static bool source_has_user_frames(const struct event_source *source)
 {
-	return source->call_graph || source->kind == SOURCE_TIMER ||
+	return source->call_graph || source->kind == SOURCE_TIMER || source->kind == SOURCE_BUILTIN ||
 	       source->kind == SOURCE_MINOR_FAULT || source->kind == SOURCE_MAJOR_FAULT;
 }
 
@@ -177,7 +177,8 @@ int frames_prepare(struct session *session)
 
 void frames_warm_up(struct session *session)
 {
-	if (frames_of(session) && (sources_find(session, SOURCE_TIMER) || session->opts->call_graph))
+	if (frames_of(session) && (sources_find(session, SOURCE_TIMER) || session->opts->call_graph ||
+				   sources_find(session, SOURCE_USER_FUNCTIONS)))
 		symbols_warm_up(session->frames->symbols);
 }
 

@@ -11,6 +11,7 @@
 #include "capture/params.h"
 #include "capture/run.h"
 #include "capture/source.h"
+#include "capture/user.h"
 #include "host/access.h"
 #include "host/claim.h"
 #include "host/clock.h"
@@ -104,15 +105,23 @@ int run_add_sources(struct run *run)
 	int err = 0;
 
 	for (size_t i = 0; i < opts->events.nr && !err; i++)
-		err = sources_add_tracepoints(session, opts->events.items[i]);
+		err = sources_add_events(session, opts->events.items[i]);
 	for (size_t i = 0; i < opts->functions.nr && !err; i++) {
 		const char *spec = opts->functions.items[i];
 
-		err = params_are_needed(opts, spec) ? params_add_functions(session, spec) :
-						      sources_add_functions(session, spec);
+		if (is_user_function(spec))
+			err = user_add_functions(session, spec);
+		else if (params_are_needed(opts, spec))
+			err = params_add_functions(session, spec);
+		else
+			err = sources_add_functions(session, spec);
 	}
 	sources_add_faults(session, opts->faults);
-	return err;
+	if (err || !opts->filter || opts->functions.nr || sources_find(session, SOURCE_TRACEPOINT))
+		return err;
+	diag_error("--filter applies to tracepoints and functions, and %s has no fields",
+		   source_title(session->sources[0]));
+	return -EUSAGE;
 }
 
 static void check_ftrace_is_on(struct run *run)

@@ -19,6 +19,7 @@ static const char *const kind_names[] = {
 	[SOURCE_MINOR_FAULT]	= "faults:minor",
 	[SOURCE_MAJOR_FAULT]	= "faults:major",
 	[SOURCE_TIMER]		= "timer",
+	[SOURCE_USER_FUNCTIONS]	= NULL,
 };
 
 struct event_source *source_new(struct session *session, enum source_kind kind)
@@ -29,7 +30,7 @@ struct event_source *source_new(struct session *session, enum source_kind kind)
 	source->name = intern(kind_names[kind]);
 	source->stack = true;
 	source->call_graph = session->opts->call_graph;
-	if (kind == SOURCE_FUNCTIONS || kind == SOURCE_TRACEPOINT)
+	if (kind == SOURCE_FUNCTIONS || kind == SOURCE_USER_FUNCTIONS || kind == SOURCE_TRACEPOINT)
 		source->filter = session->opts->filter;
 	array_reserve(session->sources, session->max_sources, session->nr_sources + 1);
 	session->sources[session->nr_sources++] = source;
@@ -84,6 +85,17 @@ struct probe *source_probe_at(const struct event_source *source, u64 ip)
 	size_t nr = count_up_to(source->probes, source->nr_probes, at, ip);
 
 	return nr && ip - source->probes[nr - 1].at < PROBE_SLACK ? &source->probes[nr - 1] : NULL;
+}
+
+struct probe *sample_probe(const struct sample *sample)
+{
+	const struct event_source *source = sample->source;
+	u64 index;
+
+	if (!source->index)
+		return source_probe_at(source, sample->ip);
+	index = field_number(source->index, sample->raw, sample->raw_size);
+	return index < source->nr_probes ? &source->probes[index] : NULL;
 }
 
 int source_load_format(struct session *session, struct event_source *source)
@@ -169,8 +181,11 @@ int source_find_weight(struct session *session, struct event_source *source)
 		return 0;
 	}
 	source->weight = NULL;
-	if (source->kind == SOURCE_TIMER && !strcmp(name, "period")) {
-		session->model->measure = measure_in_unit(name, UNIT_NANOSECONDS);
+	if ((source->kind == SOURCE_TIMER || sources_find(session, SOURCE_BUILTIN)) &&
+	    !strcmp(name, "period")) {
+		if (session->nr_sources == 1 &&
+		    (source->kind == SOURCE_TIMER || builtin_is_clock(&source->builtin)))
+			session->model->measure = measure_in_unit(name, UNIT_NANOSECONDS);
 		return 0;
 	}
 	diag_error("--weight: %s has no %s; %s", source_title(source),
@@ -189,6 +204,10 @@ const char *sources_need_samples(const struct session *session)
 	for (size_t i = 0; i < session->nr_sources; i++) {
 		const struct event_source *source = session->sources[i];
 
+		if (source->kind == SOURCE_BUILTIN)
+			return intern_printf("-e %s", source->name);
+		if (source->kind == SOURCE_USER_FUNCTIONS)
+			return "a function in user space";
 		if (source->nr_probes && source->probes->function->zeroing)
 			return "kzalloc";
 		if (source->format && field_to_weigh(source->format, opts->weight, &scale) &&
@@ -229,6 +248,36 @@ int sources_add_tracepoints(struct session *session, const char *pattern)
 	}
 	free(names.items);
 	return err;
+}
+
+int builtin_explain(const struct builtin *event)
+{
+	diag_error("this machine has no counter that can sample '%s'%s; 'trace-histogram list -e' shows those that it has, and 'trace-histogram profile' needs none",
+		   event->name, event->type == PERF_TYPE_SOFTWARE ? "" :
+		   ": its CPU lacks it, or it is a virtual machine that was given none");
+	return -ENOENT;
+}
+
+int sources_add_events(struct session *session, const char *spec)
+{
+	struct event_source *source;
+	struct builtin event;
+
+	if (!builtin_parse(spec, &event))
+		return sources_add_tracepoints(session, spec);
+	if (event.bad_terms) {
+		diag_error("-e '%s': between the slashes goes period=N or freq=N, above 0", spec);
+		return -EUSAGE;
+	}
+	if (!builtin_exists(&event))
+		return builtin_explain(&event);
+	if (session_has_source(session, event.name))
+		return 0;
+	source = source_new(session, SOURCE_BUILTIN);
+	source->name = event.name;
+	source->builtin = event;
+	source->frequency = event.frequency;
+	return 0;
 }
 
 int sources_add_functions(struct session *session, const char *spec)

@@ -9,6 +9,7 @@
 #include "capture/session.h"
 #include "host/functions.h"
 #include "model/weight.h"
+#include "perf/builtin.h"
 
 /* A prime, so that the timer does not fall into step with periodic work. */
 #define TIMER_DEFAULT_HZ	997ULL
@@ -18,6 +19,8 @@
 /* What a probe fetches only for --weight, and for each label of --by. */
 #define PROBE_WEIGHT_FIELD	"__probe_weight"
 #define PROBE_LABEL_FIELD	"__probe_by%u"
+/* In user space an address does not say which probe fired, so each gives its index. */
+#define PROBE_INDEX_FIELD	"__probe_index"
 
 struct tep_format_field;
 
@@ -28,13 +31,15 @@ enum source_kind {
 	SOURCE_MINOR_FAULT,
 	SOURCE_MAJOR_FAULT,
 	SOURCE_TIMER,
+	SOURCE_BUILTIN,		/* one of perf's hardware and software events */
+	SOURCE_USER_FUNCTIONS,	/* entries of functions in one program or library */
 };
 
 /* One place to probe. */
 struct probe {
 	const struct function *function;
 	/* 0 for the entry of @function; else that of a copy of it, inlined elsewhere. */
-	u64 address;
+	u64 address;		/* in user space, the offset in the file */
 	/*
 	 * Fetch arguments as kprobe_events takes them, "size=$arg1:u64 flags=%si:x32",
 	 * or NULL. All probes of a source must have the same names and types.
@@ -54,7 +59,7 @@ struct source_label {
 
 struct event_source {
 	enum source_kind kind;
-	/* "system:event", "faults:minor", "faults:major", "timer"; NULL for functions. */
+	/* "system:event", "faults:minor", "faults:major", "timer", "cycles"; NULL for functions. */
 	const char *name;
 	const char *filter;		/* starts as --filter, for tracepoints and functions */
 	bool by_glob;			/* the user did not spell out its name */
@@ -76,9 +81,13 @@ struct event_source {
 	const char *system;
 	const char *event;
 
-	/* SOURCE_FUNCTIONS */
+	/* SOURCE_FUNCTIONS and SOURCE_USER_FUNCTIONS */
 	struct probe *probes;
 	size_t nr_probes;
+	const char *file;		/* of the latter, as we can open it */
+	struct tep_format_field *index;	/* its PROBE_INDEX_FIELD */
+
+	struct builtin builtin;
 
 	/* Parsed into session->tep: at once for a tracepoint, on starting for a kprobe. */
 	struct tep_event *format;
@@ -106,12 +115,17 @@ void source_locate_probes(struct event_source *source);
 /* After that: which probe of a SOURCE_FUNCTIONS has fired at sample->ip? NULL if none has. */
 struct probe *source_probe_at(const struct event_source *source, u64 ip);
 
+/* The same for a sample of either kind of functions. */
+struct probe *sample_probe(const struct sample *sample);
+
 /*
  * These return 0, or print why not and return -errno. What they add comes at
  * the end of session->sources; a tracepoint or function is never added twice.
  */
 /* "system:event", "system/event" or "event", with globs. None matching is an error. */
 int sources_add_tracepoints(struct session *session, const char *pattern);
+/* The same, or one of perf's events. */
+int sources_add_events(struct session *session, const char *spec);
 /* A name or a glob, as -l takes it. */
 int sources_add_functions(struct session *session, const char *spec);
 void sources_add_faults(struct session *session, unsigned int faults);
@@ -123,6 +137,16 @@ const char *source_title(const struct event_source *source);
 const char *source_fields(const struct event_source *source, bool numbers);
 /* Print that the kernel refused its filter. Returns -EUSAGE. */
 int source_explain_filter(const struct event_source *source);
+
+/* Print that this machine cannot sample @event. Returns -ENOENT. */
+int builtin_explain(const struct builtin *event);
+/* Is a hit one of many events, taken wherever it interrupts the CPU? */
+static inline bool source_is_sampled(const struct event_source *source)
+{
+	return source->kind == SOURCE_TIMER ||
+	       (source->kind == SOURCE_BUILTIN &&
+		(source->builtin.type != PERF_TYPE_SOFTWARE || builtin_is_clock(&source->builtin)));
+}
 
 /* What the user asked for that takes a sample of each hit, so only perf can serve; or NULL. */
 const char *sources_need_samples(const struct session *session);

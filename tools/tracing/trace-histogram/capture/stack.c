@@ -59,7 +59,7 @@ static u32 kernel_frames(const struct sample *sample, const struct frame **frame
 		const struct frame *frame = kernel_frame(sample->kernel_ips[next], next > 0);
 
 		/* If the timer interrupts a tracer, that is where the time goes. */
-		if (kind == SOURCE_TIMER || !is_noise(frame))
+		if (source_is_sampled(sample->source) || !is_noise(frame))
 			frames[depth++] = frame;
 	}
 	return depth;
@@ -73,10 +73,31 @@ static bool is_broken(const struct sample *sample)
 	return nr && !kernel_stack_can_end_in(kernel_frame(sample->kernel_ips[nr - 1], nr > 1));
 }
 
+/* The innermost function gets the name that it was probed by, and loses what is inlined there. */
+static void name_user_subject(const struct sample *sample, struct hit *hit)
+{
+	struct probe *probe = sample_probe(sample);
+	u32 inlined = 0;
+
+	if (!probe)
+		return;
+	if (!probe->frame)
+		probe->frame = frame_get(&(struct frame){
+			probe->function->symbol, probe->function->module, .flags = FRAME_USER
+		});
+	while (inlined + 1 < hit->depth && (hit->frames[inlined]->flags & FRAME_INLINED))
+		inlined++;
+	hit->depth = max(hit->depth - inlined, 1U);
+	memmove(hit->frames, hit->frames + inlined, hit->depth * sizeof(*hit->frames));
+	hit->frames[0] = probe->frame;
+}
+
 void stack_name(const struct session *session, const struct sample *sample, struct hit *hit)
 {
 	hit->event = sample->source->name;
 	hit->depth = kernel_frames(sample, hit->frames);
 	hit->cut = sample->cut || is_broken(sample);
 	frames_append(session, sample, hit);
+	if (sample->source->kind == SOURCE_USER_FUNCTIONS)
+		name_user_subject(sample, hit);
 }

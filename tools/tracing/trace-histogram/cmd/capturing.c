@@ -103,9 +103,9 @@ static int set_no_inlines(void *ctx, const char *arg)
 }
 
 const struct opt source_options[] = {
-	{ "function", 'l', "FUNCTION", "a kernel function, by its name in the source or a glob; may be repeated",
+	{ "function", 'l', "FUNCTION", "a kernel function, by its name in the source or a glob, or FILE:FUNCTION in a program or a library; may be repeated",
 	  set_function },
-	{ "event", 'e', "EVENT", "a tracepoint, as SYSTEM:EVENT or a glob; may be repeated",
+	{ "event", 'e', "EVENT", "a tracepoint, as SYSTEM:EVENT or a glob, or one of perf's events, such as cycles or cs; may be repeated",
 	  set_event },
 	{ "faults", 'F', FAULTS, "page faults: minor, major or both", set_faults },
 	{ "filter", 0, "EXPR", "only events whose fields pass this kernel filter", set_filter },
@@ -282,11 +282,25 @@ const struct opt counting_options[] = {
 	{}
 };
 
+/* The kernel varies how many events a sample stands for, so their number would mislead. */
+static void weigh_by_period(const struct capture_opts *opts, struct report_opts *report)
+{
+	struct builtin event;
+
+	for (size_t i = 0; i < opts->events.nr && !report->weight_given; i++) {
+		if (builtin_parse(opts->events.items[i], &event) && event.period != 1) {
+			report->weight = "period";
+			report->selection.sort = MEASURE_SUM;
+		}
+	}
+}
+
 int capture_prepare(const struct command *cmd, struct capture_opts *opts,
-		    const struct report_opts *report, char **command)
+		    struct report_opts *report, char **command)
 {
 	opts->command = *command ? command : NULL;
 	if (report) {
+		weigh_by_period(opts, report);
 		opts->weight = report->weight;
 		opts->by = report->by;
 		opts->labels = report->selection.labels;

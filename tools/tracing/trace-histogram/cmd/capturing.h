@@ -18,7 +18,7 @@ extern const struct opt counting_options[];	/* --lines, --cost, --verify... */
  * the capture (it may be NULL), and check the whole. Returns an exit status.
  */
 int capture_prepare(const struct command *cmd, struct capture_opts *opts,
-		    const struct report_opts *report, char **command);
+		    struct report_opts *report, char **command);
 
 static inline bool capture_has_source(const struct capture_opts *opts)
 {

@@ -27,7 +27,7 @@ static const struct command record_command = {
 	.summary	= "count paths live, and report at the end",
 	.usage		= "[OPTION...] [[--] COMMAND...]",
 	.description	=
-		"Count the call paths that lead to kernel functions, tracepoints or page faults,\n"
+		"Count the call paths that lead to functions, events or page faults,\n"
 		"and rank them. With a COMMAND, only it and its children are traced, until it\n"
 		"ends; without, every task is, until Ctrl-C. SIGUSR1 prints the ranking so far.\n",
 	.examples	=
@@ -35,6 +35,8 @@ static const struct command record_command = {
 		"  trace-histogram record -l 'ext4_*' -d 10 --format html -o ext4.html\n"
 		"  trace-histogram record -e kmem:kmalloc --weight bytes -p 1234\n"
 		"  trace-histogram record -l kmem_cache_alloc --by name --max-stack 0 -d 10\n"
+		"  trace-histogram record -l libc:malloc -- ./program\n"
+		"  trace-histogram record -e cache-misses --format functions -d 10\n"
 		"  trace-histogram record -F maj --by comm\n",
 	.options	= { source_options, target_options, counting_options, report_options },
 	.takes_command	= true,

@@ -24,6 +24,7 @@ struct thread {
 	u8 uncopied;			/* the same for calls_copy() */
 	int nr_empty;
 	struct name *opened;		/* the path of an open() */
+	struct name *peer;		/* see calls_peer() */
 };
 
 static void thread_leave_call(struct thread *thread)
@@ -34,6 +35,8 @@ static void thread_leave_call(struct thread *thread)
 	queue_let_go(&thread->waiting);
 	name_put(thread->opened);
 	thread->opened = NULL;
+	name_put(thread->peer);
+	thread->peer = NULL;
 	thread->syscall = NULL;
 }
 
@@ -149,6 +152,17 @@ void calls_empty_path(struct calls *calls, int tid)
 	name_empty_paths(thread);
 }
 
+/* @name as the argument @index shows it. A struct msghdr holds more than an address. */
+static struct name *name_for(const struct syscall *syscall, unsigned int index, struct name *name)
+{
+	char text[160];
+
+	if (!name || strcmp(syscall->args[index].name, "msg"))
+		return name_get(name);
+	snprintf(text, sizeof(text), "{name: %s}", name->text);
+	return name_new(text, strlen(text));
+}
+
 void calls_copy(struct calls *calls, int tid, enum value_form form, struct name *name)
 {
 	struct thread *thread = idmap_find(&calls->threads, tid);
@@ -157,10 +171,26 @@ void calls_copy(struct calls *calls, int tid, enum value_form form, struct name 
 		if (thread->syscall->args[i].type->form != form)
 			continue;
 		thread->uncopied &= ~BIT(i);
-		thread->waiting->call.names[i] = name_get(name);
+		thread->waiting->call.names[i] = name_for(thread->syscall, i, name);
 		thread->waiting->call.awaits_names = thread->unread | thread->uncopied;
 	}
 	name_put(name);
+}
+
+void calls_peer(struct calls *calls, int tid, struct name *name)
+{
+	struct thread *thread = idmap_find(&calls->threads, tid);
+
+	if (thread_in_call(calls, thread) && !thread->peer)
+		thread->peer = name;
+	else
+		name_put(name);
+}
+
+static void name_peer(const struct thread *thread, struct call_event *call)
+{
+	for_each_bit(i, result_is_error(call->result) ? 0 : thread->syscall->peers)
+		call->names[i] = name_for(thread->syscall, i, thread->peer);
 }
 
 /* The opened path. For openat() with a relative path, put the directory's name in front. */
@@ -258,11 +288,13 @@ void calls_return(struct calls *calls, struct event *event, bool shown)
 		thread->waiting->call.state = CALL_RETURNED;
 		thread->waiting->call.result = call->result;
 		thread->waiting->call.duration = now - thread->time;
+		name_peer(thread, &thread->waiting->call);
 		if (unlikely(thread->held))
 			pass_held(calls, thread);
 	} else if (thread->shown) {
 		call->syscall = thread->syscall;
 		call->duration = now - thread->time;
+		name_peer(thread, call);
 		queue_add(calls->queue, event, NULL);
 	}
 	thread_leave_call(thread);

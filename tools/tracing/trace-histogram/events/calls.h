@@ -46,6 +46,8 @@ void calls_empty_path(struct calls *calls, int tid);
 
 /* @name is the text of the call's argument of that @form. Its reference is taken over. */
 void calls_copy(struct calls *calls, int tid, enum value_form form, struct name *name);
+/* The same for the socket address that the call is about to return. */
+void calls_peer(struct calls *calls, int tid, struct name *name);
 
 void calls_task_exit(struct calls *calls, int pid, int tid);
 /* After lost records: drop the descriptors' names and the calls in progress. */

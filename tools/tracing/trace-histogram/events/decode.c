@@ -167,12 +167,12 @@ static void take_path(struct decoder *decoder, const struct sample *sample)
 			   text_at(sample, PATH_TEXT));
 }
 
-static void take_sockaddr(struct decoder *decoder, const struct sample *sample)
+static struct name *sockaddr_of(const struct sample *sample)
 {
 	struct span bytes = text_at(sample, SOCKADDR_BYTES);
 
 	bytes.end = bytes.ptr + min_t(u64, span_len(bytes), number_at(sample, SOCKADDR_SIZE));
-	calls_copy(&decoder->calls, sample->tid, FORM_SOCKADDR, sockaddr_name(bytes));
+	return sockaddr_name(bytes);
 }
 
 static void take_argv(struct decoder *decoder, const struct sample *sample)
@@ -236,7 +236,7 @@ static void describe_entry(const struct sample *sample, struct event *event)
 	const struct tap *tap = source->priv;
 	const struct probe *probe;
 
-	event->kind = source->kind == SOURCE_FUNCTIONS ? EVENT_FUNCTION : EVENT_TRACEPOINT;
+	event->kind = source->kind == SOURCE_TRACEPOINT ? EVENT_TRACEPOINT : EVENT_FUNCTION;
 	event->entry = (struct entry_event){
 		.name		= source->name,
 		.format		= source->format,
@@ -246,10 +246,10 @@ static void describe_entry(const struct sample *sample, struct event *event)
 	};
 	if (event->kind != EVENT_FUNCTION)
 		return;
-	probe = source_probe_at(source, sample->ip);
+	probe = sample_probe(sample);
 	event->entry.name = probe ? probe->function->symbol :
 		kernel_frame(sample->ip, false)->label;
-	if (probe && probe->address)
+	if (probe && probe->address && source->kind == SOURCE_FUNCTIONS)
 		event->entry.inlined_in = kernel_frame(probe->address, false);
 }
 
@@ -282,7 +282,10 @@ void decoder_take(struct decoder *decoder, const struct sample *sample)
 			take_new_fd(decoder, sample);
 		return;
 	case TAP_SOCKADDR:
-		take_sockaddr(decoder, sample);
+		calls_copy(&decoder->calls, sample->tid, FORM_SOCKADDR, sockaddr_of(sample));
+		return;
+	case TAP_PEER:
+		calls_peer(&decoder->calls, sample->tid, sockaddr_of(sample));
 		return;
 	case TAP_ARGV:
 		take_argv(decoder, sample);

@@ -43,6 +43,18 @@ static void put_args(struct buffer *buf, const struct call_event *call)
 	buffer_char(buf, '}');
 }
 
+/* A return alone has only the argument that the call filled in. */
+static void put_peer(struct buffer *buf, const struct call_event *call)
+{
+	for (unsigned int i = 0; i < call->syscall->nr_args; i++) {
+		if (!call->names[i])
+			continue;
+		json_begin(buf, "args", "{");
+		put_arg(buf, &call->syscall->args[i], 0, call->names[i]);
+		buffer_char(buf, '}');
+	}
+}
+
 static void put_call(struct buffer *buf, const struct call_event *call)
 {
 	static const char *const states[] = {
@@ -56,6 +68,8 @@ static void put_call(struct buffer *buf, const struct call_event *call)
 	json_put_string(buf, "state", states[call->state]);
 	if (call->state != CALL_CONTINUED)
 		put_args(buf, call);
+	else
+		put_peer(buf, call);
 	if (call->state != CALL_RETURNED && call->state != CALL_CONTINUED)
 		return;
 	if (!call->entry_unseen)

@@ -4,6 +4,7 @@
 #include "base/diag.h"
 #include "base/intern.h"
 #include "capture/params.h"
+#include "capture/user.h"
 #include "events/newcalls.h"
 #include "events/plan.h"
 #include "host/names.h"
@@ -169,6 +170,11 @@ static int plan_event(struct plan *plan, const char *spec)
 
 	if (err || select_syscalls(plan, pattern, view))
 		return err;
+	if (builtin_parse(pattern, &(struct builtin){})) {
+		diag_error("trace does not take perf's event '%s'; count it with 'trace-histogram record'",
+			   pattern);
+		return -EUSAGE;
+	}
 	if (!strpbrk(pattern, ":/"))
 		err = check_bare_tracepoint(pattern);
 	view = default_view(plan, false);
@@ -229,9 +235,13 @@ int plan_make(struct plan *plan)
 			err = exclude_syscalls(plan, opts->events.items[i]);
 	}
 
-	for (size_t i = 0; i < opts->functions.nr && !err; i++)
-		err = params_add_functions(session, opts->functions.items[i]);
-	plan_tap(plan, TAP_ENTRY, default_view(plan, false));
+	for (size_t i = 0; i < opts->functions.nr && !err; i++) {
+		const char *spec = opts->functions.items[i];
+
+		err = is_user_function(spec) ? user_add_functions(session, spec) :
+					       params_add_functions(session, spec);
+		plan_tap(plan, TAP_ENTRY, default_view(plan, is_user_function(spec)));
+	}
 	if (!err && opts->filter && !session->nr_sources) {
 		diag_error("--filter applies to tracepoints and functions; for a call's arguments, use -e syscalls:sys_enter_NAME");
 		return -EUSAGE;

@@ -21,6 +21,7 @@ enum tap_kind {
 	TAP_PATH,
 	TAP_NEW_FD,
 	TAP_SOCKADDR,
+	TAP_PEER,
 	TAP_ARGV,
 };
 

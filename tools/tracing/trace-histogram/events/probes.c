@@ -107,8 +107,23 @@ struct event_source *sockaddr_probe_add(struct session *session, const char *cal
 
 	if (!symbol)
 		return NULL;
+	/* A struct msghdr begins with the address and its length. */
+	if (!strcmp(call, "sendmsg"))
+		return add_probe(session, "p",
+				 intern_printf("%s size=+%zu($arg2):u32 bytes=+0(+0($arg2)):u64[16]",
+					       symbol, sizeof(void *)));
 	return add_probe(session, "p",
 			 intern_printf("%s size=$arg3:u32 bytes=+0($arg2):u64[16]", symbol));
+}
+
+struct event_source *peer_probe_add(struct session *session)
+{
+	const char *symbol = find_optional("move_addr_to_user");
+
+	if (!symbol)
+		return NULL;
+	return add_probe(session, "p",
+			 intern_printf("%s size=$arg2:u32 bytes=+0($arg1):u64[16]", symbol));
 }
 
 /*

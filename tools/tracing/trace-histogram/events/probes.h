@@ -15,7 +15,9 @@ enum { ARGV_COUNT, ARGV_COUNT_ON_STACK, ARGV_BYTES };
 struct event_source *path_probe_add(struct session *session);
 struct event_source *fd_probe_add(struct session *session);
 struct event_source *argv_probe_add(struct session *session);
-/* For @call, which is "bind" or "connect". */
+/* For the address that a call fills in. It has the fields of the next. */
+struct event_source *peer_probe_add(struct session *session);
+/* For @call, which is "bind", "connect" or "sendmsg". */
 struct event_source *sockaddr_probe_add(struct session *session, const char *call);
 
 /*

@@ -71,6 +71,8 @@ bool syscall_parse_args(struct syscall *call, const char *args)
 			call->paths |= BIT(call->nr_args);
 		if (type->form == FORM_SOCKADDR || type->form == FORM_ARGV)
 			call->copied |= BIT(call->nr_args);
+		if (type->form == FORM_PEER)
+			call->peers |= BIT(call->nr_args);
 		if (type->form == FORM_FD)
 			call->fds |= BIT(call->nr_args);
 		call->args[call->nr_args++] =

@@ -47,6 +47,7 @@ struct syscall {
 	u8 paths;
 	u8 fds;
 	u8 copied;
+	u8 peers;		/* and for a socket address that comes with the return */
 	struct syscall_arg args[MAX_SYSCALL_ARGS];
 };
 

@@ -75,17 +75,25 @@ static int add_entries(struct plan *plan, const struct stack_view *views[SYSCALL
 
 static void add_copying_probes(struct plan *plan)
 {
-	bool execs = false;
+	bool execs = false, sends = false, peers = false;
 
 	for (long i = 0; i < MAX_SYSCALLS; i++) {
+		peers |= plan->syscalls[i] && syscall_get(i)->peers;
 		if (!plan->syscalls[i] || !syscall_get(i)->copied)
 			continue;
 		if (syscall_get(i)->role == ROLE_EXEC)
 			execs = true;
+		else if (span_starts(span_of(syscall_name(i)), "send"))
+			sends = true;
 		else if (sockaddr_probe_add(plan->session, syscall_name(i)))
 			plan->copies = true;
 	}
+	if (sends && sockaddr_probe_add(plan->session, "sendmsg"))
+		plan->copies = true;
 	plan_tap(plan, TAP_SOCKADDR, no_stack);
+	if (peers)
+		peer_probe_add(plan->session);
+	plan_tap(plan, TAP_PEER, no_stack);
 	if (execs && argv_probe_add(plan->session))
 		plan->copies = true;
 	plan_tap(plan, TAP_ARGV, no_stack);

@@ -71,7 +71,12 @@ static void write_call(struct buffer *buf, const struct call_event *call)
 	if (call->state == CALL_CONTINUED) {
 		buffer_str(buf, " ... [continued]: ");
 		buffer_str(buf, syscall->name);
-		buffer_str(buf, "()");
+		buffer_char(buf, '(');
+		for (unsigned int i = 0; i < syscall->nr_args; i++) {
+			if (call->names[i])
+				write_arg(buf, &syscall->args[i], 0, call->names[i]);
+		}
+		buffer_char(buf, ')');
 		write_result(buf, call);
 		return;
 	}
@@ -92,7 +97,7 @@ static void write_call(struct buffer *buf, const struct call_event *call)
 
 static void write_place(struct buffer *buf, const struct frame *frame)
 {
-	buffer_escaped(buf, frame->name ?: frame->label);
+	buffer_escaped(buf, frame->name ?: frame->site);
 	if (frame->name && (frame->flags & FRAME_HAS_OFFSET)) {
 		buffer_char(buf, '+');
 		buffer_hex(buf, frame->offset);

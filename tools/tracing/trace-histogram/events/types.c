@@ -221,6 +221,7 @@ static const struct arg_type types[] = {
 	{ "ptr",	FORM_POINTER,	true },
 	{ "path",	FORM_PATH,	true },
 	{ "sockaddr",	FORM_SOCKADDR,	true },
+	{ "peer",	FORM_PEER,	true },
 	{ "argv",	FORM_ARGV,	true },
 	{ "fd",		FORM_FD },
 	{ "dir",	FORM_FD,	false, directories },

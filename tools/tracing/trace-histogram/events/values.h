@@ -22,6 +22,7 @@ enum value_form {
 	FORM_FD,
 	FORM_PATH,
 	FORM_SOCKADDR,
+	FORM_PEER,		/* a socket address that the call fills in */
 	FORM_ARGV,
 };
 

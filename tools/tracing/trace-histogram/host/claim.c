@@ -103,9 +103,9 @@ static void sweep_instances(struct sweep *sweep, int lock_fd)
 }
 
 /* The lines read "p:GROUP/EVENT ...", one for each of an event's probes. */
-static void sweep_probes(struct sweep *sweep, int lock_fd)
+static void sweep_probes(struct sweep *sweep, int lock_fd, const char *file)
 {
-	char *text = tracing_read(NULL, "kprobe_events"), *rest = text;
+	char *text = tracing_read(NULL, file), *rest = text;
 	const char *last = NULL;
 
 	while (rest && !signals_stop_requested()) {
@@ -117,7 +117,7 @@ static void sweep_probes(struct sweep *sweep, int lock_fd)
 		event = intern_span(span_between(colon + 1, word.end));
 		if (event != last && is_leftover(sweep, lock_fd, span_between(colon + 1, slash)))
 			sweep_result(sweep, "probe", event,
-				     tracing_try_write(NULL, "kprobe_events", "-:%s\n", event));
+				     tracing_try_write(NULL, file, "-:%s\n", event));
 		last = event;
 	}
 	free(text);
@@ -130,7 +130,8 @@ int claim_sweep(struct sweep *sweep)
 	if (fd < 0)
 		return access_explain_tracefs("open tracefs", fd);
 	sweep_instances(sweep, fd);
-	sweep_probes(sweep, fd);
+	sweep_probes(sweep, fd, "kprobe_events");
+	sweep_probes(sweep, fd, "uprobe_events");
 	close(fd);
 	return 0;
 }

@@ -8,12 +8,26 @@
 /* By all members up to the flags. */
 static struct dict frames;
 
+/* Is it in a function whose extent is known, but not its name? */
+static bool frame_is_delimited(const struct frame *f)
+{
+	u32 both = FRAME_HAS_OFFSET | FRAME_HAS_IMAGE_OFFSET;
+
+	return !f->name && f->module && f->size && (f->flags & both) == both &&
+	       f->offset <= f->image_offset;
+}
+
+static const char *image_place(const struct frame *f, u64 offset)
+{
+	return intern_printf("[%s+0x%llx]", basename(f->module), offset);
+}
+
 static const char *frame_bare_label(const struct frame *f)
 {
 	if (f->name)
 		return f->name;
 	if (f->module && (f->flags & FRAME_HAS_IMAGE_OFFSET))
-		return intern_printf("[%s+0x%llx]", basename(f->module), f->image_offset);
+		return image_place(f, f->image_offset - (frame_is_delimited(f) ? f->offset : 0));
 	/* The same address in two programs is not the same place, so name the file. */
 	if (f->module && (f->flags & FRAME_USER) && f->address)
 		return intern_printf("[%s@0x%llx]", basename(f->module), f->address);
@@ -24,6 +38,8 @@ static const char *frame_bare_site(const struct frame *f, const char *label)
 {
 	char offset[48] = "", address[24] = "";
 
+	if (frame_is_delimited(f))
+		return image_place(f, f->image_offset);
 	if (!f->name && (f->flags & (FRAME_HAS_IMAGE_OFFSET | FRAME_USER)))
 		return label;
 	if (f->name && (f->flags & FRAME_HAS_OFFSET)) {
@@ -127,7 +143,8 @@ const struct frame *frame_common(const struct frame *a, const struct frame *b)
 	/* If dropping those details would change the label, make the label the name. */
 	if (a->name != b->name || a->file != b->file ||
 	    (!key.name && frame_bare_label(&key) != frame_bare_label(a)))
-		key = (struct frame){ .name = a->label, .flags = key.flags & FRAME_USER };
+		key = (struct frame){ a->label, key.size ? key.module : NULL, .size = key.size,
+				      .flags = key.flags & FRAME_USER };
 	return frame_lookup(&key);
 }
 

@@ -23,7 +23,7 @@ struct frame {
 	const char *file;	/* source file; if set, each line is a frame of its own */
 	u64 address;
 	u64 offset;		/* from the start of the function */
-	u64 size;		/* of the function */
+	u64 size;		/* of the function; with these two, even one with no name merges */
 	u64 image_offset;	/* from the start of the mapped file */
 	u32 line;
 	u32 sympos;		/* which of this name and module the function is, from 1 */

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/intern.h"
+#include "perf/builtin.h"
 #include "perf/recording.h"
 
 #define MISC_BUILD_ID_SIZE	BIT(15)
@@ -97,25 +98,13 @@ struct recorded_event *recording_event(const struct recording *rec,
 
 const char *recording_event_name(struct recorded_event *event)
 {
-	static const char *const names[][10] = {
-		[PERF_TYPE_HARDWARE] = {
-			"cycles", "instructions", "cache-references", "cache-misses", "branches",
-			"branch-misses", "bus-cycles", "stalled-cycles-frontend",
-			"stalled-cycles-backend", "ref-cycles",
-		},
-		[PERF_TYPE_SOFTWARE] = {
-			"cpu-clock", "task-clock", "page-faults", "context-switches",
-			"cpu-migrations", "minor-faults", "major-faults", "alignment-faults",
-			"emulation-faults", "dummy",
-		},
-	};
 	u64 config = event->attr.config;
 	u32 type = event->attr.type;
 
 	if (likely(event->name))
 		return event->name;
-	if (type < ARRAY_SIZE(names) && config < ARRAY_SIZE(*names))
-		event->name = intern(names[type][config]);
+	if (builtin_name(type, config))
+		event->name = builtin_name(type, config);
 	else if (type == PERF_TYPE_TRACEPOINT)
 		event->name = intern_printf("tracepoint:%llu", config);
 	else

@@ -32,6 +32,20 @@ Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 	return NULL;
 }
 
+Elf_Data *elf_next_section(Elf *elf, Elf_Scn **section, u32 type, GElf_Shdr *header)
+{
+	while ((*section = elf_nextscn(elf, *section))) {
+		Elf_Data *data;
+
+		if (!gelf_getshdr(*section, header) || header->sh_type != type)
+			continue;
+		data = elf_getdata(*section, NULL);
+		if (data && data->d_buf)
+			return data;
+	}
+	return NULL;
+}
+
 bool elf_has_dwarf(Elf *elf)
 {
 	GElf_Shdr header;

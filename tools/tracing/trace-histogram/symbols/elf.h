@@ -47,6 +47,14 @@ struct line_index {
 	struct hash_table functions;	/* each unit's struct die_ranges */
 };
 
+/* The functions that .eh_frame knows, by address. They are read on demand. */
+struct extents {
+	struct symbol *all;
+	size_t nr;
+	size_t capacity;
+	bool read;
+};
+
 struct object {
 	Elf *elf;
 	Elf *debug;			/* or NULL */
@@ -54,6 +62,7 @@ struct object {
 	struct segment *segments;
 	size_t nr_segments;
 	struct symtab symtab;
+	struct extents extents;
 	struct line_index index;
 	Dwarf_CFI *eh_frame;
 };
@@ -65,6 +74,8 @@ struct object {
 Elf *elf_open(int fd);
 /* The section of that name, if it has contents. */
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
+/* The contents of the next section of @type after *@section, or NULL. */
+Elf_Data *elf_next_section(Elf *elf, Elf_Scn **section, u32 type, GElf_Shdr *header);
 bool elf_has_dwarf(Elf *elf);
 
 /*
@@ -75,6 +86,7 @@ Elf *debuginfo_find(Elf *elf, int program, const struct debug_search *search, in
 
 /* Add the functions of @elf, then call symtab_sort(). */
 void symtab_add(struct symtab *symtab, Elf *elf);
+struct symtab_entry *symtab_append(struct symtab *symtab, u64 start, u64 size, const char *name);
 void symtab_add_plt(struct symtab *symtab, Elf *elf);
 void symtab_sort(struct symtab *symtab);
 void symtab_release(struct symtab *symtab);

@@ -52,6 +52,15 @@ const struct symbol *object_symbol(const struct object *object, u64 address)
 	return NULL;
 }
 
+const struct symbol *object_extent(struct object *object, u64 address)
+{
+	return NULL;
+}
+
+void object_list_entries(const struct object *object, entry_visitor visit, void *data)
+{
+}
+
 const struct symbol *object_symbol_named(struct object *object, const char *name, u64 room)
 {
 	return NULL;

@@ -124,6 +124,7 @@ void object_free(struct object *object)
 		dwarf_cfi_end(object->eh_frame);
 	elf_end(object->debug);
 	elf_end(object->elf);
+	free(object->extents.all);
 	free(object->segments);
 	free(object->copy);
 	free(object);

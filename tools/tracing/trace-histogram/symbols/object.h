@@ -7,6 +7,7 @@
 #define SYMBOLS_OBJECT_H
 
 #include "base/arena.h"
+#include "base/span.h"
 #include "symbols/registers.h"
 
 #define MAX_INLINE_DEPTH	64
@@ -60,8 +61,14 @@ bool object_has_lines(const struct object *object);
 /* The address of the byte at @offset in the file. */
 bool object_address(const struct object *object, u64 offset, u64 *address);
 const struct symbol *object_symbol(const struct object *object, u64 address);
+/* The same with no name, by the unwind tables: for a function that has no symbol. */
+const struct symbol *object_extent(struct object *object, u64 address);
 /* The function of that name; of several, the only one that has @room before the next. */
 const struct symbol *object_symbol_named(struct object *object, const char *name, u64 room);
+
+/* Each name of each function, with its @offset in the file. An @ifunc only chooses the real one. */
+typedef void (*entry_visitor)(struct span name, u64 offset, bool ifunc, void *data);
+void object_list_entries(const struct object *object, entry_visitor visit, void *data);
 
 /*
  * Fill @places, innermost first, with the functions inlined at @address and

@@ -5,7 +5,7 @@ $(eval $(call use-header,LIBIBERTY,libiberty/demangle.h,-liberty))
 ifdef HAVE_LIBDW
 EXCLUDE += symbols/object-none.c
 else
-EXCLUDE += $(addprefix symbols/,cfi.c debuginfo.c elf.c lines.c object.c symtab.c)
+EXCLUDE += $(addprefix symbols/,cfi.c debuginfo.c elf.c extents.c lines.c object.c plt.c symtab.c)
 EXCLUDE += tests/unit/symbols.c tests/unit/unwind.c
 endif
 

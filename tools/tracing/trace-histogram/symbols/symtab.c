@@ -11,8 +11,7 @@ struct symtab_entry {
 	u8 binding;
 };
 
-static struct symtab_entry *symtab_append(struct symtab *symtab, u64 start, u64 size,
-					  const char *name)
+struct symtab_entry *symtab_append(struct symtab *symtab, u64 start, u64 size, const char *name)
 {
 	array_reserve(symtab->entries, symtab->capacity, symtab->nr + 1);
 	symtab->entries[symtab->nr].symbol = (struct symbol){ start, size, name };
@@ -70,116 +69,50 @@ static void symtab_add_section(struct symtab *symtab, Elf *elf, Elf_Data *data, 
 	}
 }
 
-/* The contents of the next section of @type after *@section, or NULL. */
-static Elf_Data *next_section(Elf *elf, Elf_Scn **section, u32 type, GElf_Shdr *header)
+static Elf_Data *symbol_table(Elf *elf, GElf_Shdr *header)
 {
-	while ((*section = elf_nextscn(elf, *section))) {
-		Elf_Data *data;
+	Elf_Scn *section = NULL;
 
-		if (!gelf_getshdr(*section, header) || header->sh_type != type)
-			continue;
-		data = elf_getdata(*section, NULL);
-		if (data && data->d_buf)
-			return data;
-	}
-	return NULL;
+	return elf_next_section(elf, &section, SHT_SYMTAB, header) ?:
+	       elf_next_section(elf, &section, SHT_DYNSYM, header);
 }
 
 void symtab_add(struct symtab *symtab, Elf *elf)
 {
-	Elf_Scn *section = NULL;
 	GElf_Shdr header;
-	Elf_Data *data = next_section(elf, &section, SHT_SYMTAB, &header) ?:
-			 next_section(elf, &section, SHT_DYNSYM, &header);
+	Elf_Data *data = symbol_table(elf, &header);
 
 	if (data)
 		symtab_add_section(symtab, elf, data, header.sh_link);
 }
 
-struct got_slot {
-	u64 address;
-	const char *name;
-};
-
-static bool slot_matches(const void *item, const void *key)
+static void list_entries(const struct object *object, Elf *elf, entry_visitor visit, void *data)
 {
-	return ((const struct got_slot *)item)->address == *(const u64 *)key;
-}
+	GElf_Shdr header, section;
+	Elf_Data *table = elf ? symbol_table(elf, &header) : NULL;
+	GElf_Sym sym;
 
-static void read_got_slots(struct symtab *symtab, Elf *elf, struct hash_table *slots)
-{
-	GElf_Shdr header, table;
-	Elf_Scn *section = NULL;
-	Elf_Data *data;
+	for (int i = 0; gelf_getsym(table, i, &sym); i++) {
+		const char *name = elf_strptr(elf, header.sh_link, sym.st_name);
+		int type = GELF_ST_TYPE(sym.st_info);
 
-	while ((data = next_section(elf, &section, SHT_RELA, &header))) {
-		Elf_Scn *symbols = elf_getscn(elf, header.sh_link);
-		GElf_Rela rela;
-		GElf_Sym sym;
-
-		if (!(header.sh_flags & SHF_ALLOC) || !gelf_getshdr(symbols, &table))
+		if (!name || type == STT_NOTYPE || !is_code(elf, &sym, &section))
 			continue;
-		for (int i = 0; gelf_getrela(data, i, &rela); i++) {
-			u32 type = GELF_R_TYPE(rela.r_info);
-			struct got_slot *slot;
+		for (size_t j = 0; j < object->nr_segments; j++) {
+			const struct segment *segment = &object->segments[j];
 
-			if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
-			    !gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(rela.r_info), &sym))
-				continue;
-			slot = arena_alloc(&symtab->arena, sizeof(*slot));
-			slot->address = rela.r_offset;
-			slot->name = elf_strptr(elf, table.sh_link, sym.st_name);
-			hash_add(slots, hash_mix(slot->address, 0), slot);
+			if (sym.st_value - segment->address < segment->size)
+				visit(span_between(name, strchrnul(name, '@')),
+				      sym.st_value - segment->address + segment->offset,
+				      type == STT_GNU_IFUNC, data);
 		}
 	}
 }
 
-/* An entry is "[endbr64] [bnd] jmp *SLOT(%rip)", and is named after what fills the slot. */
-static void add_plt_entry(struct symtab *symtab, const struct hash_table *slots, u64 address,
-			  struct span code)
+void object_list_entries(const struct object *object, entry_visitor visit, void *data)
 {
-	const struct got_slot *slot;
-	struct span rest = code;
-	s32 distance;
-	u64 target;
-
-	span_eat(&rest, "\xf3\x0f\x1e\xfa");
-	span_eat(&rest, "\xf2");
-	if (!span_eat(&rest, "\xff\x25") || span_len(rest) < sizeof(distance))
-		return;
-	memcpy(&distance, rest.ptr, sizeof(distance));
-	target = address + (rest.ptr - code.ptr) + sizeof(distance) + distance;
-	slot = hash_find(slots, hash_mix(target, 0), slot_matches, &target);
-	if (slot && slot->name)
-		symtab_append(symtab, address, span_len(code),
-			      intern_printf("%s@plt", slot->name));
-}
-
-void symtab_add_plt(struct symtab *symtab, Elf *elf)
-{
-	static const char *const names[] = { ".plt", ".plt.sec", ".plt.got" };
-	struct hash_table slots = {};
-	GElf_Ehdr file;
-
-	if (!gelf_getehdr(elf, &file) || file.e_machine != EM_X86_64)
-		return;
-	read_got_slots(symtab, elf, &slots);
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		GElf_Shdr header;
-		Elf_Data *data = elf_getdata(elf_section(elf, names[i], &header), NULL);
-		size_t size;
-
-		if (!data || !data->d_buf)
-			continue;
-		size = header.sh_entsize == 8 ? 8 : 16;
-		for (size_t at = 0; at + size <= data->d_size; at += size) {
-			const char *code = (const char *)data->d_buf + at;
-
-			add_plt_entry(symtab, &slots, header.sh_addr + at,
-				      span_between(code, code + size));
-		}
-	}
-	hash_release(&slots);
+	list_entries(object, object->elf, visit, data);
+	list_entries(object, object->debug, visit, data);
 }
 
 /* Sort by address. Among aliases, put first the name that perf would show. */

@@ -63,8 +63,11 @@ static void site_resolve(struct symbols *symbols, struct image *image, struct si
 	if (site->rule && rule_is_signal(site->rule))
 		inside = address;
 	symbol = object_symbol(object, inside);
+	/* A perf.data gives the paths that perf script would, which has an offset for each place. */
+	if (!symbol && !symbols->opts.origin)
+		symbol = object_extent(object, inside);
 	if (symbol) {
-		frame.name = symbol_name(symbol);
+		frame.name = symbol->name ? symbol_name(symbol) : NULL;
 		frame.offset = address - symbol->start;
 		frame.size = symbol->size;
 		frame.flags |= FRAME_HAS_OFFSET;

@@ -60,14 +60,13 @@ static size_t line_write(const struct line *line, struct buffer *buf)
 	return len;
 }
 
-/* Keep one more name if there is room for it. The gap at the end may fall off the line. */
+/* Keep one more name if there is room for it. */
 static bool line_keep(struct line *line, u32 index)
 {
 	if (line->kept[index])
 		return true;
 	line->kept[index] = true;
-	line->kept[index] = line_write(line, NULL) -
-			    (line->kept[line->nr - 1] ? 0 : strlen(ARROW GAP)) <= line->room;
+	line->kept[index] = line_write(line, NULL) <= line->room;
 	return line->kept[index];
 }
 

@@ -39,13 +39,15 @@ static const char *perf_obstacle(void *state, struct session *session)
 static int add_source(struct perf *perf, struct event_source *source)
 {
 	struct source_sampler *sampler = &perf->samplers[perf->nr_samplers];
-	int err = source->stack ? kernel_load_symbols() : 0;
+	int err = source->stack && source->kind != SOURCE_USER_FUNCTIONS ? kernel_load_symbols() : 0;
 
 	if (!err && (source->kind == SOURCE_FUNCTIONS || source->kind == SOURCE_KPROBE)) {
 		err = kprobes_create(&perf->kprobes, perf->session, source);
 		if (!source->format)
 			return err;
 	}
+	if (!err && source->kind == SOURCE_USER_FUNCTIONS)
+		err = kprobes_create_user(&perf->kprobes, perf->session, source);
 	err = err ?: sampler_init(sampler, perf->session, source, &perf->repeats);
 	if (err)
 		return err;

@@ -4,6 +4,8 @@
  * for each CPU rather than one for each function and CPU, and closing waits for
  * one RCU grace period rather than for one each.
  */
+#include <event-parse.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <unistd.h>
 
@@ -17,6 +19,7 @@
 #include "host/tracing.h"
 
 #define KPROBE_EVENTS	"kprobe_events"
+#define UPROBE_EVENTS	"uprobe_events"
 /* The kernel waits for an RCU grace period to remove each probe. */
 #define MANY_PROBES	200
 #define MAX_PROBES	5000
@@ -29,10 +32,10 @@
  * At a function's entry it has no frame yet, so only the ORC unwinder finds its
  * caller. Elsewhere the probe has to fetch the return address.
  */
-static const char *caller_argument(void)
+static const char *caller_argument(bool in_user_space)
 {
 #if defined(__x86_64__) || defined(__i386__)
-	return kernel_address("unwind_module_init") ? "" : KPROBE_CALLER_FIELD "=$stack0 ";
+	return !in_user_space && kernel_address("unwind_module_init") ? "" : KPROBE_CALLER_FIELD "=$stack0 ";
 #elif defined(__aarch64__)
 	return KPROBE_CALLER_FIELD "=%lr ";
 #else
@@ -66,7 +69,7 @@ static int place_probe(const struct event_source *source, const struct probe *pr
 		place = intern_printf("_stext+%llu", probe->at - text);
 	else
 		place = intern_printf("0x%llx", probe->at);
-	return define(source, "p", place, intern_printf("%s%s", caller_argument(), probe->args ?: ""));
+	return define(source, "p", place, intern_printf("%s%s", caller_argument(false), probe->args ?: ""));
 }
 
 static bool is_refusal(int err)
@@ -197,6 +200,50 @@ int kprobes_create(struct kprobes *kprobes, struct session *session, struct even
 	return err ?: source_load_format(session, source);
 }
 
+/* The file is named by our descriptor, so that no name can break the command. */
+static int place_user_probes(struct kprobes *kprobes, const struct event_source *source)
+{
+	int fd = open(source->file, O_RDONLY | O_CLOEXEC), err = fd < 0 ? -errno : 0;
+
+	for (size_t i = 0; i < source->nr_probes && !err; i++) {
+		const struct probe *probe = &source->probes[i];
+
+		err = signals_stop_requested() ? -EINTR :
+		      tracing_try_write(NULL, UPROBE_EVENTS, "p:%s/%s /proc/self/fd/%d:0x%llx %s%s=\\%zu:u32%s\n",
+					source->system, source->event, fd, probe->address,
+					caller_argument(true), PROBE_INDEX_FIELD, i, probe->args ?: "");
+		kprobes->nr_placed += !err;
+	}
+	if (fd >= 0)
+		close(fd);
+	return err && err != -EINTR ?
+	       access_explain_tracefs(intern_printf("probe %s", source_title(source)), err) : err;
+}
+
+int kprobes_create_user(struct kprobes *kprobes, struct session *session,
+			struct event_source *source)
+{
+	int err = tracing_open() ?: claim_name(&kprobes->group);
+
+	if (err)
+		return err;
+	if (access(tracing_path(UPROBE_EVENTS), F_OK)) {
+		diag_error("this kernel lacks CONFIG_UPROBE_EVENTS, which functions in user space need");
+		return -ENOENT;
+	}
+	if (source->nr_probes > MAX_PROBES) {
+		diag_error("%zu functions of %s are too many to probe; narrow -l to %d at most",
+			   source->nr_probes, source->probes->function->module, MAX_PROBES);
+		return -E2BIG;
+	}
+	source->system = kprobes->group;
+	source->event = intern_printf("user%zu", kprobes->user_events.nr);
+	str_list_add(&kprobes->user_events, source->event);
+	err = place_user_probes(kprobes, source) ?: source_load_format(session, source);
+	source->index = err ? NULL : tep_find_field(source->format, PROBE_INDEX_FIELD);
+	return err;
+}
+
 /* The lines of kprobe_profile are "EVENT HITS MISSES", in the order of kprobe_events. */
 static u64 count_misses(const char *group)
 {
@@ -233,13 +280,13 @@ void kprobes_tell_removal(const struct kprobes *kprobes)
 			  kprobes->nr_placed);
 }
 
-static void remove_event(const char *group, const char *event)
+static void remove_event(const char *file, const char *group, const char *event)
 {
 	int err = 0;
 
 	/* A task that inherited the perf event and is exiting may hold it a little longer. */
 	for (int i = 0; i < REMOVE_TRIES; i++) {
-		err = tracing_try_write(NULL, KPROBE_EVENTS, "-:%s/%s\n", group, event);
+		err = tracing_try_write(NULL, file, "-:%s/%s\n", group, event);
 		if (err != -EBUSY)
 			break;
 		usleep(REMOVE_PAUSE_US);
@@ -252,6 +299,9 @@ static void remove_event(const char *group, const char *event)
 void kprobes_remove(struct kprobes *kprobes)
 {
 	for (size_t i = 0; i < kprobes->events.nr; i++)
-		remove_event(kprobes->group, kprobes->events.items[i]);
+		remove_event(KPROBE_EVENTS, kprobes->group, kprobes->events.items[i]);
+	for (size_t i = 0; i < kprobes->user_events.nr; i++)
+		remove_event(UPROBE_EVENTS, kprobes->group, kprobes->user_events.items[i]);
+	free(kprobes->user_events.items);
 	free(kprobes->events.items);
 }

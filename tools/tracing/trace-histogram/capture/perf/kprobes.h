@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kprobe events that stand for a session's functions. */
+/* The kprobe and uprobe events that stand for a session's functions. */
 #ifndef CAPTURE_PERF_KPROBES_H
 #define CAPTURE_PERF_KPROBES_H
 
@@ -12,6 +12,7 @@
 struct kprobes {
 	const char *group;
 	struct str_list events;		/* those that exist */
+	struct str_list user_events;
 	size_t nr_placed;
 	size_t nr_refused;
 	size_t nr_notrace;		/* of those, copies in a function without an ftrace hook */
@@ -24,6 +25,9 @@ struct kprobes {
  * optional and refused. Returns 0, or prints why not and returns -errno.
  */
 int kprobes_create(struct kprobes *kprobes, struct session *session, struct event_source *source);
+/* The same for functions in user space. */
+int kprobes_create_user(struct kprobes *kprobes, struct session *session,
+			struct event_source *source);
 /* Once all are created: warn of the places that could not be probed. */
 void kprobes_tell_refused(const struct kprobes *kprobes, struct session *session);
 /* Add the calls that the probes have missed since the last time to the losses. */

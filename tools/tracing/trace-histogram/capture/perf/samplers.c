@@ -1,30 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <event-parse.h>
+#include <unistd.h>
 
 #include "base/diag.h"
+#include "base/intern.h"
 #include "capture/perf/kprobes.h"
 #include "capture/perf/labels.h"
 #include "capture/perf/samplers.h"
 #include "host/cpus.h"
+#include "host/fields.h"
 #include "host/file.h"
 #include "host/kernel.h"
+#include "host/proc.h"
 #include "perf/attr.h"
 #include "symbols/symbols.h"
 
 #define DEFAULT_STACK_COPY	16384
 
 /* At a function's first instruction, the frame pointer skips its caller. Put that back. */
-static void insert_caller(struct sample *sample, struct tep_format_field *field, u64 *ips)
+static void insert_caller(const u64 **chain, u32 *nr, u64 caller)
 {
-	unsigned long long caller;
+	static u64 ips[SAMPLE_MAX_FRAMES];
 
-	if (tep_read_number_field(field, sample->raw, &caller))
-		return;
-	ips[0] = sample->kernel_ips[0];
+	ips[0] = **chain;
 	ips[1] = caller;
-	memcpy(ips + 2, sample->kernel_ips + 1, (sample->nr_kernel - 1) * sizeof(*ips));
-	sample->kernel_ips = ips;
-	sample->nr_kernel++;
+	memcpy(ips + 2, *chain + 1, (*nr - 1) * sizeof(*ips));
+	*chain = ips;
+	++*nr;
+}
+
+static bool complete_user_call(struct sampler *sampler, struct sample *sample)
+{
+	struct source_sampler *own = container_of(sampler, struct source_sampler, sampler);
+	u64 caller = field_number(own->caller, sample->raw, sample->raw_size);
+
+	/* Since Linux 6.12, the kernel does so itself for most functions. */
+	if (sample->nr_user == 1 || (sample->nr_user && sample->user_ips[1] != caller))
+		insert_caller(&sample->user_ips, &sample->nr_user, caller);
+	return true;
 }
 
 /* Returns false if the sample is a call that was passed on already. */
@@ -32,12 +44,12 @@ static bool complete_call(struct sampler *sampler, struct sample *sample)
 {
 	struct source_sampler *own = container_of(sampler, struct source_sampler, sampler);
 	const struct probe *probe = source_probe_at(sample->source, sample->ip);
-	static u64 ips[SAMPLE_MAX_FRAMES];
 
 	if (probe && probe->address)
 		return true;
 	if (own->caller && sample->nr_kernel)
-		insert_caller(sample, own->caller, ips);
+		insert_caller(&sample->kernel_ips, &sample->nr_kernel,
+			      field_number(own->caller, sample->raw, sample->raw_size));
 	return !probe || !probe->may_repeat || sample->nr_kernel < 2 ||
 	       !repeats_check(own->repeats, probe->function,
 			      kernel_frame(sample->kernel_ips[1], true));
@@ -49,22 +61,23 @@ static u64 perf_max_rate(void)
 	return read_sysctl("kernel/perf_event_max_sample_rate", 0) ?: TIMER_MAX_HZ;
 }
 
-static int timer_period(const struct session *session, const struct event_source *source,
-			u64 *period)
+static int set_rate(struct perf_event_attr *attr, const struct session *session,
+		    const struct event_source *source)
 {
 	u64 nr_cpus = session->targets.cpus.nr ?: (u64)cpus_nr_online();
 	u64 turns = source->in_turn ? nr_cpus : 1, limit = perf_max_rate() * turns;
 	u64 hz = source->frequency ?: min(TIMER_DEFAULT_HZ, limit);
 
 	if (hz > limit) {
-		diag_error("--freq %llu is more than this kernel allows perf; give at most %llu, or raise kernel.perf_event_max_sample_rate",
-			   hz, limit);
+		diag_error("%s%llu is more than this kernel allows perf; give at most %llu, or raise kernel.perf_event_max_sample_rate",
+			   source->kind == SOURCE_TIMER ? "--freq " : "freq=", hz, limit);
 		return -EUSAGE;
 	}
 	if (!source->frequency && hz < TIMER_DEFAULT_HZ)
 		diag_note("sampling at %llu Hz, as kernel.perf_event_max_sample_rate allows no more",
 			  hz);
-	*period = 1000000000 * turns / hz;
+	attr->freq = source->kind != SOURCE_TIMER;
+	attr->sample_period = attr->freq ? hz : 1000000000 * turns / hz;
 	return 0;
 }
 
@@ -107,7 +120,13 @@ static int set_event(struct perf_event_attr *attr, const struct session *session
 		attr->config = PERF_COUNT_SW_CPU_CLOCK;
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 		attr->exclude_idle = targets_are_tasks(&session->targets);
-		return timer_period(session, source, &attr->sample_period);
+		return set_rate(attr, session, source);
+	case SOURCE_BUILTIN:
+		builtin_set(&source->builtin, attr);
+		attr->sample_period = source->builtin.period;
+		/* Asked for its period, a software event gives a sample each time. */
+		attr->sample_type |= attr->sample_period ? 0 : PERF_SAMPLE_PERIOD;
+		return attr->sample_period ? 0 : set_rate(attr, session, source);
 	default:
 		attr->type = PERF_TYPE_TRACEPOINT;
 		attr->config = source->format->id;
@@ -122,7 +141,16 @@ static bool fires_in_own_context(const struct event_source *source)
 {
 	if (source->kind == SOURCE_TRACEPOINT)
 		return !strcmp(source->system, "syscalls") || !strcmp(source->system, "raw_syscalls");
-	return source->kind != SOURCE_FUNCTIONS && source->kind != SOURCE_TIMER;
+	return source->kind != SOURCE_FUNCTIONS && source->kind != SOURCE_TIMER &&
+	       source->kind != SOURCE_BUILTIN;
+}
+
+/* The tool calls malloc() too, and those samples would crowd out the others. */
+static const char *without_tool(const char *filter)
+{
+	if (!in_initial_pid_namespace())
+		return filter;
+	return intern_printf("common_pid != %d%s", getpid(), filter ? intern_printf(" && (%s)", filter) : "");
 }
 
 int sampler_init(struct source_sampler *out, struct session *session, struct event_source *source,
@@ -144,6 +172,10 @@ int sampler_init(struct source_sampler *out, struct session *session, struct eve
 		.own_context	= fires_in_own_context(source),
 		.amend		= source->needs_caller || out->caller ? complete_call : NULL,
 	};
+	if (source->kind == SOURCE_USER_FUNCTIONS) {
+		out->sampler.amend = out->caller ? complete_user_call : NULL;
+		out->sampler.filter = without_tool(source->filter);
+	}
 	labels_prepare(session, source, attr);
 	return source_find_weight(session, source) ?: set_event(attr, session, source) ?:
 	       set_stacks(attr, session, source);

@@ -86,6 +86,22 @@ static void stripped_function_takes_no_other_name(void **state)
 	assert_string_equal(frames_of_hidden(), unnamed());
 }
 
+static void stripped_function_is_one_frame(void **state)
+{
+	struct user_stack stack = { PID, 1, &(u64){ 0 }, 1 };
+
+	build("");
+	shell("strip lib.so");
+	assert_string_equal(frames_at(hidden + 7, (struct symbols_opts){}), unnamed());
+	stack.ips = &(u64){ BASE + hidden + 7 };
+	assert_string_equal(symbols_unwind(symbols, &stack).frames[0]->site,
+			    intern_printf("[lib.so+0x%llx]", hidden + 7));
+	/* Without the tables, nothing says where it begins. */
+	shell("objcopy -R .eh_frame -R .eh_frame_hdr lib.so");
+	assert_string_equal(frames_at(hidden + 7, (struct symbols_opts){}),
+			    intern_printf("[lib.so+0x%llx]", hidden + 7));
+}
+
 static void debug_link_by_checksum(void **state)
 {
 #ifndef HAVE_ZLIB
@@ -172,7 +188,7 @@ static void plt_entry_is_named(void **state)
 	u64 entry;
 	FILE *file;
 
-#ifndef __x86_64__
+#if !defined(__x86_64__) && !defined(__aarch64__)
 	skip();
 #endif
 	build("");
@@ -270,6 +286,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		folder_test(inlines_and_lines),
 		folder_test(stripped_function_takes_no_other_name),
+		folder_test(stripped_function_is_one_frame),
 		folder_test(debug_link_by_checksum),
 		folder_test(debug_file_by_build_id),
 		folder_test(debug_file_of_another_build_is_not_used),

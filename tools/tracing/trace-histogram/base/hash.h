@@ -19,18 +19,27 @@ struct hash_table {
 	size_t nr;
 };
 
-/* Mix two words into one: multiply them, and XOR the two halves of the product. */
-static inline u64 hash_mix(u64 a, u64 b)
+#define HASH_KEY_A	0x9e3779b97f4a7c15ULL
+#define HASH_KEY_B	0xd6e8feb86659fd93ULL
+
+/* Multiply two words, and XOR the two halves of the product. */
+static inline u64 hash_fold(u64 a, u64 b)
 {
-	a ^= 0x9e3779b97f4a7c15ULL;
-	b ^= 0xd6e8feb86659fd93ULL;
 #ifdef __SIZEOF_INT128__
-	return (u64)((__uint128_t)a * b >> 64) ^ a * b;
+	__uint128_t product = (__uint128_t)a * b;
+
+	return (u64)(product >> 64) ^ (u64)product;
 #else
-	a = (a ^ a >> 32) * 0xd6e8feb86659fd93ULL + b;
-	a = (a ^ a >> 32) * 0x9e3779b97f4a7c15ULL;
+	a = (a ^ a >> 32) * HASH_KEY_B + b;
+	a = (a ^ a >> 32) * HASH_KEY_A;
 	return a ^ a >> 32;
 #endif
+}
+
+/* Mix two words into one. */
+static inline u64 hash_mix(u64 a, u64 b)
+{
+	return hash_fold(a ^ HASH_KEY_A, b ^ HASH_KEY_B);
 }
 
 static inline u64 hash_pointer(u64 hash, const void *ptr)
@@ -46,26 +55,32 @@ static inline u64 load_u64(const void *ptr)
 	return word;
 }
 
+/* Mix 16 bytes into @hash. */
+static inline u64 hash_step(u64 hash, const u8 *p)
+{
+	return hash_fold(hash ^ load_u64(p), load_u64(p + 8) ^ HASH_KEY_B);
+}
+
 static inline u64 hash_bytes(const void *data, size_t len)
 {
 	const u8 *p = data, *end = p + len;
-	u64 a = len, b = 0;
+	u64 a = len ^ HASH_KEY_A, b = ~HASH_KEY_A;
 
 	if (len < 8) {
-		while (p < end)
-			b = b << 8 | *p++;
-		return hash_mix(hash_mix(a, b), 0);
+		for (b = 0; p < end; p++)
+			b = b << 8 | *p;
+		return hash_mix(hash_mix(len, b), 0);
 	}
 	if (len < 16)
 		return hash_mix(hash_mix(load_u64(p), load_u64(end - 8)), len);
 	/* Keep two independent hashes, so that the CPU can multiply for both at once. */
-	for (; end - p > 32; p += 32) {
-		a = hash_mix(a ^ load_u64(p), load_u64(p + 8));
-		b = hash_mix(b ^ load_u64(p + 16), load_u64(p + 24));
+	for (; len > 32; len -= 32, p += 32) {
+		a = hash_step(a, p);
+		b = hash_step(b, p + 16);
 	}
-	if (end - p > 16)
-		a = hash_mix(a ^ load_u64(p), load_u64(p + 8));
-	return hash_mix(a, hash_mix(b ^ load_u64(end - 16), load_u64(end - 8)));
+	if (len > 16)
+		a = hash_step(a, p);
+	return hash_mix(a, hash_step(b, end - 16));
 }
 
 /* The item with @hash for which @match(item, @key) holds, or NULL. */

@@ -25,6 +25,11 @@ void *xcalloc(size_t nr, size_t size)
 	return checked(calloc(nr ?: 1, size ?: 1));
 }
 
+void *xcalloc_aligned(size_t alignment, size_t size)
+{
+	return memset(checked(aligned_alloc(alignment, size)), 0, size);
+}
+
 void *xreallocarray(void *old, size_t nr, size_t size)
 {
 	return checked(reallocarray(old, nr ?: 1, size ?: 1));

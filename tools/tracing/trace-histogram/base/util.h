@@ -43,6 +43,8 @@ typedef __s64 s64;
 /* Out of memory, these say so and call exit(), so that atexit() handlers still clean up. */
 void *xmalloc(size_t size);
 void *xcalloc(size_t nr, size_t size);
+/* @size must be a multiple of @alignment. */
+void *xcalloc_aligned(size_t alignment, size_t size);
 void *xreallocarray(void *old, size_t nr, size_t size);
 char *xstrdup(const char *str);
 __printf(1, 2) char *xasprintf(const char *fmt, ...);

@@ -5,10 +5,9 @@
 
 void *cache_add(struct cache *cache, struct span text, size_t size)
 {
-	size_t used = cache->arena.size + cache->table.size * sizeof(struct hash_slot);
 	struct cache_entry *entry;
 
-	if (used > (cache->limit ?: CACHE_SIZE))
+	if (cache_size(cache) > (cache->limit ?: CACHE_SIZE))
 		cache_release(cache);
 	entry = arena_alloc(&cache->arena, sizeof(*entry) + ((span_len(text) + 7) & ~7UL) + size);
 	entry->len = span_len(text);

@@ -12,6 +12,8 @@
 #include "base/span.h"
 
 #define CACHE_LINE_SIZE	64
+/* GCC drops a call to a function that does nothing but prefetch, unless it is inlined first. */
+#define PREFETCHES	ATTRIBUTE(always_inline)
 
 struct cache {
 	struct hash_table table;
@@ -51,6 +53,7 @@ static inline void *cache_find(const struct cache *cache, struct span text)
 }
 
 /* Call this, later cache_prefetch_entry(), and later still cache_find_hashed(). */
+PREFETCHES
 static inline void cache_prefetch_slot(const struct cache *cache, u64 hash)
 {
 	if (cache->table.size)
@@ -62,12 +65,18 @@ static inline bool cache_any(const void *item, const void *key)
 	return true;
 }
 
+PREFETCHES
 static inline void cache_prefetch_entry(const struct cache *cache, u64 hash, size_t len)
 {
 	const char *entry = hash_find(&cache->table, hash, cache_any, NULL);
 
 	for (size_t at = 0; entry && at < len + 2 * CACHE_LINE_SIZE; at += CACHE_LINE_SIZE)
 		__builtin_prefetch(entry + at);
+}
+
+static inline size_t cache_size(const struct cache *cache)
+{
+	return cache->arena.size + cache->table.size * sizeof(struct hash_slot);
 }
 
 /* Returns @size zeroed bytes for the value of @text, which must not be in the cache. */

@@ -2,11 +2,10 @@
 /* The text of ftrace's trace and trace_pipe, and of "trace-cmd report". */
 #include "base/intern.h"
 #include "model/noise.h"
-#include "read/ftrace_block.h"
+#include "read/ahead.h"
 #include "read/ftrace_event.h"
 #include "read/ftrace_line.h"
-
-#define CONTEXT_CACHE_SIZE	(2UL << 20)
+#include "read/ftrace_scan.h"
 
 static const char why_no_stacks[] =
 	"an ftrace trace, but with no stacks or function entries; set options/stacktrace, or record with 'trace-cmd record -T', or with -O callpath-stack for the callpath tracer";
@@ -30,26 +29,14 @@ struct ftrace {
 	struct loader *ldr;
 	struct pairing *pairing;
 	struct ftrace_events events;
-	struct cache contexts;	/* struct context, keyed by a line up to its time */
 	struct cache frames;	/* const struct frame *, by line */
-	struct cache raw_frames;	/* the same, by a line as it is in the input */
-	struct blocks blocks;	/* struct stack, keyed by all its lines */
 	const char *cut_marker;
 	struct context ctx;	/* of the last entry */
 	enum open_stack open;
 	enum last_line last;
 	bool cut;
-	/* Offsets in the last entry's line; see struct ftrace_head. */
-	size_t dash_column;
-	size_t time_column;
-	size_t colon_column;
 	struct joined joined;
 };
-
-static bool is_stack_head(struct span body)
-{
-	return span_starts(body, "<stack") || span_starts(body, "kernel_stack:");
-}
 
 static u64 ftrace_probe(struct span window)
 {
@@ -106,89 +93,14 @@ static void ftrace_close(struct ftrace *f)
 	f->cut = false;
 }
 
-/* A cheap test: does @line have its dash and colon where the last entry had them? */
-static bool looks_like_entry(const struct ftrace *f, const char *line, const char *end)
-{
-	return (size_t)(end - line) > f->colon_column && line[f->dash_column] == '-' &&
-	       line[f->colon_column] == ':';
-}
-
-/* Push the frame of @raw, a line with its newline. Returns false if it is no frame's line. */
-static bool ftrace_push_raw(struct ftrace *f, struct span raw)
-{
-	const struct frame **known = cache_find(&f->raw_frames, raw);
-	struct span rest = raw, line;
-	u32 depth = f->ldr->depth;
-
-	if (likely(known)) {
-		loader_push(f->ldr, *known);
-		return true;
-	}
-	if (!window_line(&rest, &line) || !ftrace_eat_arrow(&line))
-		return false;
-	ftrace_push(f, line);
-	if (!f->cut) {
-		known = cache_add(&f->raw_frames, raw, sizeof(*known));
-		*known = f->ldr->depth > depth ? f->ldr->frames[depth] : NULL;
-	}
-	return true;
-}
-
-/* The stack of a block that is not in the cache, in @room or in the cache; or NULL. */
-static struct stack *ftrace_learn_block(struct ftrace *f, const struct block *block,
-					struct stack *room)
-{
-	struct span rest = block->text;
-	struct loader *ldr = f->ldr;
-	struct stack *stack = room;
-
-	while (stack && !span_empty(rest)) {
-		struct span raw = span_between(rest.ptr, span_chr(rest, '\n') + 1);
-
-		if (ldr->depth == MAX_STACK_DEPTH - 1 || !ftrace_push_raw(f, raw))
-			stack = NULL;
-		rest.ptr = raw.end;
-	}
-	*room = (struct stack){ ldr->frames, ldr->depth, f->cut };
-	if (stack && blocks_met_before(&f->blocks, block)) {
-		size_t size = ldr->depth * sizeof(*ldr->frames);
-
-		stack = cache_add(&f->blocks.cache, block->text, sizeof(*stack) + size);
-		*stack = (struct stack){ memcpy(stack + 1, ldr->frames, size), ldr->depth, f->cut };
-	}
-	ldr->depth = 0;
-	f->cut = false;
-	return stack;
-}
-
-/* The fast path for a stack: look all its lines up at once. False if none were taken. */
-static bool ftrace_take_block(struct ftrace *f)
-{
-	struct span *window = &f->ldr->in.window;
-	struct stack room, *stack;
-	struct block block;
-
-	if (!blocks_next(&f->blocks, &f->ldr->in, &block) ||
-	    !looks_like_entry(f, block.text.end, window->end))
-		return false;
-	stack = cache_find_hashed(&f->blocks.cache, block.text, block.hash) ?:
-		ftrace_learn_block(f, &block, &room);
-	if (!stack)
-		return false;
-	pairing_kernel_stack(f->pairing, &f->ctx, stack);
-	window->ptr = block.text.end;
-	return true;
-}
-
 static void ftrace_entry(struct ftrace *f, struct span body)
 {
 	struct span rest = body;
 	bool good = true;
 
 	f->last = LAST_ENTRY;
-	if (is_stack_head(body)) {
-		if (!ftrace_take_block(f))
-			f->open = OPEN_KERNEL;
+	if (ftrace_is_stack_head(body)) {
+		f->open = OPEN_KERNEL;
 		return;
 	}
 	if (span_starts(body, "<user") || span_eat(&rest, "user_stack:")) {
@@ -232,54 +144,163 @@ static void ftrace_body(struct ftrace *f, struct span body, const char *start)
 
 	/* Joining waits for the next line, so skip it if the entry is plainly complete. */
 	if (span_empty(window) ? !span_starts(body, "callpath: id=") :
-	    !span_ends(body, "trace>") && !span_ends(body, "trace >") &&
-	    !looks_like_entry(f, window.ptr, window.end))
+	    !span_ends(body, "trace>") && !span_ends(body, "trace >"))
 		body = ftrace_unwrap(f, body, body.end - start);
 	ftrace_entry(f, body);
 }
 
-static void ftrace_head_line(struct ftrace *f, const struct ftrace_head *head, const char *start)
+static struct context ftrace_context(const struct ftrace *f, const struct ftrace_head *head)
 {
-	struct span key = span_between(start, head->time + 1);
-	struct context *known;
-
-	f->ctx.task.instance = span_empty(head->instance) ? NULL : intern_unescaped(head->instance);
-	f->ctx.task.comm = f->ldr->model->by & BY_COMM ? intern_unescaped(head->comm) : NULL;
-	f->ctx.task.pid = head->tgid;
-	f->ctx.task.cpu = head->cpu;
-	f->ctx.tid = head->tid;
-	f->ctx.level = head->level;
-	f->dash_column = head->dash - start;
-	f->time_column = span_len(key);
-	f->colon_column = head->colon - start;
-	if (!cache_find(&f->contexts, key)) {
-		known = cache_add(&f->contexts, key, sizeof(*known));
-		*known = f->ctx;
-	}
-	ftrace_body(f, head->body, start);
+	return (struct context){
+		.task = {
+			.instance = span_empty(head->instance) ? NULL : intern_unescaped(head->instance),
+			.comm = f->ldr->model->by & BY_COMM ? intern_unescaped(head->comm) : NULL,
+			.pid = head->tgid,
+			.cpu = head->cpu,
+		},
+		.tid = head->tid,
+		.level = head->level,
+	};
 }
 
-/* The fast path for an entry: its task, CPU and flags are in the cache. False if they are not. */
-static bool ftrace_take_entry(struct ftrace *f)
+/* The context of the entry at the start of the window. */
+static struct context *ftrace_learn_context(struct ftrace *f, struct arena *arena)
 {
-	struct span *window = &f->ldr->in.window, body;
-	const struct context *known;
-	const char *start = window->ptr;
+	struct span window = f->ldr->in.window, line;
+	struct ftrace_head head;
+	struct context *ctx;
 
-	if (!looks_like_entry(f, start, window->end))
+	if (!window_line(&window, &line) || !ftrace_parse_head(line, &head))
+		return NULL;
+	ctx = arena_alloc(arena, sizeof(*ctx));
+	*ctx = ftrace_context(f, &head);
+	return ctx;
+}
+
+/* Push the frame on the first line of @text, and take that line. False if it is no frame's. */
+static bool ftrace_push_line(struct ftrace *f, struct span *text)
+{
+	struct span line;
+
+	if (!window_line(text, &line) || !ftrace_eat_arrow(&line))
 		return false;
-	known = cache_find(&f->contexts, span_between(start, start + f->time_column));
-	if (!known)
-		return false;
-	body = span_between(start + f->colon_column + 1, span_chr(*window, '\n'));
-	if (body.end < body.ptr || span_ends(body, "^C"))
-		return false;
-	if (f->open)
-		ftrace_close(f);
-	f->ctx = *known;
-	window->ptr = body.end + 1;
-	ftrace_body(f, span_trim(body), start);
+	ftrace_push(f, line);
 	return true;
+}
+
+static bool ftrace_push_numbered(struct ftrace *f, const struct numbered_line *line, const char *end)
+{
+	struct loader *ldr = f->ldr;
+	void **meaning = &ldr->in.notes->scanner->meanings[line->number];
+	u32 depth = ldr->depth;
+
+	if (likely(*meaning)) {
+		if (*meaning != FRAME_LEFT_OUT)
+			ldr->frames[ldr->depth++] = *meaning;
+		return true;
+	}
+	if (!ftrace_push_line(f, &(struct span){ ldr->in.notes->text + line->start, end }))
+		return false;
+	if (!f->cut)
+		*meaning = ldr->depth > depth ? (void *)ldr->frames[depth] : FRAME_LEFT_OUT;
+	return true;
+}
+
+/* The stack of a block that has no meaning yet, in @room or kept; NULL if it is no plain stack. */
+static struct stack *ftrace_learn_stack(struct ftrace *f, const struct ftrace_mark *mark,
+					struct stack *room)
+{
+	struct loader *ldr = f->ldr;
+	const struct notes *notes = ldr->in.notes;
+	const struct numbered_line *lines = (const void *)notes->lines.data;
+	struct span block = span_between(notes->text + mark->block, notes->text + mark->end);
+	bool good = mark->nr_lines < MAX_STACK_DEPTH - 1;
+	struct stack *kept;
+	size_t size;
+
+	for (u32 i = 0; good && i < mark->nr_lines; i++)
+		good = ftrace_push_numbered(f, &lines[mark->first_line + i], block.end);
+	while (good && mark->stack && !span_empty(block))
+		good = ldr->depth < MAX_STACK_DEPTH - 1 && ftrace_push_line(f, &block);
+	*room = (struct stack){ ldr->frames, ldr->depth, f->cut };
+	ldr->depth = 0;
+	f->cut = false;
+	if (!good || !mark->stack)
+		return good ? room : NULL;
+	size = room->depth * sizeof(*room->frames);
+	kept = arena_alloc(&notes->scanner->arena, sizeof(*kept) + size);
+	*kept = (struct stack){ memcpy(kept + 1, room->frames, size), room->depth, room->cut };
+	notes->scanner->meanings[mark->stack] = kept;
+	return kept;
+}
+
+/*
+ * Take the entry at the start of the window by its @mark. It @is_whole if another entry comes
+ * right behind it: then no mailer has wrapped it, and its stack has no more lines.
+ * Returns false if it may have looked at the next line, and so replaced the window.
+ */
+static bool ftrace_take_marked(struct ftrace *f, const struct ftrace_mark *mark, bool is_whole)
+{
+	struct input *in = &f->ldr->in;
+	const char *text = in->notes->text;
+	struct span body = span_between(text + mark->body, text + mark->body_end);
+	struct stack room, *stack = NULL;
+
+	if (is_whole && mark->block != mark->end)
+		stack = in->notes->scanner->meanings[mark->stack] ?: ftrace_learn_stack(f, mark, &room);
+	in->window.ptr = text + (stack ? mark->end : mark->block);
+	if (stack) {
+		f->last = LAST_ENTRY;
+		pairing_kernel_stack(f->pairing, &f->ctx, stack);
+	} else if (is_whole && mark->block == mark->end) {
+		ftrace_entry(f, body);
+	} else {
+		ftrace_body(f, body, text + mark->start);
+		return false;
+	}
+	return true;
+}
+
+/* Fetch what the marks after @mark will need: first a stack, and later the path that it leads to. */
+PREFETCHES
+static inline void ftrace_prefetch(const struct notes *notes, const struct ftrace_mark *mark)
+{
+	const struct ftrace_mark *far = mark + 2 * PREFETCH_MARKS;
+	const struct stack *near = notes->scanner->meanings[mark[PREFETCH_MARKS].stack];
+
+	__builtin_prefetch(far->stack ? notes->scanner->meanings[far->stack] : notes->text + far->body);
+	if (near && near->last_path)
+		__builtin_prefetch(&near->last_path->measures);
+}
+
+/* The fast path: the marked entries at the start of the window. Returns whether it took any. */
+static bool ftrace_take_marks(struct ftrace *f)
+{
+	struct input *in = &f->ldr->in;
+	const struct notes *notes = in->notes;
+	const struct ftrace_mark *marks = (const void *)notes->marks.data;
+	size_t nr = notes->marks.len / sizeof(*marks), i = in->next_mark;
+	void **meanings = notes->scanner->meanings;
+
+	while (i < nr && notes->text + marks[i].start < in->window.ptr)
+		i++;
+	in->next_mark = i;
+	for (; i < nr && notes->text + marks[i].start == in->window.ptr; i++) {
+		const struct ftrace_mark *mark = &marks[i];
+
+		if (i + 2 * PREFETCH_MARKS < nr)
+			ftrace_prefetch(notes, mark);
+		if (unlikely(!meanings[mark->context]))
+			meanings[mark->context] = ftrace_learn_context(f, &notes->scanner->arena);
+		if (f->open)
+			ftrace_close(f);
+		if (!meanings[mark->context] || span_empty(in->window))
+			break;
+		f->ctx = *(const struct context *)meanings[mark->context];
+		if (!ftrace_take_marked(f, mark, i + 1 < nr && mark[1].start == mark->end))
+			return true;
+	}
+	return i > in->next_mark;
 }
 
 static void ftrace_comment(struct ftrace *f, struct span line)
@@ -372,17 +393,17 @@ static void ftrace_read(struct loader *ldr)
 	struct input *in = &ldr->in;
 
 	f.events = (struct ftrace_events){ ldr, f.pairing };
-	f.contexts.limit = CONTEXT_CACHE_SIZE;
 	ldr->state = &f;
 	ldr->pending = ftrace_pending;
 	ldr->why_empty = why_no_stacks;
+	ahead_start(in, ldr->fd, &ftrace_scan);
 	while (!span_empty(in->window) || input_fill(in)) {
 		const char *start = in->window.ptr;
 		struct ftrace_head head;
 		struct span line;
 		bool of_2009;
 
-		if (ftrace_take_entry(&f) || !window_line(&in->window, &line) || span_empty(line))
+		if (ftrace_take_marks(&f) || !window_line(&in->window, &line) || span_empty(line))
 			continue;
 		of_2009 = *line.ptr == '<';
 		if (ftrace_eat_arrow(&line)) {
@@ -391,17 +412,17 @@ static void ftrace_read(struct loader *ldr)
 		}
 		if (f.open)
 			ftrace_close(&f);
-		if (likely(ftrace_parse_head(line, &head)))
-			ftrace_head_line(&f, &head, start);
-		else
+		if (ftrace_parse_head(line, &head)) {
+			f.ctx = ftrace_context(&f, &head);
+			ftrace_body(&f, head.body, start);
+		} else {
 			ftrace_other_line(&f, line);
+		}
 	}
+	ahead_end(in);
 	ftrace_close(&f);
 	ftrace_events_end(&f.events);
-	cache_release(&f.contexts);
 	cache_release(&f.frames);
-	cache_release(&f.raw_frames);
-	cache_release(&f.blocks.cache);
 }
 
 static const struct reader ftrace_reader = {

@@ -34,6 +34,11 @@ bool ftrace_chop_interrupt(struct span *text);
 /* A frame without its arrow: as frame_parse(), or "name (address)", or "/file[+0x12]". */
 const struct frame *ftrace_frame(struct span text);
 
+static inline bool ftrace_is_stack_head(struct span body)
+{
+	return span_starts(body, "<stack") || span_starts(body, "kernel_stack:");
+}
+
 /* Take "=>", or the "<=" of 2009, off a frame's line. A task's name may start like that too. */
 static inline bool ftrace_eat_arrow(struct span *line)
 {

@@ -36,8 +36,8 @@ static void input_make_room(struct input *in)
 		memmove(in->buf, in->window.ptr, lines);
 	if (in->raw != in->buf + lines)
 		memmove(in->buf + lines, in->raw, raw);
-	if (lines + raw + READ_SIZE > in->size) {
-		in->size = 2 * (lines + raw) + READ_SIZE;
+	if (lines + raw + in->read_size > in->size) {
+		in->size = 2 * (lines + raw) + in->read_size;
 		in->buf = xreallocarray(in->buf, in->size + PADDING, 1);
 	}
 	in->window = span_between(in->buf, in->buf + lines);
@@ -53,7 +53,7 @@ static size_t input_read(struct input *in)
 	if (in->tick)
 		in->tick(in);
 	input_make_room(in);
-	got = in->stream->read(in->stream, in->raw_end, READ_SIZE);
+	got = in->stream->read(in->stream, in->raw_end, in->read_size);
 	if (got <= 0 && got != -EINTR) {
 		in->ended = true;
 		in->stream_error = got;
@@ -88,6 +88,7 @@ struct span input_gather(struct input *in, size_t size)
 void input_open(struct input *in, const char *name, struct stream *stream)
 {
 	*in = (struct input){ .name = name, .stream = stream, .max_line = MAX_LINE_LENGTH };
+	in->read_size = READ_SIZE;
 	in->size = READ_SIZE + 4096;
 	in->buf = xmalloc(in->size + PADDING);
 	in->window = span_between(in->buf, in->buf);
@@ -149,7 +150,7 @@ static char *input_last_line_end(struct input *in, char *from)
 	return end ? end + 1 : NULL;
 }
 
-bool input_fill(struct input *in)
+char *input_lines(struct input *in)
 {
 	/* input_open() may have read whole lines already. Use those before reading more. */
 	bool in_head = in->raw == in->buf && in->bytes <= READ_SIZE + STREAM_HEAD_SIZE &&
@@ -161,26 +162,64 @@ bool input_fill(struct input *in)
 
 		end = input_last_line_end(in, in->raw_end - got);
 	}
-	if (!end && in->ended) {
-		/* Readers stop at an error, so it waits until they have had the good lines. */
-		if (span_empty(in->window))
-			input_report_stream(in);
-		/* Half a line before a read error would give a wrong name or count. */
-		if (in->raw == in->raw_end || in->error || in->stream_error)
-			return false;
+	/* Half a line before a read error would give a wrong name or count. */
+	if (!end && in->ended && in->raw != in->raw_end && !in->error && !in->stream_error) {
 		*in->raw_end++ = '\n';
 		end = in->raw_end;
 	}
-	if (!end && (size_t)(in->raw_end - in->raw) > in->max_line) {
-		input_fail(in, -E2BIG, "a line is longer than the limit of %zu MiB; is this a trace?",
-			   in->max_line >> 20);
-		return false;
-	}
+	return end;
+}
+
+bool input_line_is_too_long(const struct input *in)
+{
+	return !in->ended && (size_t)(in->raw_end - in->raw) > in->max_line;
+}
+
+void input_refuse_line(struct input *in)
+{
+	input_fail(in, -E2BIG, "a line is longer than the limit of %zu MiB; is this a trace?",
+		   in->max_line >> 20);
+}
+
+bool input_fill(struct input *in)
+{
+	char *end;
+
+	if (in->fill)
+		return in->fill(in);
+	end = input_lines(in);
 	if (end) {
 		in->window.end = clean_block(in->raw, end);
 		in->raw = end;
+		return true;
 	}
-	return true;
+	if (input_line_is_too_long(in))
+		input_refuse_line(in);
+	/* Readers stop at an error, so it waits until they have had the good lines. */
+	if (span_empty(in->window))
+		input_report_stream(in);
+	return !in->ended;
+}
+
+void input_hand_over(struct input *in, char *end, struct input_block *block)
+{
+	struct input_block spare = *block;
+	size_t rest;
+
+	block->lines = span_of("");
+	if (!end)
+		return;
+	*block = (struct input_block){ in->buf, in->size, span_between(in->raw, end) };
+	rest = in->raw_end - end;
+	if (spare.size < rest + in->read_size) {
+		spare.size = rest + in->read_size + 4096;
+		spare.buf = xreallocarray(spare.buf, spare.size + PADDING, 1);
+	}
+	in->buf = memcpy(spare.buf, end, rest);
+	in->size = spare.size;
+	in->window = span_between(in->buf, in->buf);
+	in->raw = in->buf;
+	in->raw_end = in->buf + rest;
 }
 
 bool joined_start(struct joined *joined, struct span line)

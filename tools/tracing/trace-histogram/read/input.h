@@ -20,8 +20,14 @@ struct input {
 	size_t max_line;
 	/* Called before each read, and when a signal interrupts one. */
 	void (*tick)(struct input *in);
+	/* After ahead_start(): what the scan found in the window, and how far the reader is in it. */
+	const struct notes *notes;
+	size_t next_mark;
 
 	/* Private. */
+	struct ahead *ahead;
+	bool (*fill)(struct input *in);
+	size_t read_size;
 	struct stream *stream;
 	char *buf;
 	size_t size;
@@ -48,6 +54,20 @@ struct span input_raw(struct input *in);
  * becomes invalid. Returns false at the end.
  */
 bool input_fill(struct input *in);
+
+/* For read/ahead.c: the steps of input_fill(). The first gives the end of the new lines, or NULL. */
+char *input_lines(struct input *in);
+bool input_line_is_too_long(const struct input *in);
+void input_refuse_line(struct input *in);
+
+struct input_block {
+	char *buf;
+	size_t size;
+	struct span lines;
+};
+
+/* Put the lines up to @end, which may be NULL, in @block, whose old buffer @in goes on with. */
+void input_hand_over(struct input *in, char *end, struct input_block *block);
 
 /* Print the error that ended the stream, if any, and set in->error. */
 void input_report_stream(struct input *in);

@@ -41,6 +41,7 @@ struct pairing {
 	struct loader *ldr;
 	struct dict cpus;
 	struct hash_table lanes;
+	struct lane *last_lane;
 	struct dict subjects;
 	struct arena arena;
 	struct model *orphans;		/* stacks whose event is missing */
@@ -85,7 +86,7 @@ static bool lane_matches(const void *item, const void *key)
 	return lane->cpu->number == ctx->task.cpu && lane->instance == ctx->task.instance;
 }
 
-static struct lane *pairing_lane(struct pairing *p, const struct context *ctx)
+static struct lane *find_lane(struct pairing *p, const struct context *ctx)
 {
 	u64 hash = hash_pointer(ctx->task.cpu, ctx->task.instance);
 	struct lane *lane = hash_find(&p->lanes, hash, lane_matches, ctx);
@@ -96,6 +97,16 @@ static struct lane *pairing_lane(struct pairing *p, const struct context *ctx)
 		lane->cpu = pairing_cpu(p, ctx->task.cpu);
 		hash_add(&p->lanes, hash, lane);
 	}
+	return lane;
+}
+
+static inline struct lane *pairing_lane(struct pairing *p, const struct context *ctx)
+{
+	struct lane *lane = p->last_lane;
+
+	if (!lane || !lane_matches(lane, ctx))
+		lane = find_lane(p, ctx);
+	p->last_lane = lane;
 	if (unlikely(lane->gaps != lane->cpu->gaps)) {
 		lane->gaps = lane->cpu->gaps;
 		lane->nr = 0;

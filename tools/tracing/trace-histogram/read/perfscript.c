@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "perf script": a head line for each sample, then its frames and an empty line. */
 #include "base/intern.h"
-#include "read/cache.h"
+#include "read/ahead.h"
 #include "read/perf_deferred.h"
 #include "read/perf_frame.h"
 #include "read/perf_layout.h"
@@ -318,25 +318,54 @@ static void perf_script_pending(struct loader *ldr, struct model *model)
 	model_add(model, &hit);
 }
 
-/* The fast path: a frame behind its tab, seen before. */
-static bool perf_script_take_frame(struct perf_script *p)
+/* Number the lines that begin with a tab, as frames do. A mark is where such a line ends. */
+static void perf_script_scan(struct scanner *scanner, struct span text, struct notes *notes)
 {
-	struct span *window = &p->ldr->in.window, line;
-	const struct frame **known;
+	while (!span_empty(text)) {
+		struct span line = span_between(text.ptr, span_chr(text, '\n') + 1);
+		u32 end = line.end - notes->text;
 
-	if (span_first(*window) != '\t' || !p->layout.tabs)
-		return false;
-	line = span_between(window->ptr, span_chr(*window, '\n'));
-	known = cache_find(&p->frames, line);
-	if (!known)
-		return false;
-	window->ptr = line.end + 1;
-	perf_script_push(p, *known);
-	return true;
+		if (*line.ptr == '\t') {
+			scanner_number_line(scanner, line, notes);
+			buffer_add(&notes->marks, (const char *)&end, sizeof(end));
+		}
+		text.ptr = line.end;
+	}
+}
+
+/* The fast path: frames behind their tab, seen before. Returns whether it took any. */
+static bool perf_script_take_frames(struct perf_script *p)
+{
+	struct input *in = &p->ldr->in;
+	const struct notes *notes = in->notes;
+	const struct numbered_line *lines = (const void *)notes->lines.data;
+	const u32 *ends = (const void *)notes->marks.data;
+	size_t nr = notes->lines.len / sizeof(*lines), i = in->next_mark;
+	const char *first = in->window.ptr;
+
+	while (i < nr && notes->text + lines[i].start < first)
+		i++;
+	for (; i < nr && notes->text + lines[i].start == in->window.ptr; i++) {
+		void **meaning = &notes->scanner->meanings[lines[i].number];
+		const char *end = notes->text + ends[i];
+
+		if (unlikely(!*meaning)) {
+			void **known = cache_find(&p->frames, span_between(in->window.ptr, end - 1));
+
+			if (!known)
+				break;
+			*meaning = *known ?: FRAME_LEFT_OUT;
+		}
+		in->window.ptr = end;
+		perf_script_push(p, *meaning == FRAME_LEFT_OUT ? NULL : *meaning);
+	}
+	in->next_mark = i;
+	return in->window.ptr != first;
 }
 
 static void perf_script_read(struct loader *ldr)
 {
+	static const struct scan scan = { perf_script_scan };
 	struct perf_script p = { ldr, perf_find_layout(ldr->in.window) };
 	struct input *in = &ldr->in;
 
@@ -344,12 +373,13 @@ static void perf_script_read(struct loader *ldr)
 	ldr->state = &p;
 	ldr->pending = perf_script_pending;
 	perf_script_close(&p);
+	ahead_start(in, ldr->fd, p.layout.tabs ? &scan : NULL);
 	while (!span_empty(in->window) || input_fill(in)) {
 		const char *raw = in->window.ptr;
 		const struct frame **known = NULL;
 		struct span line;
 
-		if (perf_script_take_frame(&p) || !window_line(&in->window, &line))
+		if (perf_script_take_frames(&p) || !window_line(&in->window, &line))
 			continue;
 		if (span_empty(line)) {
 			perf_script_close(&p);
@@ -362,6 +392,7 @@ static void perf_script_read(struct loader *ldr)
 		else
 			perf_script_line(&p, raw, line);
 	}
+	ahead_end(in);
 	perf_script_close(&p);
 	deferred_settle(&p.deferred, ldr->model);
 	deferred_release(&p.deferred);

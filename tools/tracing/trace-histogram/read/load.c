@@ -7,6 +7,8 @@
 #include "base/diag.h"
 #include "base/signals.h"
 #include "host/clock.h"
+#include "host/file.h"
+#include "perf/recording.h"
 #include "read/instances.h"
 #include "read/reader.h"
 
@@ -284,6 +286,23 @@ int load_buffer(const struct load *load, const void *data, size_t size, const ch
 	return load_stream(load, stream_from_memory(data, size), -1, name);
 }
 
+/* With --kcore or --threads, perf.data is a folder. Returns the file in it, or @fd. */
+static int enter_perf_folder(int fd)
+{
+	struct stat st;
+	int inner = open_regular(fd, "data", 0, &st);
+	char magic[sizeof(RECORDING_MAGIC)] = "";
+
+	if (inner < 0)
+		return fd;
+	if (pread(inner, magic, sizeof(magic) - 1, 0) < 0 || strcmp(magic, RECORDING_MAGIC)) {
+		close(inner);
+		return fd;
+	}
+	close(fd);
+	return inner;
+}
+
 int load_file(const struct load *load, const char *path)
 {
 	int fd, err;
@@ -302,6 +321,7 @@ int load_file(const struct load *load, const char *path)
 			diag_error("%s: %s", path, strerror(err));
 		return -err;
 	}
+	fd = enter_perf_folder(fd);
 	err = load_fd(load, fd, path);
 	close(fd);
 	return err;

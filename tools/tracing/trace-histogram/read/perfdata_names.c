@@ -98,7 +98,7 @@ const char *perf_names_comm(struct perf_names *names, const struct sample *sampl
 	return thread->comm;
 }
 
-/* Forget a process once its last thread has gone, so that memory does not follow the file. */
+/* A process is forgotten once its last thread has gone, so that memory does not follow the file. */
 static void follow_task(struct perf_names *names, const struct sideband *record)
 {
 	struct processes *all = symbols_processes(names->symbols);
@@ -117,10 +117,6 @@ static void follow_task(struct perf_names *names, const struct sideband *record)
 	space = processes_newest(all, record->pid);
 	if (space)
 		space->end = add_sat(record->time, EXIT_SLACK_NS);
-	if (record->time > add_sat(names->forgot_at, EXIT_SLACK_NS)) {
-		processes_forget(all, record->time - EXIT_SLACK_NS);
-		names->forgot_at = record->time;
-	}
 }
 
 static void follow_mapping(struct perf_names *names, struct sideband *record, bool of_kernel)
@@ -155,6 +151,10 @@ bool perf_names_follow(struct perf_names *names, const struct perf_event_header 
 		follow_mapping(names, &sideband, record_mode(record) == PERF_RECORD_MISC_KERNEL);
 	else
 		follow_task(names, &sideband);
+	if (time > add_sat(names->forgot_at, EXIT_SLACK_NS)) {
+		processes_forget(symbols_processes(names->symbols), time - EXIT_SLACK_NS);
+		names->forgot_at = time;
+	}
 	return true;
 }
 

@@ -159,7 +159,7 @@ struct space *processes_add(struct processes *all, int pid, u64 time)
 	space->pid = pid;
 	space->start = time;
 	space->end = TIME_NEVER;
-	space->birth = clock_to_wall(CLOCK_MONOTONIC, time);
+	space->birth = all->images.origin ? (s64)time : clock_to_wall(CLOCK_MONOTONIC, time);
 	space->next = *bucket;
 	*bucket = space;
 	return space;

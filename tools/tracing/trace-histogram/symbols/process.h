@@ -38,7 +38,7 @@ struct space {
 	int parent;
 	u64 start;
 	u64 end;
-	s64 birth;		/* of the process, by the wall clock */
+	s64 birth;		/* of the process, by the wall clock or a recording's own */
 	const char *comm;	/* interned, or NULL */
 	bool leader_exited;
 	struct map_array live;	/* sorted and disjoint */

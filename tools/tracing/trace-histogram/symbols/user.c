@@ -22,6 +22,7 @@ struct site {
 	bool ends_label;	/* the next label begins here, within one piece of assembler code */
 	const struct unwind_rule *rule;
 	struct frame_list list;
+	const struct frame *in_call;	/* see name_as_perf() */
 };
 
 /* One stack on its way to frames. */
@@ -30,7 +31,7 @@ struct walk {
 	struct space *space;
 	u64 time;
 	const struct map *map;		/* of the last frame */
-	const struct site *site;	/* likewise, or NULL */
+	struct site *site;		/* likewise, or NULL */
 };
 
 static const char *symbol_name(const struct symbol *symbol)
@@ -83,7 +84,7 @@ static bool site_matches(const void *item, const void *key)
 	return a->offset == b->offset && a->is_return == b->is_return;
 }
 
-static const struct site *site_get(struct symbols *symbols, struct image *image, u64 offset,
+static struct site *site_get(struct symbols *symbols, struct image *image, u64 offset,
 				   bool is_return)
 {
 	struct site key = { offset, is_return }, *site;
@@ -196,7 +197,7 @@ static void walk_recorded(struct symbols *symbols, const struct user_stack *stac
 	}
 }
 
-/* This and the next return whether they reached the outermost frame. */
+/* This and walk_registers() return whether they reached the outermost frame. */
 static bool walk_addresses(struct symbols *symbols, const struct user_stack *stack)
 {
 	struct walk walk;
@@ -214,6 +215,19 @@ static bool walk_addresses(struct symbols *symbols, const struct user_stack *sta
 			return false;
 	}
 	return true;
+}
+
+/* For a caller that it has unwound to and cannot name, perf gives the last byte of the call. */
+static void name_as_perf(struct symbols *symbols, struct site *site)
+{
+	const struct frame **last = &symbols->frames[symbols->nr_frames - 1];
+	struct frame frame = **last;
+
+	if (!site || !site->is_return || frame.name)
+		return;
+	frame.image_offset--;
+	site->in_call = site->in_call ?: frame_get(&frame);
+	*last = site->in_call;
 }
 
 static bool walk_registers(struct symbols *symbols, const struct user_stack *stack)
@@ -236,6 +250,8 @@ static bool walk_registers(struct symbols *symbols, const struct user_stack *sta
 			return step == STEP_OUTERMOST;
 		if (!walk_on(&walk, regs.values[regs.abi->pc]))
 			break;
+		if (symbols->opts.origin)
+			name_as_perf(symbols, walk.site);
 	}
 	return false;
 }

@@ -7,7 +7,7 @@ tool=$top/tools/tracing/trace-histogram/trace-histogram
 make -s -C "${tool%/*}" all obj/generate >&2
 work=$(mktemp -d "${TMPDIR:-/var/tmp}/fold-bench.XXXXXX")
 trap 'rm -rf "$work"' EXIT
-cd "$work"
+cd "$work" || exit
 
 # measure RUNS FEEDER COMMAND...: the best of RUNS, in $wall and $cpu (seconds) and $rss (MB).
 # FEEDER's output is piped to COMMAND, whose own output lands in "out".

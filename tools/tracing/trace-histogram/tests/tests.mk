@@ -25,6 +25,9 @@ fuzz: $(BIN)
 	$(Q)zstd -q <tests/data/paths.txt >$(O)/fuzz/found/zstd
 	$(Q)$(abspath $(BIN)) --format pprof --by comm tests/data/hist.txt | zcat -f \
 		>$(O)/fuzz/found/pprof
+	$(Q)for form in file pipe; do for packing in "" -z; do \
+		perl tests/tools/perfdata.pl $$form $$packing <tests/tools/perfdata.txt \
+		>$(O)/fuzz/found/perf-$$form$$packing; done; done
 	$(Q)iconv -t UTF-16 <tests/data/paths.txt >$(O)/fuzz/found/utf-16
 	$(O)/fuzz/fuzzer -max_len=4096 -timeout=120 -close_fd_mask=2 -verbosity=0 -print_funcs=0 \
 		-print_final_stats=1 -artifact_prefix=$(O)/fuzz/ $(FUZZ_FLAGS) $(O)/fuzz/found \

@@ -77,7 +77,7 @@ all: $(BIN)
 
 include $(sort $(wildcard */*.mk)) $(wildcard */*/*.mk)
 
-SRCS := $(filter-out tests/% $(O)/% $(EXCLUDE),$(sort $(wildcard $(LAYERS:=/*.c) $(LAYERS:=/*/*.c))))
+SRCS := $(filter-out tests/% obj/% $(O)/% $(EXCLUDE),$(sort $(wildcard $(LAYERS:=/*.c) $(LAYERS:=/*/*.c))))
 OBJS := $(SRCS:%.c=$(O)/%.o) $(EXTRA_OBJS)
 COMPILE = $(CC) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 

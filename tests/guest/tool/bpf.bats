@@ -5,6 +5,9 @@
 
 load capture
 
+entry=entry_SYSCALL_64_after_hwframe
+[ "$(uname -m)" != aarch64 ] || entry=el0t_64_sync
+
 setup() {
 	needs_btf
 	cd "$BATS_TEST_TMPDIR" || return
@@ -38,17 +41,45 @@ holds_bpf() {
 	[[ $output = *'<= handle_softirqs'* || $output = *'<= __do_softirq'* ]]
 }
 
+@test "a tick's walk agrees with the stock unwinder" {
+	run -0 --separate-stderr trace-histogram profile --backend bpf --verify --stats --top 0 \
+		--freq 250 -- syscall_mix 300
+	[[ $output =~ verified:\ ([0-9]+)\ hits,\ 0\ mismatches && $output = *"<= $entry"* ]]
+	[ "${BASH_REMATCH[1]}" -gt 20 ]
+	[ $(($(counter fallback) * 5)) -lt "$(hits)" ]
+}
+
+@test "user callers are those that perf gives" {
+	for each in bpf perf; do
+		record --backend $each -l "$function" --call-graph fp --format folded -- known_calls umask 9
+		echo "$output" >$each
+	done
+	grep "umask.*;$entry;.*$function 9\$" bpf || grep "\[libc.*;$entry;.*$function 9\$" bpf
+	diff perf bpf
+}
+
+@test "in a PID namespace, tasks have their pids there, and those outside have none" {
+	mkfifo outside
+	{ known_calls -w go umask 100; echo >outside; } 3>&- &
+	run -0 --separate-stderr unshare -pf --mount-proc sh -c \
+		'known_calls -w go umask 1000 & trace-histogram record --backend bpf -l "$0" -a --by pid \
+			--filter-pids $! -- sh -c "echo \$\$; : >go; read -r _ <outside; exec known_calls umask 7"' \
+		"$function"
+	counted 107
+	[[ $output =~ 100\ hits:[^$'\n']*pid=0$'\n' && $output =~ 7\ hits:[^$'\n']*pid=${lines[0]}$'\n' ]]
+}
+
 @test "--verify finds a wrong rule, and the stock unwinder's path is the one counted" {
 	record --backend bpf --verify -l "$function" -- sh -c \
 		'known_calls umask 5; bpf_spoil; known_calls umask 30'
 	[[ $output = *'# verified: 35 hits, 30 mismatches'* ]]
-	[[ $output = "35 hits: $function "*'<= entry_SYSCALL_64_after_hwframe'* ]]
+	[[ $output = "35 hits: $function "*"<= $entry"* ]]
 }
 
 @test "without --verify, a wrong rule is found when it first gives a new path" {
 	record --backend bpf --stats -l "$function" -- sh -c \
 		'known_calls umask 5; bpf_spoil; known_calls umask 30'
-	[[ $output = "35 hits: $function "*'<= entry_SYSCALL_64_after_hwframe'* ]]
+	[[ $output = "35 hits: $function "*"<= $entry"* ]]
 	[ "$(counter fallback)" = 30 ]
 }
 
@@ -71,7 +102,8 @@ holds_bpf() {
 }
 
 @test "a wide glob takes one hook, where the kernel has kprobe_multi" {
-	[[ $(uname -r) != 6.1.* ]] || skip 'this kernel has no kprobe_multi'
+	grep -q ' kprobe_multi_link_handler$' /proc/kallsyms && [[ $(uname -r) != 6.1.* ]] ||
+		skip 'this kernel has no kprobe_multi'
 	record --backend bpf --verify -l 'ext4_*' -- \
 		dd if=/dev/zero of="$DISK/file" bs=4k count=25 status=none
 	[[ $output =~ subject:\ 25\ hits[^:]*:\ ext4_da_write_begin && $output = *' 0 mismatches'* ]]

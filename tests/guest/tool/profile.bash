@@ -8,6 +8,7 @@ load kernel
 WORKLOADS=$(realpath "$BATS_TEST_DIRNAME/../../../build/workloads")
 HOTSPOTS=$WORKLOADS/hotspots
 BACKENDS=(perf)
+! has_btf || BACKENDS+=(bpf)
 [ ! -d /sys/kernel/tracing/callpath ] || BACKENDS+=(callpath)
 
 setup() {

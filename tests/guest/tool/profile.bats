@@ -23,7 +23,7 @@ load profile
 	read -r start size _ < <(nm -S "$program" | grep ' heavy$')
 	for backend in "${BACKENDS[@]}"; do
 		run -0 --separate-stderr trace-histogram profile --backend "$backend" \
-			--format table -- "$program" thread 400
+			--format table -- "$program" thread 1500
 		[[ ${lines[0]} =~ ^Process\ +Ip\ +Image\ +Offset\ +Count$ ]]
 		first_row
 		[ "$process $ip $image" = "hotspots_fp heavy $program" ]
@@ -97,7 +97,7 @@ count_ticks() {
 }
 
 @test "--cost says that perf cannot measure it" {
-	folded --backend perf --cost -- "$HOTSPOTS" thread 200
+	folded --backend perf --cost -- "$HOTSPOTS" thread 1000
 	[[ $stderr = *'perf backend cannot measure'* ]]
 	is_hot heavy
 }
@@ -135,7 +135,7 @@ count_ticks() {
 		is_hot '^in_plugin_two'
 		# A frame that could belong to either file gets no name, and is counted as a loss.
 		[ "$backend" = callpath ] || [ "$(hits '^0x')" = 0 ]
-		[ "$backend" = perf ] || [[ $stderr = *"ambiguous=$(hits '^0x') "* ]]
+		[ "$backend" != callpath ] || [[ $stderr = *"ambiguous=$(hits '^0x') "* ]]
 	done
 }
 

@@ -46,7 +46,7 @@ totals() {
 }
 
 @test "--weight bytes finds the size of an event, on each backend" {
-	for each in ${backends#bpf }; do
+	for each in $full_backends; do
 		record --backend "$each" -e kmem:kmalloc --weight bytes --include do_getxattr -- "${work[@]}"
 		[[ $output = *'# 3000 B'$'\n''30 hits: kmem:kmalloc '* ]]
 	done

@@ -12,6 +12,7 @@
 
 /* Losses beside those of model/model.h. */
 #define LOSS_AMBIGUOUS	"ambiguous"
+#define LOSS_SKIPPED	"skipped"
 #define LOSS_UNTRACED	"untraced"
 
 struct tep_handle;

@@ -7,7 +7,9 @@
 #include "base/signals.h"
 #include "capture/source.h"
 #include "host/access.h"
+#include "host/cpus.h"
 #include "host/fields.h"
+#include "host/file.h"
 #include "host/names.h"
 #include "host/tracepoints.h"
 #include "host/tracing.h"
@@ -125,13 +127,6 @@ int source_load_format(struct session *session, struct event_source *source)
 	return err;
 }
 
-bool field_is_integer(const struct tep_format_field *field)
-{
-	return !(field->flags &
-		 (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_STRING | TEP_FIELD_IS_DYNAMIC)) &&
-	       (field->size == 1 || field->size == 2 || field->size == 4 || field->size == 8);
-}
-
 const char *source_title(const struct event_source *source)
 {
 	if (source->name)
@@ -149,7 +144,7 @@ const char *source_fields(const struct event_source *source, bool numbers)
 	const char *text = NULL;
 
 	for (; field; field = field->next) {
-		if ((numbers && !field_is_integer(field)) ||
+		if ((numbers && !field_is_number(field)) ||
 		    span_starts(span_of(field->name), "__probe_"))
 			continue;
 		text = text ? intern_printf("%s, %s", text, field->name) : field->name;
@@ -176,7 +171,7 @@ int source_find_weight(struct session *session, struct event_source *source)
 	if (source->format)
 		source->weight = tep_find_field(source->format, PROBE_WEIGHT_FIELD) ?:
 				 field_to_weigh(source->format, name, &source->weight_scale);
-	if (source->weight && field_is_integer(source->weight)) {
+	if (source->weight && field_is_number(source->weight)) {
 		source->raw = true;
 		return 0;
 	}
@@ -197,7 +192,6 @@ int source_find_weight(struct session *session, struct event_source *source)
 const char *sources_need_samples(const struct session *session)
 {
 	const struct capture_opts *opts = session->opts;
-	enum weight_scale scale;
 
 	if (opts->labels)
 		return intern_printf("--by %s", opts->labels->name);
@@ -208,13 +202,34 @@ const char *sources_need_samples(const struct session *session)
 			return intern_printf("-e %s", source->name);
 		if (source->kind == SOURCE_USER_FUNCTIONS)
 			return "a function in user space";
-		if (source->nr_probes && source->probes->function->zeroing)
-			return "kzalloc";
-		if (source->format && field_to_weigh(source->format, opts->weight, &scale) &&
-		    scale != WEIGHT_PLAIN)
-			return "--weight bytes on pages";
 	}
 	return NULL;
+}
+
+/* The kernel lowers this by itself where sampling has proved slow. */
+static u64 perf_max_rate(void)
+{
+	return read_sysctl("kernel/perf_event_max_sample_rate", 0) ?: TIMER_MAX_HZ;
+}
+
+int source_set_rate(const struct session *session, const struct event_source *source,
+		    struct perf_event_attr *attr)
+{
+	u64 nr_cpus = session->targets.cpus.nr ?: (u64)cpus_nr_online();
+	u64 turns = source->in_turn ? nr_cpus : 1, limit = perf_max_rate() * turns;
+	u64 hz = source->frequency ?: min(TIMER_DEFAULT_HZ, limit);
+
+	if (hz > limit) {
+		diag_error("%s%llu is more than this kernel allows perf; give at most %llu, or raise kernel.perf_event_max_sample_rate",
+			   source->kind == SOURCE_TIMER ? "--freq " : "freq=", hz, limit);
+		return -EUSAGE;
+	}
+	if (!source->frequency && hz < TIMER_DEFAULT_HZ)
+		diag_note("sampling at %llu Hz, as kernel.perf_event_max_sample_rate allows no more",
+			  hz);
+	attr->freq = source->kind != SOURCE_TIMER;
+	attr->sample_period = attr->freq ? hz : 1000000000 * turns / hz;
+	return 0;
 }
 
 static bool session_has_source(const struct session *session, const char *name)

@@ -151,11 +151,12 @@ static inline bool source_is_sampled(const struct event_source *source)
 /* What the user asked for that takes a sample of each hit, so only perf can serve; or NULL. */
 const char *sources_need_samples(const struct session *session);
 
-/* Is it an integer that can be compared or summed? */
-bool field_is_integer(const struct tep_format_field *field);
 /* For the backends: parse the event's format, and find the field to weigh by. */
 int source_load_format(struct session *session, struct event_source *source);
 int source_find_weight(struct session *session, struct event_source *source);
+/* Set how often perf samples the timer, or an event that has a frequency. */
+int source_set_rate(const struct session *session, const struct event_source *source,
+		    struct perf_event_attr *attr);
 /* Will the kernel take seconds to let go of the tracepoints? And the note that says so. */
 bool sources_are_slow_to_close(const struct session *session);
 void sources_tell_wait(const struct session *session);

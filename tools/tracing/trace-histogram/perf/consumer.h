@@ -20,6 +20,7 @@ struct sampler {
 	const char *title;		/* for messages */
 	struct tep_event *format;	/* if it writes trace entries */
 	const char *filter;		/* on those entries; or NULL */
+	int program;			/* a BPF program that takes the samples; or 0 */
 	bool all_cpus;			/* fire on the CPUs that the targets leave out, too */
 	bool is_tracepoint;		/* and no kprobe, which its owner must remove */
 	bool own_context;		/* it never fires in a task switch or late in an exit */

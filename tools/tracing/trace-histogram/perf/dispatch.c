@@ -207,7 +207,7 @@ static bool on_record(void *data, struct ring *ring, const struct perf_event_hea
 static u64 settled_time(const struct stream *stream)
 {
 	const struct consumer *consumer = stream->consumer;
-	bool strict = stream->nr_samplers && (consumer->ordered || consumer->names || stream->maps);
+	bool strict = consumer->sample && (consumer->ordered || consumer->names || stream->maps);
 
 	if (stream->stopped)
 		return TIME_NEVER;

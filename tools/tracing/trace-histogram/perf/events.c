@@ -40,6 +40,8 @@ static size_t ring_size(const struct stream *stream, bool sideband)
 	for (size_t i = 0; i < stream->nr_samplers && !sideband; i++) {
 		if (stream->samplers[i]->attr.sample_stack_user)
 			size = RING_SIZE_DWARF;
+		if (stream->samplers[i]->program)
+			size = RING_SIZE_LEAST;
 	}
 	while (size > RING_SIZE_LEAST &&
 	       size * stream->online.nr > memory_size() / RING_MEMORY_SHARE)
@@ -161,6 +163,9 @@ static int event_add(struct stream *stream, const struct request *req, int targe
 	err = connect_to_ring(stream, &entry);
 	if (!err && req->sampler && req->sampler->format)
 		err = set_filter(entry.fd, req);
+	if (!err && req->sampler && req->sampler->program &&
+	    ioctl(entry.fd, PERF_EVENT_IOC_SET_BPF, req->sampler->program))
+		err = access_explain_perf("give a perf event its BPF program", -errno);
 	if (err) {
 		close(entry.fd);
 		return err;

@@ -6,15 +6,24 @@
 #include "base/intern.h"
 #include "base/signals.h"
 #include "capture/backend.h"
+#include "capture/bpf/marks.h"
 #include "capture/bpf/paths.h"
 #include "capture/deadline.h"
+#include "capture/frames.h"
 #include "host/cgroups.h"
-#include "host/proc.h"
+#include "host/clock.h"
+#include "perf/attr.h"
 #include "perf/stream.h"
 
 #define LOSS_REENTERED	"reentered"
 /* Change tables when one has reached this part of its nodes or its paths. */
 #define SWAP_SHARE	4
+/*
+ * Generated code can be named only while its process lives. So after a program
+ * has started, take the paths each time that it has aged by this part.
+ */
+#define TAKE_AGE_SHARE	8
+#define TAKE_MAX_NS	(10 * NS_PER_S)
 
 struct bpf {
 	struct session *session;
@@ -24,14 +33,19 @@ struct bpf {
 	struct deadline deadline;
 	struct int_list cgroups;	/* descriptors */
 	struct consumer listener;	/* hears of BPF programs, ours too, so that they get names */
+	struct targets stream_targets;
 	struct stream *stream;
+	struct sampler timer;
+	u64 taken_ns;
 	u64 nr_swaps;
+	bool needs_swap;
 	int error;			/* found by bpf_obstacle(), and printed */
 
 	/* What has been added to the model. */
 	struct statistics told;
 	u64 missed_hits;
 	u64 missed_forks;
+	u64 missed_mappings;
 };
 
 static u32 current_half(const struct bpf *bpf)
@@ -50,18 +64,26 @@ static void on_code_going(struct consumer *listener)
 static void on_loss(struct consumer *listener, const char *name, const char *what, int cpu,
 		    u64 count)
 {
-	/* The programs count on a new CPU at once, so its coming is no loss. */
-	if (!strcmp(name, LOSS_SIDEBAND))
-		session_tell_loss(container_of(listener, struct bpf, listener)->session, name, what,
-				  cpu, count);
+	struct bpf *bpf = container_of(listener, struct bpf, listener);
+	bool is_hotplug = !strcmp(name, LOSS_HOTPLUG), is_sideband = !strcmp(name, LOSS_SIDEBAND);
+
+	/* Only the timer has to be opened on a new CPU. The program follows tasks by itself. */
+	if (is_sideband || (bpf->timer.program && strcmp(name, LOSS_UNFOLLOWED)))
+		session_tell_loss(bpf->session, name, what, cpu, count);
+	/* What was mapped at the times of the paths so far is about to be forgotten. */
+	bpf->needs_swap |= bpf->hooks.has_user_frames && (is_hotplug || is_sideband);
 }
 
 static int listen_for_code(struct bpf *bpf)
 {
-	static const struct targets all;
+	struct session *session = bpf->session;
 
+	/* The program tests the cgroups. */
+	bpf->stream_targets = session->targets;
+	bpf->stream_targets.cgroups = (struct str_list){};
 	bpf->listener = (struct consumer){ .code_going = on_code_going, .loss = on_loss };
-	bpf->stream = stream_new(&(struct stream_opts){ &all, &bpf->session->end, &bpf->listener });
+	bpf->stream = stream_new(&(struct stream_opts){ &bpf->stream_targets, &session->end,
+							&bpf->listener, frames_observer(session) });
 	return stream_listen(bpf->stream);
 }
 
@@ -72,8 +94,6 @@ static const char *bpf_obstacle(void *state, struct session *session)
 	const char *obstacle = hooks_plan(&bpf->hooks, session);
 
 	bpf->session = session;
-	if (session->model && sources_need_samples(session))
-		return intern_printf("bpf cannot serve %s", sources_need_samples(session));
 	if (obstacle)
 		return obstacle;
 	bpf->error = cgroups_open(&session->targets.cgroups, &bpf->cgroups) ?: listen_for_code(bpf);
@@ -96,6 +116,34 @@ static int switch_off(void *state)
 	return 0;
 }
 
+static int add_timer(struct bpf *bpf, struct event_source *source)
+{
+	struct perf_event_attr *attr = &bpf->timer.attr;
+	int err;
+
+	bpf->timer = (struct sampler){
+		.attr		= attr_dummy(),
+		.title		= source_title(source),
+		.program	= loader_timer_program(&bpf->loader),
+	};
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	err = source_find_weight(bpf->session, source) ?: source_set_rate(bpf->session, source, attr);
+	bpf->loader.state->tick_ns = attr->sample_period;
+	stream_add(bpf->stream, &bpf->timer);
+	return err;
+}
+
+/* perf provides the timer, and tells what processes map. */
+static int open_stream(struct bpf *bpf)
+{
+	struct event_source *timer = bpf->hooks.of_slot[SLOT_TIMER].source;
+
+	if (!bpf->hooks.has_user_frames)
+		return 0;
+	bpf->session->ready_fd = stream_fd(bpf->stream);
+	return (timer ? add_timer(bpf, timer) : 0) ?: stream_open(bpf->stream);
+}
+
 static int bpf_open(void *state)
 {
 	struct bpf *bpf = state;
@@ -105,37 +153,14 @@ static int bpf_open(void *state)
 		return bpf->error;
 	session_refuse_cost(session, "bpf");
 	paths_init(&bpf->paths, session, &bpf->hooks, &bpf->loader);
-	return deadline_open(&bpf->deadline, session, switch_off, bpf->loader.state);
-}
-
-static void set_counted(struct bpf *bpf, u32 tid, bool counted)
-{
-	u64 *word = &bpf->loader.state->marks[tid / 64 % PID_WORDS], bit = 1ULL << tid % 64;
-
-	if (counted == bpf->hooks.settings.marked_count)
-		__atomic_or_fetch(word, bit, __ATOMIC_SEQ_CST);
-	else
-		__atomic_and_fetch(word, ~bit, __ATOMIC_SEQ_CST);
+	return open_stream(bpf) ?:
+	       deadline_open(&bpf->deadline, session, switch_off, bpf->loader.state);
 }
 
 static int mark_tasks(struct bpf *bpf)
 {
-	const struct targets *targets = &bpf->session->targets;
-	struct int_list only = {}, except = {};
-	int err = targets->command ? 0 : targets_threads(targets, &only);
-
-	for (size_t i = 0; i < targets->filter_pids.nr; i++)
-		proc_threads(targets->filter_pids.items[i], &except);
-	int_list_append(&except, getpid());
-	if (bpf->deadline.pid)
-		int_list_append(&except, bpf->deadline.pid);
-	for (size_t i = 0; i < only.nr; i++)
-		set_counted(bpf, only.items[i], true);
-	for (size_t i = 0; i < except.nr; i++)
-		set_counted(bpf, except.items[i], false);
-	free(only.items);
-	free(except.items);
-	return err;
+	return marks_set(&bpf->loader, &bpf->hooks.settings, &bpf->session->targets,
+			 bpf->deadline.pid);
 }
 
 static int bpf_start(void *state)
@@ -173,17 +198,33 @@ static void tell_losses(struct bpf *bpf)
 		       growth(&bpf->missed_hits, loader_missed_hits(&bpf->loader)));
 	model_add_loss(model, LOSS_UNFOLLOWED, "new tasks that may not have been followed",
 		       growth(&bpf->missed_forks, loader_missed_forks(&bpf->loader)));
+	model_add_loss(model, LOSS_AMBIGUOUS,
+		       "mappings that were missed, after which user frames may have older names",
+		       growth(&bpf->missed_mappings, loader_missed_mappings(&bpf->loader)));
+	model_add_loss(model, LOSS_SKIPPED,
+		       "ticks that fell due while a CPU could take no interrupt, or ran another BPF program",
+		       growth(&bpf->told.skipped, now->skipped));
+	model->idle += growth(&bpf->told.idle, now->idle);
 	if (bpf->session->opts->verify)
 		model_add_verified(model, growth(&bpf->told.verified, now->verified),
 				   growth(&bpf->told.mismatches, now->mismatches));
+}
+
+static void take(struct bpf *bpf, u32 half, bool all)
+{
+	u64 now = clock_ns(CLOCK_MONOTONIC);
+
+	stream_read(bpf->stream);
+	bpf->paths.mapped_ns = now;
+	paths_take(&bpf->paths, half, all);
+	bpf->taken_ns = now;
 }
 
 static int bpf_drain(void *state, bool forget)
 {
 	struct bpf *bpf = state;
 
-	stream_read(bpf->stream);
-	paths_take(&bpf->paths, current_half(bpf), !(bpf->loader.state->control & CONTROL_ON));
+	take(bpf, current_half(bpf), !(bpf->loader.state->control & CONTROL_ON));
 	tell_losses(bpf);
 	return 0;
 }
@@ -195,10 +236,20 @@ static int swap_tables(struct bpf *bpf)
 
 	__atomic_xor_fetch(&bpf->loader.state->control, 1U << CONTROL_HALF_SHIFT, __ATOMIC_SEQ_CST);
 	err = loader_wait_for_programs(&bpf->loader);
-	paths_take(&bpf->paths, half, true);
+	take(bpf, half, true);
 	paths_clear(&bpf->paths, half);
 	bpf->nr_swaps++;
+	bpf->needs_swap = false;
 	return err;
+}
+
+static bool user_frames_are_due(const struct bpf *bpf)
+{
+	u64 now = clock_ns(CLOCK_MONOTONIC);
+
+	return bpf->hooks.has_user_frames &&
+	       now - bpf->taken_ns >=
+		       min((now - frames_mapped_at(bpf->session)) / TAKE_AGE_SHARE, TAKE_MAX_NS);
 }
 
 static int bpf_poll(void *state, bool thorough)
@@ -207,10 +258,12 @@ static int bpf_poll(void *state, bool thorough)
 	const struct table *table = &bpf->loader.tables[current_half(bpf)];
 	int err = stream_poll(bpf->stream, thorough);
 
-	if (table->nr_nodes >= NR_NODES / SWAP_SHARE || table->nr_paths >= NR_PATHS / SWAP_SHARE)
-		return swap_tables(bpf) ?: err;
-	if (paths_modules_changed(&bpf->paths))
-		paths_take(&bpf->paths, current_half(bpf), false);
+	if (table->nr_nodes >= NR_NODES / SWAP_SHARE || table->nr_paths >= NR_PATHS / SWAP_SHARE ||
+	    bpf->needs_swap)
+		err = swap_tables(bpf) ?: err;
+	else if (paths_modules_changed(&bpf->paths) || (thorough && user_frames_are_due(bpf)))
+		take(bpf, current_half(bpf), false);
+	frames_tend(bpf->session, bpf->taken_ns);
 	return err;
 }
 

@@ -2,9 +2,11 @@
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool)
 
-# The program knows x86-64's stack, and takes clang and bpftool to build.
-HAVE_BPF_PROGRAM := $(and $(HAVE_LIBBPF),$(HAVE_LIBTRACEFS),$(BPFTOOL), \
-	$(filter x86_64-%,$(shell $(CC) -dumpmachine)),$(shell command -v $(CLANG)))
+# The program knows the stacks of x86-64 and arm64, and takes clang and bpftool to build.
+BPF_ARCH := $(filter x86 arm64,$(patsubst x86_64-%,x86,$(patsubst aarch64-%,arm64, \
+	$(shell $(CC) -dumpmachine))))
+HAVE_BPF_PROGRAM := $(and $(HAVE_LIBBPF),$(HAVE_LIBTRACEFS),$(BPFTOOL),$(BPF_ARCH), \
+	$(shell command -v $(CLANG)))
 
 ifdef HAVE_BPF_PROGRAM
 EXCLUDE += capture/bpf/none.c
@@ -20,8 +22,9 @@ $(O)/capture/bpf/unlinked.o: capture/bpf/program/program.c capture/bpf/shared.h 
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) -target bpf -mcpu=v3 -O2 -g -fno-unroll-loops -Wall -Wextra \
 		-Wno-unused-parameter -Wno-missing-field-initializers $(WERROR) -I. \
-		$(shell $(PKG_CONFIG) --cflags libbpf) \
-		-idirafter /usr/include/$(shell $(CC) -print-multiarch) -c -o $@ $<
+		-D__TARGET_ARCH_$(BPF_ARCH) $(shell $(PKG_CONFIG) --cflags libbpf) \
+		$(shell $(CC) -E -v -xc /dev/null 2>&1 | sed -n 's|^ \(/[^ ]*\)$$|-idirafter \1|p') \
+		-c -o $@ $<
 
 # Linking drops the DWARF, and keeps the BTF.
 $(O)/capture/bpf/program.skel.h: $(O)/capture/bpf/unlinked.o

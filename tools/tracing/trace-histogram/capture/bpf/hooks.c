@@ -5,10 +5,13 @@
 #include "base/intern.h"
 #include "capture/bpf/filter.h"
 #include "capture/bpf/hooks.h"
+#include "capture/frames.h"
+#include "host/fields.h"
 #include "host/file.h"
 #include "host/kernel.h"
 #include "host/proc.h"
 #include "host/tracepoints.h"
+#include "model/weight.h"
 
 /* As many as the perf backend takes. Hooks on nearly all functions are known to hang kernels. */
 #define MAX_FUNCTIONS	5000
@@ -25,17 +28,15 @@ static const char *unserved(const struct session *session)
 
 	if (!session->model)
 		return "single events";
-	if (sources_find(session, SOURCE_TIMER))
-		return "the timer";
+	if (sources_need_samples(session))
+		return sources_need_samples(session);
 	if (opts->faults)
 		return "-F";
 	if (opts->max_events)
 		return "--max-events";
-	if (opts->call_graph)
-		return "--call-graph";
-	if (opts->table_kb)
-		return "--table-kb";
-	return in_initial_pid_namespace() ? NULL : "a run inside a PID namespace";
+	if (opts->call_graph == CALL_GRAPH_DWARF)
+		return "--call-graph dwarf";
+	return opts->table_kb ? "--table-kb" : NULL;
 }
 
 /* Before Linux 6.7, programs on these hooks are skipped in silence while another runs. */
@@ -44,13 +45,22 @@ static bool counts_all_misses(void)
 	return kernel_is_at_least(6, 7);
 }
 
+/* Modules lie within 2 GiB of the kernel, and all of them share their leading ones. */
+static void place_arm64_text(struct settings *settings)
+{
+	u64 lowest = settings->text.start - (1ULL << 31);
+
+	settings->text_shift = KERNEL_TEXT - lowest;
+	settings->signature = ~(~0ULL >> __builtin_clzll(~lowest));
+}
+
 const char *hooks_find_addresses(struct hooks *hooks)
 {
 	struct settings *settings = &hooks->settings;
 	static const char *const names[] = {
 		"_stext", "_etext", "_sinittext", "_einittext", "__start_orc_unwind_ip",
 		"__stop_orc_unwind_ip", "__start_orc_unwind", "modules", "vfs_read",
-		"arch_rethook_trampoline", "return_to_handler",
+		IS_ARM64 ? "__kretprobe_trampoline" : "arch_rethook_trampoline", "return_to_handler",
 		"entry_SYSCALL_64_after_hwframe", "syscall_return_via_sysret",
 	};
 	u64 *const places[ARRAY_SIZE(names)] = {
@@ -65,9 +75,17 @@ const char *hooks_find_addresses(struct hooks *hooks)
 		return "the kernel's addresses are hidden";
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		kallsyms_find(kernel_symbols(), names[i], places[i]);
-	if (settings->orc_ips.start == settings->orc_ips.end || !settings->orc_entries)
-		return "this kernel has no ORC unwinder";
+	settings->frame_pointers = settings->orc_ips.start == settings->orc_ips.end;
+	if (settings->frame_pointers)
+		settings->modules = 0;
+	/* The third of x86-64's unwinders only guesses. */
+	if (settings->frame_pointers && !IS_ARM64 && !kernel_address("update_stack_state"))
+		return "this kernel has neither ORC data nor frame pointers";
+	if (IS_ARM64)
+		place_arm64_text(settings);
 	settings->direct_loads = !!kernel_address("bpf_rdonly_cast");
+	settings->private_stacks = settings->direct_loads && kernel_is_at_least(6, 13);
+	settings->is_plain &= settings->direct_loads && !settings->frame_pointers;
 	return NULL;
 }
 
@@ -76,7 +94,7 @@ static bool find_event_field(struct span name, struct field *field, const void *
 	struct tep_event *format = ((const struct event_source *)source)->format;
 	const struct tep_format_field *found = tep_find_field(format, intern_span(name));
 
-	if (!found || !field_is_integer(found))
+	if (!found || !field_is_number(found))
 		return false;
 	*field = (struct field){ found->offset, found->size, !!(found->flags & TEP_FIELD_IS_SIGNED) };
 	return true;
@@ -86,9 +104,8 @@ static bool find_event_field(struct span name, struct field *field, const void *
 static bool find_parameter(struct span name, struct field *field, const void *data)
 {
 	static const u16 registers[] = {
-		offsetof(struct x86_regs, di), offsetof(struct x86_regs, si),
-		offsetof(struct x86_regs, dx), offsetof(struct x86_regs, cx),
-		offsetof(struct x86_regs, r8), offsetof(struct x86_regs, r9),
+		offsetof(struct regs, arg1), offsetof(struct regs, arg2), offsetof(struct regs, arg3),
+		offsetof(struct regs, arg4), offsetof(struct regs, arg5), offsetof(struct regs, arg6),
 	};
 	const struct hook *hook = data;
 	const char *key = intern_printf(" %s=$arg", intern_span(name));
@@ -111,12 +128,25 @@ static bool needs_fields(const struct session *session, const struct event_sourc
 	return source->filter || session->opts->weight;
 }
 
+static bool set_weight(struct slot *slot, const char *weight, field_finder find, const void *data)
+{
+	struct weight_field each;
+
+	for_each_weight_field(each, weight) {
+		slot->weight_unit = weight_of(each.scale, each.scale != WEIGHT_ORDER, 0);
+		slot->weight_is_order = each.scale == WEIGHT_ORDER;
+		if (find(span_of(each.name), &slot->weight, data))
+			return true;
+	}
+	return false;
+}
+
 static const char *set_fields(struct slot *slot, const struct session *session,
 			      const struct event_source *source, field_finder find, const void *data)
 {
 	const char *weight = session->opts->weight;
 
-	if (weight && !find(span_of(weight), &slot->weight, data))
+	if (weight && !set_weight(slot, weight, find, data))
 		return intern_printf("--weight %s on %s", weight, source_title(source));
 	if (source->filter && !filter_compile(slot, source->filter, find, data))
 		return intern_printf("this --filter on %s, only up to %d comparisons of its integers",
@@ -169,14 +199,20 @@ static void plan_tasks(struct hooks *hooks, const struct session *session)
 
 	for (size_t i = 0; i < targets->cpus.nr; i++)
 		settings->cpus[targets->cpus.items[i] / 64] |= 1ULL << targets->cpus.items[i] % 64;
-	settings->some_cpus = !!targets->cpus.nr;
 	settings->marked_count = targets_are_tasks(targets);
-	settings->by_pid = !!(session->opts->by & BY_PID);
-	settings->by_comm = !!(session->opts->by & BY_COMM);
+	settings->extras = (targets->cpus.nr ? EXTRA_CPUS : 0) |
+			   (targets->cgroups.nr ? EXTRA_CGROUPS : 0) |
+			   (session->model->by & BY_PID ? EXTRA_BY_PID : 0) |
+			   (session->model->by & BY_COMM ? EXTRA_BY_COMM : 0);
+	for (size_t i = 0; i < session->nr_sources; i++)
+		settings->extras |= session->sources[i]->filter ? EXTRA_FILTERS : 0;
 	settings->verify = session->opts->verify;
-	settings->has_extras = settings->some_cpus || settings->by_pid || settings->by_comm ||
-			       targets->cgroups.nr || session->opts->filter || session->opts->weight;
-	hooks->follows_tasks = targets_are_tasks(targets) || targets->filter_pids.nr;
+	settings->in_namespace = !in_initial_pid_namespace();
+	settings->user_callers = session->opts->call_graph;
+	settings->is_plain = !settings->verify && !settings->user_callers && !session->opts->weight;
+	hooks->has_user_frames = frames_observer(session);
+	hooks->follows_tasks = targets_are_tasks(targets) || targets->filter_pids.nr ||
+			       settings->in_namespace || hooks->has_user_frames;
 }
 
 const char *hooks_plan(struct hooks *hooks, struct session *session)
@@ -193,6 +229,9 @@ const char *hooks_plan(struct hooks *hooks, struct session *session)
 	hooks->settings.stock_depth =
 		min(read_sysctl("kernel/perf_event_max_stack", MAX_FRAMES), MAX_FRAMES);
 	plan_tasks(hooks, session);
+	hooks->settings.slots[SLOT_MULTI].has_regs = true;
+	hooks->of_slot[SLOT_TIMER] = (struct hook){ sources_find(session, SOURCE_TIMER), NULL,
+						    HOOK_TIMER };
 	return cannot_serve(plan_events(hooks, session));
 }
 
@@ -234,13 +273,14 @@ static const char *plan_function(struct hooks *hooks, u32 *next, const struct se
 		return intern_printf("%s on a kernel without kprobe_multi", source_title(hook.source));
 	if (hook.kind == HOOK_PROBE && !needs_fields(session, hook.source)) {
 		array_reserve(hooks->multi, hooks->max_multi, hooks->nr_multi + 1);
-		hooks->multi[hooks->nr_multi++] = hook_address(&hook);
+		hooks->multi[hooks->nr_multi++] = hook.probe->at;
 		return NULL;
 	}
 	if (*next == NR_FUNCTION_SLOTS)
 		return intern_printf("the parameters of more than %d functions", NR_FUNCTION_SLOTS);
 	hooks->of_slot[(*next)++] = hook;
 	slot->entry = hook.probe->at;
+	slot->has_regs = hook.kind == HOOK_PROBE;
 	return set_fields(slot, session, hook.source, find_parameter, &hook);
 }
 

@@ -17,6 +17,7 @@ enum hook_kind {
 	HOOK_PROBE,		/* kprobe_multi, on one function */
 	HOOK_RAW_EVENT,		/* a tracepoint's arguments */
 	HOOK_EVENT,		/* its trace entry */
+	HOOK_TIMER,
 };
 
 /* What one slot counts. Unused slots have no source. */
@@ -28,19 +29,14 @@ struct hook {
 
 struct hooks {
 	struct settings settings;
-	struct hook of_slot[SLOT_MULTI];
+	struct hook of_slot[NR_SLOTS];
 	unsigned long *multi;	/* the addresses of the functions that share SLOT_MULTI */
 	size_t nr_multi;
 	size_t max_multi;
 	enum preemption preemption;
 	bool follows_tasks;
+	bool has_user_frames;
 };
-
-/* The address to give kprobe_multi for a function. */
-static inline unsigned long hook_address(const struct hook *hook)
-{
-	return hook->probe->function->hook ?: hook->probe->at;
-}
 
 /* These return NULL, or what stands in the way, as a backend's obstacle() does. */
 /* All that needs none of the kernel's symbols. */

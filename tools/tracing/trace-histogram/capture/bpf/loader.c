@@ -8,6 +8,7 @@
 #include "base/diag.h"
 #include "base/intern.h"
 #include "base/signals.h"
+#include "capture/bpf/anchor.h"
 #include "capture/bpf/loader.h"
 #include "capture/bpf/program.skel.h"
 #include "host/access.h"
@@ -52,12 +53,17 @@ static int load(struct loader *loader, const struct hooks *hooks, const struct s
 	memcpy((void *)&program->rodata->settings, &hooks->settings, sizeof(hooks->settings));
 	bpf_map__set_max_entries(program->maps.th_hits, nr_counts);
 	bpf_map__set_max_entries(program->maps.th_sums, session->opts->weight ? nr_counts : 1);
+	if (hooks->settings.in_namespace)
+		bpf_map__set_max_entries(program->maps.th_ids, MAX_PIDS / IDS_AT_ONCE);
 	for (u32 slot = 0; slot < SLOT_MULTI; slot++) {
 		if (hooks->of_slot[slot].source)
 			bpf_program__set_autoload(slot_program(loader, hooks->of_slot[slot].kind, slot),
 						  true);
 	}
 	bpf_program__set_autoload(program->progs.th_functions, hooks->nr_multi);
+	bpf_program__set_autoload(program->progs.th_timer, hooks->of_slot[SLOT_TIMER].source);
+	bpf_program__set_autoload(program->progs.th_map, hooks->has_user_frames);
+	bpf_program__set_autoload(program->progs.th_note_ids, hooks->settings.in_namespace);
 	bpf_program__set_autoload(program->progs.th_fork, hooks->follows_tasks);
 	bpf_program__set_autoload(program->progs.th_exec, session->targets.command);
 	bpf_program__set_autoload(program->progs.th_module_load, has_modules);
@@ -87,7 +93,8 @@ static int map_arrays(struct loader *loader, bool weighs)
 	loader->tables = map_array(program->maps.th_tables);
 	loader->hits = map_array(program->maps.th_hits);
 	loader->sums = weighs ? map_array(program->maps.th_sums) : NULL;
-	return loader->tables && loader->hits && (loader->sums || !weighs) ? 0 : -ENOMEM;
+	loader->ids = map_array(program->maps.th_ids);
+	return loader->tables && loader->hits && loader->ids && (loader->sums || !weighs) ? 0 : -ENOMEM;
 }
 
 static int keep_link(struct loader *loader, struct bpf_link *link)
@@ -135,16 +142,34 @@ static int attach_slot(struct loader *loader, const struct hook *hook, u32 slot)
 {
 	struct bpf_program *program = slot_program(loader, hook->kind, slot);
 
+	if (IS_ARM64)
+		loader->state->frame_above[slot] = anchor_distance(bpf_program__fd(program));
 	switch (hook->kind) {
 	case HOOK_FENTRY:
 		return keep_link(loader, bpf_program__attach_trace(program));
 	case HOOK_PROBE:
-		return attach_probes(loader, program, &(unsigned long){ hook_address(hook) }, 1);
+		return attach_probes(loader, program, &(unsigned long){ hook->probe->at }, 1);
 	case HOOK_RAW_EVENT:
 		return attach_raw(loader, program, hook->source->event);
 	default:
 		return attach_to_entry(loader, program, hook->source);
 	}
+}
+
+/* Run @program on each task of our namespace. */
+static int visit_tasks(struct bpf_program *program)
+{
+	struct bpf_link *link = bpf_program__attach_iter(program, NULL);
+	int fd = link ? bpf_iter_create(bpf_link__fd(link)) : -errno, err = min(fd, 0);
+	char none;
+
+	/* It writes nothing, so the kernel takes breaks. */
+	while (!err && read(fd, &none, 1))
+		err = errno == EAGAIN ? 0 : -errno;
+	if (fd >= 0)
+		close(fd);
+	bpf_link__destroy(link);
+	return err;
 }
 
 /* Our own hooks come first, so that they run before one that counts the same tracepoint. */
@@ -156,6 +181,10 @@ static int attach(struct loader *loader, const struct hooks *hooks)
 		  attach_raw(loader, program->progs.th_module_load, "module_load") ?:
 		  attach_raw(loader, program->progs.th_module_free, "module_free");
 
+	if (!err && hooks->settings.in_namespace)
+		err = visit_tasks(program->progs.th_note_ids);
+	if (!err && hooks->has_user_frames)
+		err = keep_link(loader, bpf_program__attach_trace(program->progs.th_map));
 	for (u32 slot = 0; slot < SLOT_MULTI && !err; slot++) {
 		if (hooks->of_slot[slot].source)
 			err = attach_slot(loader, &hooks->of_slot[slot], slot);
@@ -237,8 +266,14 @@ void loader_close(struct loader *loader)
 	unmap_array(program->maps.th_tables, loader->tables);
 	unmap_array(program->maps.th_hits, loader->hits);
 	unmap_array(program->maps.th_sums, loader->sums);
+	unmap_array(program->maps.th_ids, loader->ids);
 	program__destroy(program);
 	*loader = (struct loader){};
+}
+
+int loader_timer_program(const struct loader *loader)
+{
+	return bpf_program__fd(loader->program->progs.th_timer);
 }
 
 static u64 misses_of(const struct bpf_program *program)
@@ -254,6 +289,11 @@ static u64 misses_of(const struct bpf_program *program)
 u64 loader_missed_forks(const struct loader *loader)
 {
 	return misses_of(loader->program->progs.th_fork) + misses_of(loader->program->progs.th_exec);
+}
+
+u64 loader_missed_mappings(const struct loader *loader)
+{
+	return misses_of(loader->program->progs.th_map);
 }
 
 /* kprobe_multi has a guard of its own against recursion. */
@@ -275,7 +315,8 @@ u64 loader_missed_hits(const struct loader *loader)
 		missed += misses_of_link(loader->links[i]);
 	bpf_object__for_each_program(program, loader->program->obj) {
 		if (program != loader->program->progs.th_fork &&
-		    program != loader->program->progs.th_exec)
+		    program != loader->program->progs.th_exec &&
+		    program != loader->program->progs.th_map)
 			missed += misses_of(program);
 	}
 	return missed;

@@ -11,11 +11,12 @@ struct loader {
 	struct table *tables;
 	struct counts *hits;	/* by COUNTS_INDEX */
 	struct counts *sums;	/* NULL without --weight */
+	struct ids *ids;	/* only the first, unless the tool is in a PID namespace */
 	int nr_cpus;
 
 	/* Private. */
 	struct program *program;
-	struct bpf_link *links[NR_SLOTS + 4];
+	struct bpf_link *links[NR_SLOTS + 6];
 	size_t nr_links;
 };
 
@@ -27,9 +28,12 @@ const char *loader_open(struct loader *loader, struct hooks *hooks, struct sessi
 			const struct int_list *cgroups);
 void loader_close(struct loader *loader);
 
+/* The program to give perf's timer. */
+int loader_timer_program(const struct loader *loader);
 /* How often the kernel has skipped a program because one was running on that CPU already. */
 u64 loader_missed_hits(const struct loader *loader);
 u64 loader_missed_forks(const struct loader *loader);
+u64 loader_missed_mappings(const struct loader *loader);
 /* Return when every run of a program that has begun has ended; or print why not. */
 int loader_wait_for_programs(const struct loader *loader);
 

@@ -1,169 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/intern.h"
 #include "capture/bpf/paths.h"
+#include "capture/bpf/words.h"
 #include "capture/stack.h"
 #include "host/kernel.h"
-#include "model/noise.h"
 
-/* The header, the frames and the marks around them. */
-#define MAX_WORDS	(MAX_FRAMES + 16)
-#define COMM_WORDS	4
-
-/* A path as the trie has it: see shared.h. */
-struct raw_path {
-	u32 root;
-	u32 words[MAX_WORDS];
-	const u32 *next;		/* the first that has not been parsed */
-	const u32 *end;
-};
-
-static void read_path(struct raw_path *raw, const struct table *table, u32 path)
-{
-	u32 *word = raw->words + MAX_WORDS;
-
-	raw->end = word;
-	for (raw->root = table->leaf_of[path]; !NODE_IS_ROOT(raw->root) && word > raw->words;) {
-		u64 key = table->nodes[raw->root / sizeof(struct node)].key;
-
-		*--word = key;
-		raw->root = NODE_PARENT(key);
-	}
-	raw->next = word;
-}
-
-static bool eat_word(struct raw_path *raw, u32 word)
-{
-	return raw->next < raw->end && *raw->next == word && raw->next++;
-}
-
-static struct hook parse_hook(const struct paths *paths, struct raw_path *raw)
-{
-	const struct session *session = paths->session;
-	struct hook hook = {};
-	u64 ip;
-
-	if ((raw->root & ROOT_SLOT) != SLOT_MULTI)
-		return paths->hooks->of_slot[raw->root & ROOT_SLOT];
-	ip = KERNEL_TEXT | *raw->next++;
-	for (size_t i = 0; i < session->nr_sources && !hook.probe; i++)
-		hook = (struct hook){ session->sources[i], source_probe_at(session->sources[i], ip) };
-	return hook;
-}
-
-static struct task parse_task(const struct settings *settings, struct raw_path *raw)
-{
-	struct task task = TASK_UNKNOWN;
-	u32 comm[COMM_WORDS + 1] = {};
-
-	if (settings->by_pid)
-		task.pid = *raw->next++;
-	for (int i = 0; settings->by_comm && i < COMM_WORDS && (!i || comm[i - 1] >> 24); i++)
-		comm[i] = *raw->next++;
-	/* As on the perf backend, the idle tasks are one. */
-	if (settings->by_comm)
-		task.comm = intern(strncmp((char *)comm, "swapper/", 8) ? (char *)comm : "swapper");
-	return task;
-}
-
-/* "bpf_prog_TAG_th_walk", in this run or another. */
-static bool is_ours(const struct frame *frame)
-{
-	struct span name = span_of(frame->name ?: "");
-	u64 tag;
-
-	return span_eat(&name, "bpf_prog_") && span_eat_hex(&name, &tag) && span_starts(name, "_th_");
-}
-
-static const struct frame *frame_of(u32 word)
-{
-	return kernel_frame(KERNEL_TEXT | word, true);
-}
-
-/* The stock unwinder begins in our program. Skip to the caller of what was hooked. */
-static void skip_plumbing(struct raw_path *raw, const struct probe *probe)
-{
-	for (; raw->next < raw->end && *raw->next != WORD_CUT; raw->next++) {
-		const struct frame *frame = frame_of(*raw->next);
-
-		if (probe && frame->address - probe->at <= HOOK_REACH) {
-			raw->next++;
-			return;
-		}
-		if (frame->name && !is_ours(frame) && !frame_is_noise(frame))
-			return;
-	}
-}
-
-/*
- * Our program may be further up the stack too. If it was interrupted, leave it out.
- * If not, it made this call itself, and that is no hit: return false.
- */
-static bool parse_frames(struct raw_path *raw, struct sample *sample, u64 *ips)
-{
-	u32 interrupted = 0;
-
-	for (; raw->next < raw->end && *raw->next != WORD_CUT; raw->next++) {
-		const struct frame *frame = frame_of(*raw->next);
-
-		if (is_ours(frame) && !interrupted)
-			return false;
-		if (is_ours(frame))
-			sample->nr_kernel = interrupted;
-		else
-			ips[sample->nr_kernel++] = frame->address;
-		if (frame->name && span_starts(span_of(frame->name), "asm_"))
-			interrupted = sample->nr_kernel;
-	}
-	sample->cut = eat_word(raw, WORD_CUT);
-	return true;
-}
+#define LOSS_CALLERLESS	"callerless"
 
 /* Might it have frames in a module that came and went since the symbols were read? */
-static bool is_ambiguous(const struct paths *paths, const struct raw_path *raw,
-			 const struct sample *sample)
+static bool is_ambiguous(const struct paths *paths, const struct raw_path *raw)
 {
 	const struct range *text = &paths->hooks->settings.text;
+	const struct sample *sample = &raw->sample;
 
 	if ((raw->root & CONTROL_EPOCH) <= paths->named_epoch)
 		return false;
-	for (u32 i = 1; i < sample->nr_kernel; i++) {
+	for (u32 i = sample->source->kind != SOURCE_TIMER; i < sample->nr_kernel; i++) {
 		if (sample->kernel_ips[i] - text->start >= text->end - text->start)
 			return true;
 	}
 	return false;
 }
 
-static void add_path(struct paths *paths, struct raw_path *raw, int cpu, struct measures measures)
+static void add_path(struct paths *paths, const struct raw_path *raw, int cpu,
+		     struct measures measures)
 {
 	const struct frame *frames[SAMPLE_MAX_FRAMES];
-	struct hit hit = { .frames = frames, .measures = measures };
-	struct hook hook = parse_hook(paths, raw);
-	/* A sample begins with the hooked address, which an event has no use for. */
-	u64 ips[MAX_WORDS + 1] = { hook.probe ? hook.probe->at : 0 };
-	struct sample sample = { hook.source, .ip = ips[0], .kernel_ips = ips, .nr_kernel = 1 };
+	struct hit hit = { .frames = frames, .task = raw->task, .measures = measures };
+	struct model *model = paths->session->model;
 
-	hit.task = parse_task(&paths->hooks->settings, raw);
 	hit.task.cpu = cpu;
-	if (eat_word(raw, WORD_STOCK))
-		skip_plumbing(raw, hook.probe);
-	if (!parse_frames(raw, &sample, ips))
-		return;
-	stack_name(paths->session, &sample, &hit);
+	if (raw->sample.source->kind == SOURCE_TIMER && paths->session->opts->weight)
+		hit.measures.sum = measures.hits * paths->loader->state->tick_ns;
+	stack_name(paths->session, &raw->sample, &hit);
 	paths->hits += measures.hits;
-	if (is_ambiguous(paths, raw, &sample))
-		model_add_loss(paths->session->model, LOSS_AMBIGUOUS,
+	if (is_ambiguous(paths, raw))
+		model_add_loss(model, LOSS_AMBIGUOUS,
 			       "hits that were counted while modules came and went, whose names in those may be missing or wrong",
 			       measures.hits);
+	if (raw->lacks_caller)
+		model_add_loss(model, LOSS_CALLERLESS,
+			       "hits that were counted without their direct caller, which a return probe hid",
+			       measures.hits);
 	if (hit.cut)
-		model_add_loss(paths->session->model, LOSS_TRUNCATED, NULL, measures.hits);
+		model_add_loss(model, LOSS_TRUNCATED, NULL, measures.hits);
 	if (!repeats_take(&paths->repeats, &hit))
-		model_add(paths->session->model, &hit);
+		model_add(model, &hit);
 }
 
 /* With --by cpu each CPU's counts are a group of their own; else all are one. */
 static int nr_groups(const struct paths *paths)
 {
-	return paths->session->opts->by & BY_CPU ? paths->loader->nr_cpus : 1;
+	return paths->session->model->by & BY_CPU ? paths->loader->nr_cpus : 1;
 }
 
 static struct measures count_group(const struct paths *paths, u32 half, u32 path, int group)
@@ -199,11 +86,16 @@ static void take_paths(struct paths *paths, u32 half, u32 last)
 
 			if (now.hits == taken->hits && now.sum == taken->sum)
 				continue;
-			read_path(&raw, table, path);
+			words_read(&raw, table, path);
 			if ((raw.root & CONTROL_EPOCH) > last)
 				continue;
-			add_path(paths, &raw, paths->session->opts->by & BY_CPU ? group : -1,
-				 (struct measures){ now.hits - taken->hits, now.sum - taken->sum });
+			if (words_parse(&raw, paths->hooks, paths->session)) {
+				if (raw.sample.time > paths->mapped_ns)
+					continue;
+				add_path(paths, &raw, paths->session->model->by & BY_CPU ? group : -1,
+					 (struct measures){ now.hits - taken->hits,
+							    now.sum - taken->sum });
+			}
 			*taken = now;
 		}
 	}

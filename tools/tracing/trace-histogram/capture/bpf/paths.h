@@ -12,6 +12,7 @@ struct paths {
 	const struct loader *loader;
 	struct repeats repeats;
 	u64 hits;			/* all that have been taken */
+	u64 mapped_ns;			/* users' mappings are known up to then; newer paths wait */
 
 	/* Private. */
 	struct measures *taken;		/* by path, or by CPU and path: what the model has already */

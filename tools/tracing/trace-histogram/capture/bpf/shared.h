@@ -5,17 +5,27 @@
  * Paths are kept in a trie. A node stands for one 32-bit word under its parent, and
  * a path is the words from a root to a leaf:
  *
- *	[function] [pid] [comm...] [WORD_STOCK] frame... [WORD_CUT]
+ *	[function] [pid] [comm...] [caller] [WORD_STOCK] frame... [WORD_CUT]
+ *	[WORD_TICK frame] [WORD_USER pid generation user-word...]
  *
  * The root names the slot, that is the hook, which had the hit. The function's address
- * follows only in SLOT_MULTI, and the pid and the name only if the settings ask for
- * them. The name ends with the first word whose last byte is 0. A frame is the low half
- * of a return address, as all kernel code lies in the top 2 GiB.
+ * follows in SLOT_MULTI, and a 0 in SLOT_TIMER. The pid and the name are there if the
+ * settings ask for them, and the name ends with the first word whose last byte is 0.
+ * For the caller, see caller_is_apart().
+ *
+ * A tick can fall on any instruction, so that one comes after its callers, which repeat.
  */
 #ifndef CAPTURE_BPF_SHARED_H
 #define CAPTURE_BPF_SHARED_H
 
 #include <linux/types.h>
+#include <stdbool.h>
+
+#if defined(__aarch64__) || defined(__TARGET_ARCH_arm64)
+#define IS_ARM64		1
+#else
+#define IS_ARM64		0
+#endif
 
 #define NODE_BITS		18
 #define NR_NODES		(1 << NODE_BITS)
@@ -28,13 +38,30 @@
 
 #define WORD_STOCK		1	/* the stock unwinder's frames follow, our own first */
 #define WORD_CUT		2	/* outer frames are missing */
+#define WORD_FAR		3	/* a frame outside KERNEL_TEXT: its high half, then its low */
+#define WORD_TICK		4
+#define WORD_USER		5
+#define NR_MARKS		16	/* any other word is a frame */
+
+/*
+ * A frame is the low half of a return address. All of x86-64's code lies in the top
+ * 4 GiB. Adding settings.text_shift puts arm64's there, but for BPF programs.
+ */
 #define KERNEL_TEXT		0xffffffff00000000ULL
+
+/* A user word is an address's low bits, or else has this bit and gives those above them. */
+#define USER_HIGH_SHIFT		31
+#define USER_HIGH		(1U << USER_HIGH_SHIFT)
+#define USER_CUT		(~0U)
 
 /* Each slot has a program of its own, but for the one that serves many functions. */
 #define NR_FUNCTION_SLOTS	16
 #define NR_EVENT_SLOTS		16
 #define SLOT_MULTI		(NR_FUNCTION_SLOTS + NR_EVENT_SLOTS)
-#define NR_SLOTS		(SLOT_MULTI + 1)
+#define SLOT_TIMER		(SLOT_MULTI + 1)
+#define NR_SLOTS		(SLOT_TIMER + 1)
+/* No path begins here. Its children keep the rule of each address that has been looked up. */
+#define SLOT_RULES		0xff
 
 /*
  * state.control. With a slot in its low bits it is also the root of a path, so a new
@@ -56,6 +83,7 @@ enum step {
 	STEP_SWITCH,	/* through the link that a switch of stacks left */
 	STEP_REGS,	/* from a struct pt_regs, whose ip is a return address */
 	STEP_SIGNAL,	/* the same, where its ip is an instruction that has yet to run */
+	STEP_RECORD,	/* from the frame record, in a kernel that keeps them all */
 	STEP_END,	/* there is no caller */
 };
 
@@ -73,12 +101,16 @@ union rule {
 /* A node is referred to by its offset in table.nodes. */
 struct node {
 	__u64 key;		/* see NODE_KEY; 0 while it is free */
-	union rule rule;
+	union {
+		union rule rule;
+		__u64 born_ns;	/* of a user word that ends a path: the time of its first hit */
+	};
 };
 
-/* For a frame, this is just its address xor its parent. */
-#define NODE_KEY(parent, word)	((KERNEL_TEXT | (word)) ^ (__u64)(parent) << 32)
-#define NODE_PARENT(key)	((__u32)(~(key) >> 32))
+/* The first node is never used, so no key is 0. */
+#define NODE_KEY(parent, word)	((__u64)(word) << 32 | (parent))
+#define NODE_PARENT(key)	((__u32)(key))
+#define NODE_WORD(key)		((__u32)((key) >> 32))
 #define NODE_IS_ROOT(ref)	((ref) & CONTROL_ON)
 
 /* In table.path_of: the fast walk was wrong here once, so its result is not used. */
@@ -100,10 +132,14 @@ struct counts {
 
 #define COUNTS_INDEX(cpu, half)	((cpu) * 2 + (half))
 
-/* x86-64's struct pt_regs, whose layout is an ABI. */
-struct x86_regs {
-	__u64 r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di, orig_ax;
-	__u64 ip, cs, flags, sp, ss;
+/* The start of struct pt_regs, whose layout is an ABI. */
+struct regs {
+#if IS_ARM64
+	__u64 arg1, arg2, arg3, arg4, arg5, arg6, x6_to_x28[23], bp, lr, sp, ip, mode;
+#else
+	__u64 r15, r14, r13, r12, bp, bx, r11, r10, arg6, arg5, ax, arg4, arg3, arg2, arg1, orig_ax;
+	__u64 ip, mode, flags, sp, ss;
+#endif
 };
 
 /* An integer in a program's context. */
@@ -135,6 +171,9 @@ struct term {
 struct slot {
 	__u64 entry;		/* a function's address */
 	struct field weight;
+	__u32 weight_unit;	/* 1, or the size of a page */
+	__u8 weight_is_order;
+	__u8 has_regs;		/* its program gets the registers at the entry of a function */
 	__u32 nr_terms;
 	struct term terms[MAX_TERMS];
 };
@@ -146,7 +185,23 @@ struct range {
 
 #define MAX_CGROUPS		8
 #define CPU_WORDS		(16384 / 64)
-#define PID_WORDS		((4 << 20) / 64)
+#define MAX_PIDS		(4 << 20)
+#define PID_WORDS		(MAX_PIDS / 64)
+#define NR_GENERATIONS		4096
+
+/* In a PID namespace: the ids that threads have there, by their global ones. Else 0. */
+#define IDS_AT_ONCE		1024
+struct ids {
+	__u32 of[IDS_AT_ONCE];
+};
+
+enum extra {
+	EXTRA_CPUS	= 1 << 0,
+	EXTRA_CGROUPS	= 1 << 1,
+	EXTRA_FILTERS	= 1 << 2,
+	EXTRA_BY_PID	= 1 << 3,
+	EXTRA_BY_COMM	= 1 << 4,
+};
 
 /* Constant once the program is loaded, so the verifier drops what is not used. */
 struct settings {
@@ -161,24 +216,38 @@ struct settings {
 	__u64 known_function;	/* any in C */
 	struct range syscall;	/* the code that calls do_syscall_64() */
 	__u64 return_hooks[2];	/* what return probes and the graph tracer put on the stack */
+	__u64 text_shift;
+	__u64 signature;	/* the bits of a return address in which arm64 may sign it */
 
 	__u64 cpus[CPU_WORDS];
 	__u32 stock_depth;	/* the most frames that the stock unwinder gives */
 	__u32 nr_cgroups;
-	__u8 some_cpus;
 	__u8 marked_count;	/* marked tasks are the ones to count, not to leave out */
-	__u8 by_pid;
-	__u8 by_comm;
-	__u8 has_extras;	/* any cgroups, CPUs, by_*, filters or weights */
+	__u8 extras;		/* enum extra */
+	__u8 is_plain;		/* ORC and direct loads, and only hits and kernel paths to count */
 	__u8 direct_loads;	/* the kernel has bpf_rdonly_cast() */
+	__u8 private_stacks;	/* see own_frame() */
+	__u8 frame_pointers;	/* and no ORC */
+	__u8 in_namespace;	/* the tool is not in the first PID namespace */
+	__u8 user_callers;
 	__u8 verify;
 };
+
+/*
+ * At a function's entry, frame pointers skip its caller, unless the hook makes up for it as
+ * arm64's trampoline does. The stock unwinder then lacks the caller, so it is kept apart.
+ */
+#define caller_is_apart(settings, slot) \
+	((settings)->frame_pointers && \
+	 ((settings)->slots[slot].has_regs || (!IS_ARM64 && (slot) < NR_FUNCTION_SLOTS)))
 
 struct statistics {
 	__u64 dropped;		/* hits that found the table full */
 	__u64 fallback;		/* hits that were counted by the stock unwinder's path */
 	__u64 verified;		/* walks that were compared with it */
 	__u64 mismatches;
+	__u64 idle;		/* ticks of the timer */
+	__u64 skipped;
 };
 
 struct state {
@@ -186,8 +255,13 @@ struct state {
 	__u32 waiting_pid;	/* the command, which gets its mark in exec() */
 	__u64 freed_epoch;	/* the epoch that began when a module last went */
 	__u64 known_entry;	/* the ORC entry of settings.known_function */
+	__u64 tick_ns;
+	__u64 namespace;	/* the tool's struct pid_namespace, and how deep it is */
+	__u64 namespace_level;
+	__u16 frame_above[NR_SLOTS];	/* from a program's stack to its frame record, on arm64 */
 	__u64 apart[8];		/* keeps the writes below off the cache line of @control */
 	struct statistics statistics;
+	__u32 generations[NR_GENERATIONS];	/* by process: goes up whenever it maps code */
 	__u64 marks[PID_WORDS];	/* a bit for each thread, which its children inherit */
 };
 

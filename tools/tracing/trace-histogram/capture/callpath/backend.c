@@ -18,6 +18,7 @@
 #include "host/access.h"
 #include "host/claim.h"
 #include "host/clock.h"
+#include "host/fields.h"
 #include "host/proc.h"
 #include "host/tracing.h"
 #include "read/load.h"
@@ -42,6 +43,8 @@ struct callpath {
 static const char *unserved_by_source(const struct capture_opts *opts,
 				      const struct event_source *source)
 {
+	enum weight_scale scale;
+
 	if (source->call_graph)
 		return "--call-graph";
 	if (opts->by && (source->kind != SOURCE_TIMER || (opts->by & BY_CPU)))
@@ -49,6 +52,8 @@ static const char *unserved_by_source(const struct capture_opts *opts,
 	switch (source->kind) {
 	case SOURCE_FUNCTIONS:
 		for_each_probe(probe, source) {
+			if (probe->function->zeroing)
+				return "kzalloc";
 			if (probe->args)
 				return "$params";
 			if (!probe->function->index)
@@ -60,7 +65,8 @@ static const char *unserved_by_source(const struct capture_opts *opts,
 	case SOURCE_TIMER:
 		return opts->weight ? "--weight on the timer" : NULL;
 	case SOURCE_TRACEPOINT:
-		return NULL;
+		return field_to_weigh(source->format, opts->weight, &scale) && scale != WEIGHT_PLAIN ?
+		       "--weight bytes on pages" : NULL;
 	default:
 		return "-F";
 	}

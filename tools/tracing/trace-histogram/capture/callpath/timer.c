@@ -5,8 +5,6 @@
 #include "host/clock.h"
 #include "host/tracing.h"
 
-#define LOSS_SKIPPED	"skipped"
-
 /*
  * The kernel's counts have no times but those of the drains around them, and an
  * address has no name if it held two libraries in between. So drain often after

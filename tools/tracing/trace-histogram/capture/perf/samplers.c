@@ -6,7 +6,6 @@
 #include "capture/perf/kprobes.h"
 #include "capture/perf/labels.h"
 #include "capture/perf/samplers.h"
-#include "host/cpus.h"
 #include "host/fields.h"
 #include "host/file.h"
 #include "host/kernel.h"
@@ -55,32 +54,6 @@ static bool complete_call(struct sampler *sampler, struct sample *sample)
 			      kernel_frame(sample->kernel_ips[1], true));
 }
 
-/* The kernel lowers this by itself where sampling has proved slow. */
-static u64 perf_max_rate(void)
-{
-	return read_sysctl("kernel/perf_event_max_sample_rate", 0) ?: TIMER_MAX_HZ;
-}
-
-static int set_rate(struct perf_event_attr *attr, const struct session *session,
-		    const struct event_source *source)
-{
-	u64 nr_cpus = session->targets.cpus.nr ?: (u64)cpus_nr_online();
-	u64 turns = source->in_turn ? nr_cpus : 1, limit = perf_max_rate() * turns;
-	u64 hz = source->frequency ?: min(TIMER_DEFAULT_HZ, limit);
-
-	if (hz > limit) {
-		diag_error("%s%llu is more than this kernel allows perf; give at most %llu, or raise kernel.perf_event_max_sample_rate",
-			   source->kind == SOURCE_TIMER ? "--freq " : "freq=", hz, limit);
-		return -EUSAGE;
-	}
-	if (!source->frequency && hz < TIMER_DEFAULT_HZ)
-		diag_note("sampling at %llu Hz, as kernel.perf_event_max_sample_rate allows no more",
-			  hz);
-	attr->freq = source->kind != SOURCE_TIMER;
-	attr->sample_period = attr->freq ? hz : 1000000000 * turns / hz;
-	return 0;
-}
-
 static int set_stacks(struct perf_event_attr *attr, const struct session *session,
 		      const struct event_source *source)
 {
@@ -120,13 +93,13 @@ static int set_event(struct perf_event_attr *attr, const struct session *session
 		attr->config = PERF_COUNT_SW_CPU_CLOCK;
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 		attr->exclude_idle = targets_are_tasks(&session->targets);
-		return set_rate(attr, session, source);
+		return source_set_rate(session, source, attr);
 	case SOURCE_BUILTIN:
 		builtin_set(&source->builtin, attr);
 		attr->sample_period = source->builtin.period;
 		/* Asked for its period, a software event gives a sample each time. */
 		attr->sample_type |= attr->sample_period ? 0 : PERF_SAMPLE_PERIOD;
-		return attr->sample_period ? 0 : set_rate(attr, session, source);
+		return attr->sample_period ? 0 : source_set_rate(session, source, attr);
 	default:
 		attr->type = PERF_TYPE_TRACEPOINT;
 		attr->config = source->format->id;

@@ -10,7 +10,6 @@
 #define CAPTURE_BPF_PROGRAM_COMMON_H
 
 #include <linux/bpf.h>
-#include <stdbool.h>
 
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
@@ -42,18 +41,27 @@ SHARED_ARRAY(th_tables, struct table, 2);
 /* The tool sizes these two by the number of CPUs. */
 SHARED_ARRAY(th_hits, struct counts, 1);
 SHARED_ARRAY(th_sums, struct counts, 1);
+/* And this one only in a PID namespace. */
+SHARED_ARRAY(th_ids, struct ids, 1);
+
+/* A frame on the stack. */
+struct place {
+	__u64 at;	/* just below its sp */
+	__u64 bp_at;	/* where its frame pointer is kept, unless its node knows of a newer copy */
+	__u64 ip;	/* shifted */
+};
 
 /* A walk that is to go on. */
 struct cursor {
 	__u64 ref;
-	__u64 at;
-	__u64 bp;
-	__u64 ip;
+	struct place place;
 };
 
 struct scratch {
 	__u64 stock[MAX_FRAMES + 1];	/* the stock unwinder's frames */
 	struct cursor cursor;
+	__u64 tick_due;
+	__u64 tick_bp;
 };
 
 /* One for each slot, as programs can interrupt each other, but not themselves. */
@@ -75,8 +83,8 @@ static __always_inline struct scratch *scratch_of(__u32 root)
 }
 
 /* Any type that begins with a word will do for peek(). */
-struct pt_regs {
-	unsigned long r15;
+struct timespec64 {
+	__u64 word;
 };
 
 void *bpf_rdonly_cast(const void *address, __u32 type) __ksym __weak;
@@ -84,12 +92,12 @@ void *bpf_rdonly_cast(const void *address, __u32 type) __ksym __weak;
 /* The word at @address, or 0 if it cannot be read. A @direct load is many times cheaper. */
 static __always_inline __u64 peek(__u64 address, bool direct)
 {
-	struct pt_regs *typed;
+	struct timespec64 *typed;
 	__u64 word;
 
 	if (direct) {
-		typed = bpf_rdonly_cast((void *)address, bpf_core_type_id_kernel(struct pt_regs));
-		return typed->r15;
+		typed = bpf_rdonly_cast((void *)address, bpf_core_type_id_kernel(struct timespec64));
+		return typed->word;
 	}
 	bpf_probe_read_kernel(&word, sizeof(word), (void *)address);
 	return word;
@@ -109,6 +117,17 @@ static __always_inline __u64 masked(__u64 index, __u64 mask)
 {
 	asm volatile("" : "+r"(index));
 	return index & mask;
+}
+
+/* @address as the trie has it: see KERNEL_TEXT. */
+static __always_inline __u64 shifted(__u64 address)
+{
+	return IS_ARM64 ? address + settings.text_shift : address;
+}
+
+static __always_inline bool is_frame(__u64 shifted_address)
+{
+	return shifted_address >= KERNEL_TEXT + NR_MARKS;
 }
 
 static __always_inline bool within(const volatile struct range *range, __u64 address)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding a frame's unwind rule in the kernel's ORC tables. This runs once for each node. */
+/* Finding a frame's unwind rule in the kernel's ORC tables. This runs once for each address. */
 #ifndef CAPTURE_BPF_PROGRAM_ORC_H
 #define CAPTURE_BPF_PROGRAM_ORC_H
 
@@ -64,11 +64,11 @@ struct module {
 __noinline __u64 th_orc_narrow(__u64 ips, __u64 nr, __u64 at, __u64 next, __u64 ip)
 {
 	__u64 slot = ips + next * sizeof(int);
-	int offset;
 
-	if (next >= nr || bpf_probe_read_kernel(&offset, sizeof(offset), (void *)slot))
+	if (next >= nr)
 		return at;
-	return slot + offset <= ip ? next : at;
+	/* Read the word that ends with it: what follows the table may not be mapped. */
+	return slot + ((__s64)peek(slot - sizeof(int), settings.direct_loads) >> 32) <= ip ? next : at;
 }
 
 /* The last entry that begins at or before @ip. */
@@ -214,34 +214,6 @@ __noinline __u64 th_orc_rule(__u64 raw)
 		rule.step = STEP_SWITCH;
 	else
 		return stock.all;
-	return rule.all;
-}
-
-/*
- * The rule of the frame at @ip, which a frame with the rule @inner led to.
- *
- * A walk does not follow bp through plain frames. Where they saved it follows from
- * the path, so each node knows the newest copy, and only a frame that needs it reads it.
- */
-static __always_inline __u64 learn_rule(__u64 ip, __u64 inner_rule)
-{
-	const union rule inner = { .all = inner_rule };
-	union rule rule = { .step = STEP_STOCK };
-	__u32 bp_slot = 0;
-
-	if (inner.bp_words)
-		bp_slot = inner.bp_words * WORD;
-	else if (inner.size && inner.bp_slot)
-		bp_slot = inner.bp_slot + inner.size;
-	if (ip == settings.return_hooks[0] || ip == settings.return_hooks[1] || bp_slot > 0xffff)
-		return rule.all;
-
-	/* Look up the call itself: if it never returns, unrelated code follows it. */
-	rule.all = th_orc_rule(th_orc_find(inner.step == STEP_SIGNAL ? ip : ip - 1));
-	rule.bp_slot = bp_slot;
-	/* A system call comes from user mode, so there is no need to look at its registers. */
-	if (inner.step != STEP_SIGNAL && settings.syscall.start && within(&settings.syscall, ip))
-		rule.step = STEP_END;
 	return rule.all;
 }
 

@@ -4,7 +4,7 @@
  * The tool knows our frames on a stack by their names, so each function begins "th_".
  */
 #include "capture/bpf/program/select.h"
-#include "capture/bpf/program/stock.h"
+#include "capture/bpf/program/timer.h"
 
 char licence[] SEC("license") = "GPL";
 
@@ -23,36 +23,6 @@ struct {
 	__array(values, struct nothing);
 } th_barrier SEC(".maps");
 
-/* In place of a node: the hit is not wanted. */
-#define HIT_UNWANTED	(-4L)
-
-/* Apply the rarer options, and return the node under which the frames go. */
-static __noinline long th_select(void *ctx, __u32 slot, __u32 root, __u64 entry, __u32 pid)
-{
-	struct table *table = table_of(root);
-	const __u32 *comm;
-	long top = root;
-
-	if (!table || !place_counts() || !filter_passes(ctx, &settings.slots[slot]))
-		return HIT_UNWANTED;
-	if (slot == SLOT_MULTI)
-		top = child_of(table, root, top, entry);
-	if (settings.by_pid)
-		top = child_of(table, root, top, pid);
-	if (!settings.by_comm)
-		return top;
-	comm = (const __u32 *)((struct task_struct *)bpf_get_current_task_btf())->comm;
-#pragma unroll
-	for (int i = 0; i < 4; i++) {
-		__u32 word = comm[i];
-
-		top = child_of(table, root, top, word);
-		if (!(word >> 24))
-			break;
-	}
-	return top;
-}
-
 /* No other run of this slot's program can be on this CPU, so a plain addition will do. */
 static __always_inline void add_to(void *map, __u32 root, __u32 path, __u64 value)
 {
@@ -62,82 +32,146 @@ static __always_inline void add_to(void *map, __u32 root, __u32 path, __u64 valu
 		counts->of[masked(path, NR_PATHS - 1)] += value;
 }
 
-static __noinline int th_weigh(void *ctx, __u32 slot, __u32 root, __u32 path)
+static __always_inline __u64 stack_top(void)
 {
-	add_to(&th_sums, root, path, weight_of(ctx, &settings.slots[slot]));
-	return 0;
+	void *top;
+
+	asm volatile("%0 = r10" : "=r"(top));
+	return address_of(top);
 }
 
-/* Where the program has saved its caller's bp. Its return address comes next. */
-static __always_inline __u64 own_frame(void)
+static __noinline __u64 th_caller_frame(void)
 {
-	void *frame;
-
-	asm volatile("%0 = r10" : "=r"(frame));
-	return address_of(frame);
-}
-
-static __always_inline long walk_from_hook(void *ctx, __u32 slot, __u32 root, long top, __u64 entry,
-					   bool has_regs, bool direct)
-{
-	const struct x86_regs *regs = ctx;
-	__u64 frame, at, ip;
-
-	if (has_regs)
-		return th_walk(root, top, regs->sp, regs->bp, peek(regs->sp, direct));
-	frame = own_frame();
-	/* A function's program is called by a trampoline, which keeps a frame pointer. */
-	if (slot < NR_FUNCTION_SLOTS)
-		frame = peek(frame, direct);
-	at = frame + WORD;
-	ip = peek(at, direct);
-	/* The function may have called the trampoline, or jumped to it. */
-	if (slot < NR_FUNCTION_SLOTS && ip - entry <= HOOK_REACH) {
-		at += WORD;
-		ip = peek(at, direct);
-	}
-	return th_walk(root, top, at, peek(frame, direct), ip);
+	return peek(stack_top(), true);
 }
 
 /*
- * Keep this function's frame under 64 bytes. Newer kernels put a larger one on a stack of
- * its own, where own_frame() leads nowhere and every hit falls to the stock unwinder.
+ * Where the program has saved its caller's bp. Its return address comes next. Newer
+ * kernels keep a function's variables elsewhere if they take 64 bytes, as ours may on x86-64.
  */
-static __always_inline void hit(void *ctx, __u32 slot, __u64 entry, bool has_regs)
+static __always_inline __u64 own_frame(__u32 slot)
 {
-	__u64 task = bpf_get_current_pid_tgid();
-	__u32 root = READ_ONCE(state.control) | slot, path;
-	long top = root, leaf;
+	if (IS_ARM64)
+		return stack_top() + state.frame_above[slot];
+	return settings.private_stacks ? th_caller_frame() : stack_top();
+}
 
-	if (!(root & CONTROL_ON) || is_marked(task) != settings.marked_count)
+static __always_inline __u64 entry_of(const struct regs *regs, __u32 slot)
+{
+	if (slot == SLOT_MULTI)
+		return regs->ip;
+	return slot < NR_FUNCTION_SLOTS ? settings.slots[slot].entry : 0;
+}
+
+static __always_inline struct place place_of_regs(const struct regs *regs, bool direct)
+{
+	__u64 bp_at = REG(address_of(regs), bp);
+
+#if IS_ARM64
+	return (struct place){ 0, bp_at, shifted(unsigned_address(regs->lr)) };
+#else
+	return (struct place){ regs->sp, bp_at, peek(regs->sp, direct) };
+#endif
+}
+
+/* The frame that called the function; or the program, if it is an event's. */
+static __always_inline struct place place_above(__u64 frame, __u32 slot, bool direct)
+{
+	struct place place;
+
+	/* A function's program is called by a trampoline, which keeps a record, and on arm64 two. */
+	if (slot < NR_FUNCTION_SLOTS)
+		frame = peek(frame, direct);
+	if (slot < NR_FUNCTION_SLOTS && IS_ARM64)
+		frame = peek(frame, direct);
+	place = (struct place){ frame + WORD, frame, peek(frame + WORD, direct) };
+	/* The function may have called the trampoline, or jumped to it. */
+	if (slot < NR_FUNCTION_SLOTS && !IS_ARM64 &&
+	    place.ip - settings.slots[slot].entry <= HOOK_REACH) {
+		place.at += WORD;
+		place.ip = peek(place.at, direct);
+	}
+	place.ip = shifted(unsigned_address(place.ip));
+	return place;
+}
+
+/* Add the caller at @ip under @top, and leave a paused walk that goes on from its frame. */
+__noinline long th_keep_caller(__u32 root, long top, __u64 bp_at, __u64 ip)
+{
+	struct scratch *scratch = scratch_of(root);
+	struct table *table = table_of(root);
+	struct place place = { 0, bp_at };
+
+	if (!scratch || !table)
+		return TABLE_FULL;
+	top = child_of(table, root, top, ip);
+	step_by_record(&place, settings.direct_loads);
+	scratch->cursor = (struct cursor){ top, place };
+	return top;
+}
+
+/* Count a hit in any kernel, with any options. @frame is the program's own. */
+static __noinline int th_count(void *ctx, __u32 slot, __u32 root, long top, __u64 frame)
+{
+	struct table *table = table_of(root);
+	struct place place;
+	long result;
+	__u32 path;
+
+	if (settings.slots[slot].has_regs)
+		place = place_of_regs(ctx, settings.direct_loads);
+	else
+		place = place_above(frame, slot, settings.direct_loads);
+	if (caller_is_apart(&settings, slot)) {
+		top = th_keep_caller(root, top, place.bp_at, place.ip);
+		result = top < 0 ? TABLE_FULL : WALK_PAUSED;
+	} else {
+		result = th_walk(root, top, place.at, place.bp_at, place.ip);
+	}
+	path = path_of_walk(ctx, root, top, result, entry_of(ctx, slot));
+	if (settings.user_callers && path && table)
+		path = th_path_find(root, th_add_user_stack(ctx, root, leaf_of(table, path)));
+	if (unlikely(!path))
+		return 0;
+	add_to(&th_hits, root, path, 1);
+	if (settings.slots[slot].weight.size)
+		add_to(&th_sums, root, path, weight_of(ctx, &settings.slots[slot]));
+	return 0;
+}
+
+static __always_inline void hit(void *ctx, __u32 slot, bool has_regs)
+{
+	__u32 tid = current_task()->pid, root = READ_ONCE(state.control) | slot;
+	long top = root, result;
+
+	if (!(root & CONTROL_ON) || is_marked(tid) != settings.marked_count)
 		return;
-	if (slot == SLOT_MULTI || settings.has_extras) {
-		top = th_select(ctx, slot, root, entry, task >> 32);
-		if (top == TABLE_FULL)
+	if (slot == SLOT_MULTI || settings.extras) {
+		top = select_hit(ctx, slot, root, slot == SLOT_MULTI ? shifted(entry_of(ctx, slot)) : 0);
+		if (unlikely(top == TABLE_FULL))
 			count_up(state.statistics.dropped);
 		if (top < 0)
 			return;
 	}
-	leaf = settings.direct_loads ? walk_from_hook(ctx, slot, root, top, entry, has_regs, true) :
-				       walk_from_hook(ctx, slot, root, top, entry, has_regs, false);
-	if (leaf == WALK_PAUSED)
-		leaf = th_walk_on(root);
-	path = leaf >> 32;
-	if (unlikely(path - 1 >= NR_PATHS - 1 || settings.verify)) {
-		path = th_settle(ctx, root, top, leaf < 0 ? leaf : (__u32)leaf, entry);
-		if (!path)
+	/* Most hits go no further than this. A path's first one is walked again. */
+	if (!IS_ARM64 && settings.is_plain) {
+		result = walk_quickly(root, top, has_regs ? place_of_regs(ctx, true) :
+							    place_above(own_frame(slot), slot, true));
+		if (unlikely(result == WALK_PAUSED))
+			result = th_walk_on(root);
+		if (likely(has_path(result))) {
+			add_to(&th_hits, root, result >> 32, 1);
 			return;
+		}
 	}
-	add_to(&th_hits, root, path, 1);
-	if (settings.slots[slot].weight.size)
-		th_weigh(ctx, slot, root, path);
+	th_count(ctx, slot, root, top, own_frame(slot));
 }
 
 /* Returning 0 from a tracepoint's program would hide the event from perf's other users. */
 #define PROGRAM(section, name, slot, has_regs, result) \
 	SEC(section) int name(void *ctx) \
 	{ \
-		hit(ctx, slot, (slot) < NR_FUNCTION_SLOTS ? settings.slots[slot].entry : 0, has_regs); \
+		hit(ctx, slot, has_regs); \
 		return result; \
 	}
 
@@ -152,29 +186,40 @@ SLOT_PROGRAMS(4) SLOT_PROGRAMS(5) SLOT_PROGRAMS(6) SLOT_PROGRAMS(7)
 SLOT_PROGRAMS(8) SLOT_PROGRAMS(9) SLOT_PROGRAMS(10) SLOT_PROGRAMS(11)
 SLOT_PROGRAMS(12) SLOT_PROGRAMS(13) SLOT_PROGRAMS(14) SLOT_PROGRAMS(15)
 
-SEC("?kprobe.multi") int th_functions(struct x86_regs *regs)
+SEC("?kprobe.multi") int th_functions(struct regs *regs)
 {
-	hit(regs, SLOT_MULTI, regs->ip, true);
+	hit(regs, SLOT_MULTI, true);
 	return 0;
 }
 
-SEC("?raw_tp/task_newtask") int th_fork(struct bpf_raw_tracepoint_args *ctx)
+/* Returning 0 keeps perf from writing a sample. */
+SEC("?perf_event") int th_timer(struct regs *regs)
 {
-	struct task_struct *child = (void *)ctx->args[0];
+	__u32 tid = current_task()->pid, root = READ_ONCE(state.control) | SLOT_TIMER, path;
+	struct scratch *scratch = scratch_of(root);
+	struct table *table = table_of(root);
+	__u64 skipped;
+	long ref;
 
-	set_mark(BPF_CORE_READ(child, pid), is_marked(bpf_get_current_pid_tgid()));
-	return 0;
-}
-
-/* The other backends start a command at this point of exec() too. */
-SEC("?raw_tp/task_rename") int th_exec(void *ctx)
-{
-	__u32 tid = bpf_get_current_pid_tgid();
-
-	if (tid && tid == state.waiting_pid) {
-		set_mark(tid, true);
-		state.waiting_pid = 0;
+	if (!scratch || !table || !(root & CONTROL_ON))
+		return 0;
+	skipped = ticks_skipped(scratch);
+	if (is_marked(tid) != settings.marked_count)
+		return 0;
+	ref = select_hit(regs, SLOT_TIMER, root, 0);
+	if (ref == HIT_UNWANTED)
+		return 0;
+	if (skipped)
+		__sync_fetch_and_add(&state.statistics.skipped, skipped);
+	if (!tid) {
+		count_up(state.statistics.idle);
+		return 0;
 	}
+	if (ref >= 0)
+		ref = tick_leaf(regs, table, scratch, root, ref);
+	path = ref == HIT_UNWANTED ? 0 : th_path_find(root, ref);
+	if (path)
+		add_to(&th_hits, root, path, 1);
 	return 0;
 }
 

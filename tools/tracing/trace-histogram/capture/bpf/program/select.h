@@ -1,14 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which hits count, and what they bring: tasks, CPUs, cgroups, filters and weights. */
+/* Which hits count, and what they bring: CPUs, cgroups, filters, keys and weights. */
 #ifndef CAPTURE_BPF_PROGRAM_SELECT_H
 #define CAPTURE_BPF_PROGRAM_SELECT_H
 
-#include "capture/bpf/program/common.h"
-
-struct task_struct {
-	int pid;
-	char comm[16];
-} __of_kernel;
+#include "capture/bpf/program/tasks.h"
+#include "capture/bpf/program/walk.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_CGROUP_ARRAY);
@@ -17,37 +13,26 @@ struct {
 	__uint(max_entries, MAX_CGROUPS);
 } th_cgroups SEC(".maps");
 
-static __always_inline __u64 *mark_word(__u32 tid)
+static __always_inline bool cpu_counts(void)
 {
-	return &state.marks[tid / 64 & (PID_WORDS - 1)];
+	__u32 cpu = bpf_get_smp_processor_id();
+
+	return settings.cpus[cpu / 64 & (CPU_WORDS - 1)] >> (cpu & 63) & 1;
 }
 
-static __always_inline bool is_marked(__u32 tid)
+static __noinline bool th_in_other_cgroup(void)
 {
-	return *mark_word(tid) >> (tid & 63) & 1;
-}
-
-static __always_inline void set_mark(__u32 tid, bool marked)
-{
-	if (marked)
-		__sync_fetch_and_or(mark_word(tid), 1ULL << (tid & 63));
-	else
-		__sync_fetch_and_and(mark_word(tid), ~(1ULL << (tid & 63)));
-}
-
-static __always_inline bool place_counts(void)
-{
-	if (settings.some_cpus) {
-		__u32 cpu = bpf_get_smp_processor_id();
-
-		if (!(settings.cpus[cpu / 64 & (CPU_WORDS - 1)] >> (cpu & 63) & 1))
-			return false;
-	}
-	for (__u32 i = 0; i < MAX_CGROUPS && i < settings.nr_cgroups; i++) {
+#pragma nounroll
+	for (__u32 i = 1; i < MAX_CGROUPS && i < settings.nr_cgroups; i++) {
 		if (bpf_current_task_under_cgroup(&th_cgroups, i) == 1)
 			return true;
 	}
-	return !settings.nr_cgroups;
+	return false;
+}
+
+static __always_inline bool cgroup_counts(void)
+{
+	return bpf_current_task_under_cgroup(&th_cgroups, 0) == 1 || th_in_other_cgroup();
 }
 
 static __always_inline __u64 field_value(void *ctx, const volatile struct field *field)
@@ -78,7 +63,7 @@ static __always_inline bool term_holds(void *ctx, const volatile struct term *te
 	}
 }
 
-static __always_inline bool filter_passes(void *ctx, const volatile struct slot *slot)
+static __noinline bool th_filter_passes(void *ctx, const volatile struct slot *slot)
 {
 	__u32 next = 0;
 
@@ -96,7 +81,57 @@ static __always_inline __u64 weight_of(void *ctx, const volatile struct slot *sl
 {
 	__u64 value = field_value(ctx, &slot->weight);
 
-	return slot->weight.is_signed && (__s64)value < 0 ? 0 : value;
+	if (slot->weight.is_signed && (__s64)value < 0)
+		return 0;
+	/* A greater order is -1, which means "all". */
+	if (slot->weight_is_order)
+		value = value < 32 ? 1ULL << value : 0;
+	return value * slot->weight_unit;
+}
+
+/* Add the words that keep tasks apart under @top. */
+__noinline long th_add_keys(__u32 root, __u32 top)
+{
+	const struct task_struct *task = current_task();
+	struct table *table = table_of(root);
+	long ref = top;
+
+	if (unlikely(!table))
+		return TABLE_FULL;
+	if (settings.extras & EXTRA_BY_PID)
+		ref = child_of(table, root, ref, local_id(task->tgid));
+	if (!(settings.extras & EXTRA_BY_COMM))
+		return ref;
+#pragma unroll
+	for (int i = 0; i < 4; i++) {
+		__u32 word = ((const __u32 *)task->comm)[i];
+
+		ref = child_of(table, root, ref, word);
+		if (!(word >> 24))
+			break;
+	}
+	return ref;
+}
+
+/*
+ * Apply the rarer options. Returns the node under which the frames go, TABLE_FULL or
+ * HIT_UNWANTED. @word begins the paths of the slots from SLOT_MULTI on.
+ */
+static __always_inline long select_hit(void *ctx, __u32 slot, __u32 root, __u32 word)
+{
+	__u8 extras = settings.extras;
+	struct table *table;
+	long top = root;
+
+	if (((extras & EXTRA_CPUS) && !cpu_counts()) ||
+	    ((extras & EXTRA_CGROUPS) && !cgroup_counts()) ||
+	    ((extras & EXTRA_FILTERS) && !th_filter_passes(ctx, &settings.slots[slot])))
+		return HIT_UNWANTED;
+	if (slot >= SLOT_MULTI) {
+		table = table_of(root);
+		top = table ? child_of(table, root, top, word) : TABLE_FULL;
+	}
+	return top >= 0 && (extras & (EXTRA_BY_PID | EXTRA_BY_COMM)) ? th_add_keys(root, top) : top;
 }
 
 #endif /* CAPTURE_BPF_PROGRAM_SELECT_H */

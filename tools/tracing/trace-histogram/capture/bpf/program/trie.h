@@ -3,11 +3,11 @@
 #ifndef CAPTURE_BPF_PROGRAM_TRIE_H
 #define CAPTURE_BPF_PROGRAM_TRIE_H
 
-#include "capture/bpf/program/orc.h"
+#include "capture/bpf/program/common.h"
 
 #define NODE_MASK	((NR_NODES - 1) * sizeof(struct node))
 #define MAX_PROBES	24
-_Static_assert(sizeof(struct node) == 1 << 4, "home_of() shifts by this");
+_Static_assert(sizeof(struct node) == 1 << 4, "the homes are shifted by this");
 
 /* In place of a node: there was no room for it. */
 #define TABLE_FULL	(-1L)
@@ -33,37 +33,34 @@ static __always_inline __u64 home_of(__u64 key)
 	return key * 0x9e3779b97f4a7c15ULL >> (64 - NODE_BITS) << 4;
 }
 
-/* The node with @key, which is added if need be; or TABLE_FULL. */
-__noinline long th_node_find(__u32 root, __u64 key)
+/*
+ * A cheaper one for the walk, which sees only a word's low bits. It must spread near
+ * parents apart, or paths with the same outer frames would all come to one place.
+ */
+static __always_inline __u64 frame_home(__u64 key)
+{
+	return key * 0x61c88647 >> 28 & NODE_MASK;
+}
+
+/* The node with @key, which is added if need be; or TABLE_FULL. @ref is its home. */
+__noinline long th_node_find(__u32 root, __u64 key, __u64 ref)
 {
 	struct table *table = table_of(root);
-	__u64 ref = home_of(key);
 
 #pragma nounroll
 	for (int tries = 0; table && tries < MAX_PROBES; tries++, ref += sizeof(struct node)) {
 		struct node *node = node_at(table, ref);
-		__u64 seen = READ_ONCE(node->key) ?: __sync_val_compare_and_swap(&node->key, 0, key);
+		__u64 seen;
 
+		if (!(ref & NODE_MASK))
+			continue;
+		seen = READ_ONCE(node->key) ?: __sync_val_compare_and_swap(&node->key, 0, key);
 		if (!seen)
 			count_up(table->nr_nodes);
 		if (!seen || seen == key)
 			return ref & NODE_MASK;
 	}
 	return TABLE_FULL;
-}
-
-/* The same for a frame, which also gets its rule. */
-__noinline long th_frame_find(__u32 root, __u64 key)
-{
-	struct table *table = table_of(root);
-	long ref = th_node_find(root, key);
-	__u32 parent = NODE_PARENT(key);
-
-	if (table && ref >= 0 && !READ_ONCE(node_at(table, ref)->rule.step))
-		READ_ONCE(node_at(table, ref)->rule.all) =
-			learn_rule(KERNEL_TEXT | (__u32)key,
-				   NODE_IS_ROOT(parent) ? 0 : node_at(table, parent)->rule.all);
-	return ref;
 }
 
 /* The node for @word, which is no frame to unwind, under @parent. TABLE_FULL is passed on. */
@@ -73,7 +70,20 @@ static __always_inline long child_of(struct table *table, __u32 root, long paren
 
 	if (unlikely(parent < 0))
 		return parent;
-	return likely(node_at(table, ref)->key == key) ? (long)ref : th_node_find(root, key);
+	return likely(node_at(table, ref)->key == key) ? (long)ref : th_node_find(root, key, ref);
+}
+
+/* The same for the frame at @address, which is not to be unwound. */
+__noinline long th_frame_add(__u32 root, long parent, __u64 address)
+{
+	struct table *table = table_of(root);
+
+	if (!table)
+		return TABLE_FULL;
+	if (likely(is_frame(shifted(address))))
+		return child_of(table, root, parent, shifted(address));
+	parent = child_of(table, root, child_of(table, root, parent, WORD_FAR), address >> 32);
+	return child_of(table, root, parent, address);
 }
 
 static __always_inline __u32 *path_slot(struct table *table, __u64 leaf)
@@ -101,6 +111,11 @@ __noinline __u32 th_path_find(__u32 root, long leaf)
 	}
 	count_up(state.statistics.dropped);
 	return 0;
+}
+
+static __always_inline long leaf_of(struct table *table, __u32 path)
+{
+	return table->leaf_of[masked(path, NR_PATHS - 1)];
 }
 
 #endif /* CAPTURE_BPF_PROGRAM_TRIE_H */

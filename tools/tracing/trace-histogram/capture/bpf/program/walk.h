@@ -9,16 +9,18 @@
 #ifndef CAPTURE_BPF_PROGRAM_WALK_H
 #define CAPTURE_BPF_PROGRAM_WALK_H
 
-#include "capture/bpf/program/trie.h"
+#include "capture/bpf/program/rules.h"
 
 /* In place of a leaf: the stock unwinder has to do it. */
 #define WALK_UNSURE	(-2L)
 /* Or: the walk is to go on from scratch.cursor. */
 #define WALK_PAUSED	(-3L)
+/* Or: there is nothing more to count. */
+#define HIT_UNWANTED	(-4L)
 
-#define STEPS_AT_ONCE	16
-
-#define REG(regs, name)	((regs) + __builtin_offsetof(struct x86_regs, name))
+#define QUICK_STEPS	16
+/* Each of these costs the verifier far more, and walk_quickly() leaves few to take. */
+#define STEPS_AT_ONCE	(settings.is_plain ? 4 : 16)
 
 /* The leaf in the low half, and its entry of table.path_of in the high half. */
 static __always_inline long leaf_and_path(struct table *table, __u64 leaf)
@@ -26,11 +28,8 @@ static __always_inline long leaf_and_path(struct table *table, __u64 leaf)
 	return leaf | (__u64)*path_slot(table, leaf) << 32;
 }
 
-/*
- * From the node @ref, step to the frame at @ip, whose sp is just above @at. Its frame pointer
- * is @bp, unless its node knows of a saved copy. Returns as leaf_and_path().
- */
-static __always_inline long take_steps(__u32 root, __u64 ref, __u64 at, __u64 bp, __u64 ip,
+/* From the node @ref, step to the frame at @place, and on. Returns as leaf_and_path(). */
+static __always_inline long take_steps(__u32 root, __u64 ref, struct place place, bool records,
 				       bool direct)
 {
 	struct table *table = table_of(root);
@@ -40,11 +39,13 @@ static __always_inline long take_steps(__u32 root, __u64 ref, __u64 at, __u64 bp
 		return TABLE_FULL;
 #pragma nounroll
 	for (int steps = 0; steps < STEPS_AT_ONCE; steps++) {
-		__u64 key = ip ^ ref << 32, sp;
+		__u64 key = NODE_KEY(ref, place.ip);
+		enum outcome outcome;
 		struct node *node;
-		enum step step;
 
-		ref = home_of(key);
+		if (unlikely(!is_frame(place.ip)))
+			return WALK_UNSURE;
+		ref = frame_home(key);
 		node = node_at(table, ref);
 		if (unlikely(node->key != key)) {
 			ref = th_frame_find(root, key);
@@ -52,53 +53,66 @@ static __always_inline long take_steps(__u32 root, __u64 ref, __u64 at, __u64 bp
 				return TABLE_FULL;
 			node = node_at(table, ref);
 		}
-		if (likely(node->rule.size)) {
-			at += node->rule.size;
-			ip = peek(at, direct);
+		if (!records && likely(node->rule.size)) {
+			place.at += node->rule.size;
+			place.ip = peek(place.at, direct);
 			continue;
 		}
-
-		step = node->rule.step;
-		if (step == STEP_END)
+		outcome = step_by(&place, &node->rule, records, direct);
+		if (outcome == NO_CALLER)
 			return leaf_and_path(table, ref);
-		sp = at + WORD;
-		if (step == STEP_REGS || step == STEP_SIGNAL) {
-			sp += node->rule.sp_offset;
-			if (peek(REG(sp, cs), direct) & 3)
-				return leaf_and_path(table, ref);
-			at = peek(REG(sp, sp), direct) - WORD;
-			bp = peek(REG(sp, bp), direct);
-			ip = peek(REG(sp, ip), direct);
-		} else {
-			if (node->rule.bp_slot)
-				bp = peek(sp - node->rule.bp_slot, direct);
-			if (likely(step == STEP_BP)) {
-				sp = bp + node->rule.sp_offset;
-			} else if (step == STEP_REALIGN) {
-				sp = peek(bp + node->rule.sp_offset, direct);
-				bp = peek(bp, direct);
-			} else if (step == STEP_SWITCH) {
-				sp = peek(sp, direct) + node->rule.sp_offset;
-			} else {
-				return WALK_UNSURE;
-			}
-			at = sp - WORD;
-			ip = peek(at, direct);
-		}
-		if (unlikely(ip < KERNEL_TEXT))
+		if (unlikely(outcome == UNSURE))
 			return WALK_UNSURE;
 	}
 	scratch = scratch_of(root);
 	if (scratch)
-		scratch->cursor = (struct cursor){ ref, at, bp, ip };
+		scratch->cursor = (struct cursor){ ref, place };
 	return WALK_PAUSED;
 }
 
-__noinline long th_walk(__u32 root, __u64 ref, __u64 at, __u64 bp, __u64 ip)
+__noinline long th_walk(__u32 root, __u64 ref, __u64 at, __u64 bp_at, __u64 ip)
 {
-	if (settings.direct_loads)
-		return take_steps(root, ref, at, bp, ip, true);
-	return take_steps(root, ref, at, bp, ip, false);
+	const struct place place = { at, bp_at, ip };
+
+	if (has_frame_pointers())
+		return settings.direct_loads ? take_steps(root, ref, place, true, true) :
+					       take_steps(root, ref, place, true, false);
+	return settings.direct_loads ? take_steps(root, ref, place, false, true) :
+				       take_steps(root, ref, place, false, false);
+}
+
+/*
+ * The same for the usual frames of a known path, with ORC and direct loads. It keeps
+ * all that it needs in BPF's four saved registers, and leaves the rest to th_walk().
+ */
+static __always_inline long walk_quickly(__u32 root, __u64 ref, struct place place)
+{
+	struct table *table = table_of(root);
+	__u64 key = NODE_KEY(ref, place.ip);
+
+	if (unlikely(!table))
+		return TABLE_FULL;
+#pragma unroll 2
+	for (int steps = QUICK_STEPS; steps; steps--) {
+		const struct node *node;
+
+		ref = frame_home(key);
+		node = node_at(table, ref);
+		if (unlikely(node->key != key))
+			break;
+		if (likely(node->rule.size)) {
+			place.at += node->rule.size;
+		} else if (node->rule.step == STEP_END) {
+			return leaf_and_path(table, ref);
+		} else if (node->rule.step == STEP_BP && node->rule.bp_slot && node->rule.bp_words) {
+			place.at = node->rule.sp_offset - WORD +
+				   peek(place.at + WORD - node->rule.bp_slot, true);
+		} else {
+			break;
+		}
+		key = NODE_KEY(ref, peek(place.at, true));
+	}
+	return th_walk(root, NODE_PARENT(key), place.at, place.bp_at, KERNEL_TEXT | NODE_WORD(key));
 }
 
 /* Finish a walk that has paused. One that is deeper than the stock unwinder goes is left to it. */
@@ -107,9 +121,9 @@ __noinline long th_walk_on(__u32 root)
 	const struct scratch *scratch = scratch_of(root);
 
 #pragma nounroll
-	for (int depth = STEPS_AT_ONCE; scratch && depth < MAX_FRAMES; depth += STEPS_AT_ONCE) {
-		const struct cursor *cursor = &scratch->cursor;
-		long leaf = th_walk(root, cursor->ref, cursor->at, cursor->bp, cursor->ip);
+	for (int depth = 0; scratch && depth < MAX_FRAMES; depth += STEPS_AT_ONCE) {
+		const struct place *place = &scratch->cursor.place;
+		long leaf = th_walk(root, scratch->cursor.ref, place->at, place->bp_at, place->ip);
 
 		if (leaf != WALK_PAUSED)
 			return leaf;

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading a path out of the trie. shared.h says what its words are. */
+#ifndef CAPTURE_BPF_WORDS_H
+#define CAPTURE_BPF_WORDS_H
+
+#include "capture/bpf/hooks.h"
+
+/* Kernel frames take up to three words, user frames two, and the rest fits in 32. */
+#define MAX_WORDS	(5 * MAX_FRAMES + 32)
+
+struct raw_path {
+	u32 root;
+	u64 born_ns;			/* if it has user frames */
+
+	/* Set by words_parse(). */
+	struct task task;
+	struct sample sample;		/* points into the arrays below */
+	bool lacks_caller;		/* a return hook hid the caller of the traced function */
+
+	/* Private. */
+	const u32 *next;		/* the first word that has not been parsed */
+	const u32 *end;
+	u32 words[MAX_WORDS];
+	u64 kernel_ips[MAX_WORDS];
+	u64 user_ips[MAX_FRAMES];
+};
+
+void words_read(struct raw_path *raw, const struct table *table, u32 path);
+/* Returns false if the hit was a call that our own program made. */
+bool words_parse(struct raw_path *raw, const struct hooks *hooks, const struct session *session);
+
+#endif /* CAPTURE_BPF_WORDS_H */

@@ -50,7 +50,7 @@ load trace
 	grep -qx do_getname "$tracing/available_filter_functions" ||
 		skip 'getname_flags() reads all paths in this kernel'
 	echo getname_flags >functions
-	trace_with functions "$tracing/available_filter_functions_addrs" -e openat syscall_cases paths
+	trace_with functions "$tracing/available_filter_functions" -e openat syscall_cases paths
 	[[ $stderr = *'path names are shown as addresses'*'getname_flags() does not give'* ]]
 	lacks 'filename: [^0]'
 }

@@ -24,7 +24,6 @@
 struct candidate {
 	struct span symbol;
 	const char *module;
-	u64 hook;
 	struct function *function;
 };
 
@@ -42,19 +41,20 @@ static struct {
 	struct candidate *all;
 	size_t nr;
 	size_t max;
+	u64 *hooks;			/* by candidate; see twin_hook() */
 	bool from_ftrace;
 	struct hash_table made;		/* the functions, by symbol */
 	struct arena arena;
 } table;
 
-static void candidate_add(struct span symbol, const char *module, u64 hook)
+static void candidate_add(struct span symbol, const char *module)
 {
 	if (table.nr == table.max)
 		array_reserve(table.all, table.max, table.nr + 1);
-	table.all[table.nr++] = (struct candidate){ symbol, module, hook };
+	table.all[table.nr++] = (struct candidate){ symbol, module };
 }
 
-/* The lines read "name" or "name [module]", perhaps after "ADDRESS ". */
+/* The lines read "name" or "name [module]". */
 void functions_use_list(const char *text)
 {
 	const char *end, *module = NULL;
@@ -62,8 +62,6 @@ void functions_use_list(const char *text)
 	for (const char *line = text; (end = strchr(line, '\n')); line = end + 1) {
 		struct span symbol = span_between(line, end), owner;
 		const char *open = span_last(symbol) == ']' ? span_find(symbol, " [") : NULL;
-		const char *blank;
-		u64 hook = 0;
 
 		if (open) {
 			owner = span_between(open + 2, end - 1);
@@ -71,10 +69,7 @@ void functions_use_list(const char *text)
 				module = intern_span(owner);
 			symbol.end = open;
 		}
-		blank = span_chr(symbol, ' ');
-		if (blank && span_to_hex(span_between(line, blank), &hook))
-			symbol.ptr = blank + 1;
-		candidate_add(symbol, open ? module : NULL, hook);
+		candidate_add(symbol, open ? module : NULL);
 	}
 	/* The patched kernel ends the list with lines for its alias, which are no symbols. */
 	while (table.nr && (span_is(table.all[table.nr - 1].symbol, KMALLOC) ||
@@ -94,7 +89,7 @@ static int load_from_kallsyms(void)
 	syms = kallsyms_all(kernel_symbols(), &nr);
 	for (size_t i = 0; i < nr; i++) {
 		if (syms[i].text)
-			candidate_add(span_of(intern(syms[i].name)), syms[i].module, 0);
+			candidate_add(span_of(intern(syms[i].name)), syms[i].module);
 	}
 	return 0;
 }
@@ -108,9 +103,7 @@ static int functions_load(void)
 	err = tracing_open();
 	if (err)
 		return err;
-	table.text = read_long_file(tracing_path("available_filter_functions_addrs"));
-	if (!table.text && errno != EINTR)
-		table.text = read_long_file(tracing_path("available_filter_functions"));
+	table.text = read_long_file(tracing_path("available_filter_functions"));
 	if (table.text)
 		functions_use_list(table.text);
 	else if (errno == ENOENT || errno == ENODEV)
@@ -201,7 +194,6 @@ static struct function *function_of(struct candidate *candidate)
 	function->symbol = intern_span(candidate->symbol);
 	function->name = intern_span(symbol_source_name(candidate->symbol));
 	function->module = candidate->module;
-	function->hook = candidate->hook;
 	function->index = table.from_ftrace ? candidate - table.all + 1 : 0;
 	candidate->function = function;
 
@@ -417,11 +409,39 @@ static u32 count_twins(const struct function *function)
 	return nr;
 }
 
+/* The same list again, with "ADDRESS " before each line. Linux has it since 6.5. */
+static void load_hooks(void)
+{
+	char *text = read_long_file(tracing_path("available_filter_functions_addrs"));
+	const char *line = text ?: "", *end;
+
+	table.hooks = xcalloc(table.nr, sizeof(*table.hooks));
+	for (size_t i = 0; i < table.nr && (end = strchr(line, '\n')); i++, line = end + 1) {
+		struct span rest = span_between(line, end), address = span_token(&rest);
+		struct span symbol = span_token(&rest), listed = table.all[i].symbol;
+
+		if (span_len(symbol) == span_len(listed) &&
+		    !memcmp(symbol.ptr, listed.ptr, span_len(listed)))
+			span_to_hex(address, &table.hooks[i]);
+	}
+	free(text);
+}
+
+/* Where ftrace hooks @function, or 0. That list is slow to read, and only twins need it. */
+static u64 twin_hook(const struct function *function)
+{
+	if (!function->index || !function_has_twin(function))
+		return 0;
+	if (!table.hooks)
+		load_hooks();
+	return table.hooks[function->index - 1];
+}
+
 void function_add_twins(const struct function *function, struct function_list *list)
 {
 	struct function *first = function_called(function->symbol), *last = first;
 
-	if (function->hook || !function->index)
+	if (!function->index || twin_hook(function))
 		return;
 	while (last->namesake)
 		last = last->namesake;
@@ -442,19 +462,20 @@ bool function_has_twin(const struct function *function)
 
 u64 function_address(const struct function *function)
 {
-	const struct frame *hook;
+	u64 hook = twin_hook(function);
+	const struct frame *frame;
 
-	if (!function->hook || !function_has_twin(function))
+	if (!hook)
 		return twin_address(function, function->twin);
-	hook = kernel_frame(function->hook, false);
-	return hook->name == function->symbol ? function->hook - hook->offset : 0;
+	frame = kernel_frame(hook, false);
+	return frame->name == function->symbol ? hook - frame->offset : 0;
 }
 
 u32 function_position(const struct function *function)
 {
 	u64 address = function_address(function);
 
-	if (!function->hook && twin_address(function, count_twins(function)))
+	if (twin_address(function, count_twins(function)) && !twin_hook(function))
 		return 0;
 	for (u32 twin = 0; address && twin_address(function, twin); twin++) {
 		if (twin_address(function, twin) == address)

@@ -12,7 +12,6 @@ struct function {
 	const char *module;	/* NULL for vmlinux */
 	const char *alias;	/* the allocator's name, if it was matched as an entry point */
 	const struct allocator *allocator;	/* if that name was spelt out: it is ranked as */
-	u64 hook;		/* the address of its ftrace hook, where the kernel tells it */
 	u32 index;		/* its line in available_filter_functions, or 0 */
 	u32 twin;		/* how many before it have the same symbol and module */
 	u32 nr_hookless;	/* in the first of a symbol: see function_add_twins() */
@@ -29,10 +28,7 @@ struct function_list {
 	size_t max;
 };
 
-/*
- * Take @text, which must last, for available_filter_functions, with or without
- * addresses. Matching does this by itself.
- */
+/* Take @text, which must last, for available_filter_functions. Matching does this by itself. */
 void functions_use_list(const char *text);
 
 /*

@@ -14,8 +14,7 @@ static const char listed[] =
 	"show\n"
 	"walk\n"
 	"walk.part.0\n"
-	"show [ext4]\n"
-	"ffffffff81000204 with_address\n";
+	"show [ext4]\n";
 
 static struct function_list select_all(const char *pattern)
 {
@@ -69,15 +68,6 @@ static void namesakes_are_told_apart(void **state)
 	free(ext4.items);
 }
 
-static void hooks_have_their_addresses(void **state)
-{
-	struct function_list list = select_all("with_address");
-
-	assert_int_equal(list.nr, 1);
-	assert_int_equal(list.items[0]->hook, 0xffffffff81000204);
-	free(list.items);
-}
-
 static void a_module_is_chosen_as_reports_name_it(void **state)
 {
 	struct function_list list = select_all("show@ext4");
@@ -93,7 +83,6 @@ int main(void)
 		cmocka_unit_test(large_kmalloc_is_one_call),
 		cmocka_unit_test(part_is_one_call_only_with_its_head),
 		cmocka_unit_test(namesakes_are_told_apart),
-		cmocka_unit_test(hooks_have_their_addresses),
 		cmocka_unit_test(a_module_is_chosen_as_reports_name_it),
 	};
 

@@ -15,6 +15,8 @@ tool:
 workloads: $(addprefix $(WORKLOAD_DIR)/,$(WORKLOAD_NAMES)) tool
 	$(MAKE) -C $(TOOL) print-events
 
+$(WORKLOAD_DIR)/bpf_spoil: $(TOOL)/capture/bpf/shared.h
+
 # A workload names any flags of its own on a line "// build: FLAGS".
 $(WORKLOAD_DIR)/%: tests/workloads/%.c $(wildcard tests/workloads/*.h)
 	@mkdir -p $(@D)
@@ -51,6 +53,7 @@ check-all: check
 	scripts/check/kernels
 	scripts/check/selftests
 	scripts/check/stress
+	scripts/check/verify
 
 bench:
 	@scripts/bench

@@ -197,7 +197,7 @@ static struct rank *builder_find(struct builder *b)
 	return hash_find(&b->ranks, b->key.key, rank_matches, b);
 }
 
-/* True if there are several events, or if one has no frames, or those of a function. */
+/* True if there are several events, or if one has no frames, or might be taken for a function. */
 static bool builder_must_name_events(struct builder *b)
 {
 	const struct ranking *ranking = b->ranking;
@@ -213,6 +213,9 @@ static bool builder_must_name_events(struct builder *b)
 	for (size_t i = 0; event && i < ranking->nr_ranks; i++) {
 		if (ranking->ranks[i]->event)
 			continue;
+		/* Its event has the same calls, though under the names of the entry points. */
+		if (allocator_named(ranking->ranks[i]->frames[0]->name ?: ""))
+			return true;
 		b->key = *ranking->ranks[i];
 		b->key.event = event;
 		if (builder_find(b))

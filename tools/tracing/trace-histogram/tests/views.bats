@@ -190,3 +190,9 @@ allocations()
 	echo 'f;kmalloc 7' | folds_to --allocator kmalloc --include '^kmalloc$' input
 	run -2 trace-histogram --allocator kfree input
 }
+
+@test "an event is named beside the allocator that has the same calls" {
+	printf '%s\n <= %s\n <= a\n ===========\n' '3 hits: kmalloc' b '2 hits: kmem:kmalloc' __kmalloc >both
+	run -0 trace-histogram --format folded both
+	[ "$output" = $'a;b;kmalloc 3\na;__kmalloc;kmem:kmalloc 2' ]
+}

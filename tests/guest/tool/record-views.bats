@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # guests: 6.12:2 debian:2 debian-7.3:2
+# append: slab_nomerge
 # Everyday questions: which allocator, slab or cgroup, how many bytes, and who in user space.
 # shellcheck disable=SC2154,SC2016
 
@@ -112,4 +113,22 @@ totals() {
 	[[ $output != *'counter  cycles'* ]] || skip 'this machine counts cycles'
 	run -1 trace-histogram record -e cycles true
 	[[ $output = *"no counter that can sample 'cycles'"* ]]
+}
+
+@test "a trace.dat and a perf.data give the same fields and bytes as their text" {
+	local view=(--by order --weight bytes --max-stack 0 --format folded)
+
+	cd "$DISK"
+	trace-cmd record -q -T -e kmem:mm_page_alloc -F known_calls minor 40
+	trace-histogram "${view[@]}" trace.dat >direct
+	trace-cmd report | trace-histogram "${view[@]}" | diff direct -
+	grep -E '^order=0;mm_page_alloc [0-9]{6}' direct
+	command -v perf || skip 'perf is not installed'
+	mkdir /sys/fs/cgroup/box
+	perf record -q -B -N -g --all-cgroups -e kmem:mm_page_alloc -- \
+		sh -c 'echo $$ >/sys/fs/cgroup/box/cgroup.procs; exec known_calls minor 40'
+	trace-histogram "${view[@]}" perf.data >direct
+	perf script -G -i perf.data | trace-histogram "${view[@]}" | diff direct -
+	trace-histogram "${view[@]}" --by cgroup perf.data |
+		grep -E '^cgroup=/box;order=0;kmem:mm_page_alloc [0-9]{6}'
 }

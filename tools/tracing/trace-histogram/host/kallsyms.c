@@ -89,6 +89,43 @@ static bool is_within_code(const char *name, bool was_within)
 	return was_within || !strcmp(name, "_stext") || !strcmp(name, "_sinittext");
 }
 
+/* As span_eat_hex(), by a table: that would be half the time of reading the symbols. */
+static bool eat_address(struct span *line, u64 *address)
+{
+	static const u8 values[256] = {
+		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	const u8 *p = (const u8 *)line->ptr;
+	u64 sum = 0;
+
+	for (; values[*p]; p++)
+		sum = sum * 16 + values[*p] - 1;
+	if (*p != ' ' || (const char *)p - line->ptr != 16)
+		return span_eat_hex(line, address);
+	line->ptr = (const char *)p;
+	*address = sum;
+	return true;
+}
+
+/* vmlinux comes in order, so sort only the symbols after the first @sorted, and merge the two. */
+static void merge_rest(struct kallsyms *table, size_t sorted)
+{
+	struct ksym *syms = table->syms;
+	size_t nr = table->nr - sorted;
+	struct ksym *rest = memcpy(xmalloc(nr * sizeof(*rest)), syms + sorted, nr * sizeof(*rest));
+
+	qsort(rest, nr, sizeof(*rest), compare_symbols);
+	while (nr) {
+		struct ksym *last = &syms[sorted + nr - 1];
+
+		if (sorted && syms[sorted - 1].address > rest[nr - 1].address)
+			*last = syms[--sorted];
+		else
+			*last = rest[--nr];
+	}
+	free(rest);
+}
+
 /* "ffffffffc0123450 t name\t[module]" */
 static void parse_symbols(struct kallsyms *table, char *text)
 {
@@ -102,10 +139,10 @@ static void parse_symbols(struct kallsyms *table, char *text)
 		struct span rest = span_between(line, end);
 		struct ksym sym = {};
 
-		if (!span_eat_hex(&rest, &sym.address) || span_len(rest) < 4)
+		if (!eat_address(&rest, &sym.address) || span_len(rest) < 4)
 			continue;
 		*end = '\0';
-		sym.text = strchr("tTwW", rest.ptr[1]);
+		sym.text = (rest.ptr[1] | 0x20) == 't' || (rest.ptr[1] | 0x20) == 'w';
 		sym.name = rest.ptr + 3;
 		tab = strchr(sym.name, '\t');
 		if (tab && end - tab > 3) {
@@ -119,21 +156,18 @@ static void parse_symbols(struct kallsyms *table, char *text)
 			sym.text &= within_code;
 		}
 		table->hidden &= !sym.address;
-		if (table->nr == room)
-			array_reserve(table->syms, room, table->nr + 1);
+		/* Not array_reserve(), which would touch the half that stays empty. */
+		if (table->nr == room) {
+			room = 2 * room + 1024;
+			table->syms = xreallocarray(table->syms, room, sizeof(sym));
+		}
 		if (sorted == table->nr &&
 		    (!sorted || table->syms[sorted - 1].address <= sym.address))
 			sorted++;
 		table->syms[table->nr++] = sym;
 	}
-	if (sorted == table->nr)
-		return;
-	/* vmlinux comes in order: sort only from where the rest begins to overlap it. */
-	for (size_t i = sorted; i < table->nr; i++) {
-		while (sorted && table->syms[sorted - 1].address > table->syms[i].address)
-			sorted--;
-	}
-	qsort(table->syms + sorted, table->nr - sorted, sizeof(*table->syms), compare_symbols);
+	if (sorted < table->nr)
+		merge_rest(table, sorted);
 }
 
 static void forget_frames(struct kallsyms *table)
@@ -347,6 +381,13 @@ static struct known_address *known_address(struct kallsyms *table, u64 address)
 	return known;
 }
 
+bool kallsyms_name(const struct kallsyms *table, struct frame *frame, bool is_return)
+{
+	if (!table->hidden && !name_new_code(table, frame, frame->address - is_return))
+		name_frame(table, frame, frame->address - is_return);
+	return frame->name;
+}
+
 const struct frame *kallsyms_frame(struct kallsyms *table, u64 address, bool is_return)
 {
 	const struct frame *found = known_address(table, address)->frames[is_return];
@@ -354,12 +395,10 @@ const struct frame *kallsyms_frame(struct kallsyms *table, u64 address, bool is_
 
 	if (found)
 		return found;
-	if (!table->hidden && !name_new_code(table, &frame, address - is_return)) {
-		name_frame(table, &frame, address - is_return);
-		/* Its module may have only just been loaded. */
-		if (!frame.name && table->refresh && table->refresh())
-			name_frame(table, &frame, address - is_return);
-	}
+	/* Its module may have only just been loaded. */
+	if (!kallsyms_name(table, &frame, is_return) && !table->hidden && table->refresh &&
+	    table->refresh())
+		kallsyms_name(table, &frame, is_return);
 	found = frame_get(&frame);
 	known_address(table, address)->frames[is_return] = found;
 	return found;

@@ -37,6 +37,8 @@ u32 kallsyms_find(const struct kallsyms *table, const char *name, u64 *address);
  * the address alone. A return address belongs to the call before it. Cached.
  */
 const struct frame *kallsyms_frame(struct kallsyms *table, u64 address, bool is_return);
+/* The same into @frame, which has only its address, with no cache. False if it gets no name. */
+bool kallsyms_name(const struct kallsyms *table, struct frame *frame, bool is_return);
 
 /* The kernel has made or dropped code outside any module, such as a BPF program. */
 void kallsyms_add_code(struct kallsyms *table, u64 address, u64 size, const char *name,

@@ -6,8 +6,8 @@
 
 struct held_record {
 	u64 time;
-	u64 round;
 	u32 offset;
+	bool in_odd_round;
 	bool is_sample;
 	struct recorded_event *event;
 };
@@ -25,7 +25,7 @@ void rounds_add(struct rounds *r, struct recorded_event *event,
 	if (r->nr == r->capacity)
 		array_reserve(r->held, r->capacity, r->nr + 1);
 	r->held[r->nr++] = (struct held_record){
-		time, r->number, bytes->len, record->type == PERF_RECORD_SAMPLE, event
+		time, bytes->len, r->number % 2, record->type == PERF_RECORD_SAMPLE, event
 	};
 	memcpy(buffer_room(bytes, record->size + sizeof(u64)), record, record->size);
 	bytes->len += (record->size + sizeof(u64) - 1) & ~(sizeof(u64) - 1);
@@ -34,26 +34,45 @@ void rounds_add(struct rounds *r, struct recorded_event *event,
 		rounds_next(r);
 }
 
-static int compare_records(const void *left, const void *right)
+/* The end of the records that are in order from @start on. */
+static size_t run_end(const struct rounds *r, size_t start)
 {
-	const struct held_record *a = left, *b = right;
+	if (start == r->nr)
+		return start;
+	while (++start < r->nr && r->held[start - 1].time <= r->held[start].time)
+		;
+	return start;
+}
 
-	if (a->time != b->time)
-		return a->time < b->time ? -1 : 1;
-	if (a->round != b->round)
-		return a->round < b->round ? -1 : 1;
-	return (a->offset > b->offset) - (a->offset < b->offset);
+/* Each CPU's records are in order already, so merge those runs, in pairs. Equal times stay put. */
+static void sort_records(struct rounds *r)
+{
+	struct held_record *merged = xreallocarray(NULL, r->capacity, sizeof(*merged)), *held;
+
+	while (run_end(r, 0) < r->nr) {
+		held = r->held;
+		for (size_t at = 0; at < r->nr;) {
+			size_t middle = run_end(r, at), end = run_end(r, middle);
+
+			for (size_t a = at, b = middle; at < end; at++) {
+				bool first = b == end || (a < middle && held[a].time <= held[b].time);
+
+				merged[at] = held[first ? a++ : b++];
+			}
+		}
+		r->held = merged;
+		merged = held;
+	}
+	free(merged);
 }
 
 static bool needs_sorting(const struct rounds *r, u64 until)
 {
-	bool in_order = true, only_samples = true;
-
 	for (size_t i = 0; i < r->nr; i++) {
-		in_order &= !i || r->held[i - 1].time <= r->held[i].time;
-		only_samples &= r->held[i].is_sample || r->held[i].time > until;
+		if (!r->held[i].is_sample && r->held[i].time <= until)
+			return true;
 	}
-	return !in_order && !only_samples;
+	return false;
 }
 
 static void deliver_until(struct rounds *r, u64 until)
@@ -61,10 +80,10 @@ static void deliver_until(struct rounds *r, u64 until)
 	size_t kept = 0;
 
 	if (needs_sorting(r, until))
-		qsort(r->held, r->nr, sizeof(*r->held), compare_records);
+		sort_records(r);
 	for (size_t i = 0; i < r->nr; i++) {
 		const struct held_record *held = &r->held[i];
-		const void *record = r->bytes[held->round % 2].data + held->offset;
+		const void *record = r->bytes[held->in_odd_round].data + held->offset;
 
 		if (held->time > until)
 			r->held[kept++] = *held;

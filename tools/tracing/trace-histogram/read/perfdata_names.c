@@ -11,6 +11,7 @@
 
 /* A task is sampled for a little while after the record of its exit. */
 #define EXIT_SLACK_NS	NS_PER_S
+#define RECENT_BITS	12
 #define MAX_CALLS	64U
 
 struct thread {
@@ -28,6 +29,12 @@ struct shown_frame {
 	bool is_entry;			/* the next frame was interrupted, and made no call */
 };
 
+struct recent_address {
+	u64 address;
+	bool is_return;
+	struct shown_frame shown;
+};
+
 struct perf_names {
 	struct loader *ldr;
 	const struct recording *rec;
@@ -40,6 +47,9 @@ struct perf_names {
 	u64 forgot_at;
 	bool inlines;
 	bool could_not_unwind;
+	/* Most kernel frames are a few callers. This spares them three lookups. */
+	struct recent_address recent[1 << RECENT_BITS];
+	bool has_recent;
 };
 
 static bool has_stack_copies(const struct recording *rec)
@@ -61,11 +71,12 @@ struct perf_names *perf_names_new(struct loader *ldr, const struct recording *re
 	names->rec = rec;
 	names->origin = (struct origin){ &load->places, rec->host, rec->release, ldr->written };
 	names->inlines = load->inlines == INLINES_AUTO ? dwarf : load->inlines == INLINES_ALWAYS;
-	names->kernel = recorded_kernel_new(&names->origin);
+	names->kernel = recorded_kernel_new(&names->origin, load->names_only);
 	names->symbols = symbols_new(&(struct symbols_opts){
 		.debug_dirs	= load->places.debug_dirs.items,
 		.origin		= &names->origin,
 		.symbols_only	= !dwarf && !names->inlines,
+		.no_inlines	= !names->inlines,
 	});
 	return names;
 }
@@ -119,6 +130,13 @@ static void follow_task(struct perf_names *names, const struct sideband *record)
 		space->end = add_sat(record->time, EXIT_SLACK_NS);
 }
 
+static void kernel_changes(struct perf_names *names)
+{
+	if (names->has_recent)
+		memset(names->recent, 0, sizeof(names->recent));
+	names->has_recent = false;
+}
+
 static void follow_mapping(struct perf_names *names, struct sideband *record, bool of_kernel)
 {
 	const char *path = record->name;
@@ -126,10 +144,12 @@ static void follow_mapping(struct perf_names *names, struct sideband *record, bo
 	if (of_kernel && span_starts(span_of(path), KERNEL_MAPPING))
 		path = KERNEL_MAPPING;
 	record->build_id = record->build_id ?: recording_build_id(names->rec, path);
-	if (of_kernel)
+	if (of_kernel) {
 		recorded_kernel_map(names->kernel, record);
-	else
+		kernel_changes(names);
+	} else {
 		processes_follow(symbols_processes(names->symbols), record);
+	}
 }
 
 bool perf_names_follow(struct perf_names *names, const struct perf_event_header *record, u64 time)
@@ -142,6 +162,7 @@ bool perf_names_follow(struct perf_names *names, const struct perf_event_header 
 		if (!record_string(record, sizeof(struct ksymbol_record)))
 			return false;
 		recorded_kernel_code(names->kernel, (const void *)record);
+		kernel_changes(names);
 		return true;
 	}
 	if (!sideband_parse(&sideband, record))
@@ -168,7 +189,7 @@ static void judge_frame(struct perf_names *names, const struct frame *frame,
 	shown->frame = names->ldr->load->names_only ? frame_without_site(frame) : frame;
 }
 
-static inline const struct shown_frame *push(struct perf_names *names, const struct frame *frame)
+static inline const struct shown_frame *show(struct perf_names *names, const struct frame *frame)
 {
 	struct shown_frame *shown;
 
@@ -177,7 +198,6 @@ static inline const struct shown_frame *push(struct perf_names *names, const str
 	shown = &names->shown[frame->id];
 	if (unlikely(!shown->is_known))
 		judge_frame(names, frame, shown);
-	loader_push(names->ldr, shown->frame);
 	return shown;
 }
 
@@ -186,9 +206,16 @@ static void push_kernel(struct perf_names *names, const u64 *ips, u32 nr)
 	bool is_return = false;
 
 	for (u32 i = 0; i < nr; i++) {
-		const struct frame *frame = recorded_kernel_frame(names->kernel, ips[i], is_return);
+		struct recent_address *recent = &names->recent[ips[i] * HASH_KEY_A >> (64 - RECENT_BITS)];
 
-		is_return = !push(names, frame)->is_entry;
+		if (unlikely(recent->address != ips[i] || recent->is_return != is_return)) {
+			const struct frame *frame = recorded_kernel_frame(names->kernel, ips[i], is_return);
+
+			*recent = (struct recent_address){ ips[i], is_return, *show(names, frame) };
+			names->has_recent = true;
+		}
+		loader_push(names->ldr, recent->shown.frame);
+		is_return = !recent->shown.is_entry;
 	}
 }
 
@@ -236,7 +263,7 @@ static bool push_user(struct perf_names *names, const struct perf_event_attr *at
 	}
 	list = symbols_unwind(names->symbols, &stack);
 	for (u32 i = 0; i < list.nr; i++)
-		push(names, list.frames[i]);
+		loader_push(names->ldr, show(names, list.frames[i])->frame);
 	return cut || list.cut;
 }
 

@@ -204,7 +204,8 @@ void image_put(struct image *image)
 struct object *image_object(struct images *images, struct image *image)
 {
 	struct debug_search search = {
-		image->name, image->viewer, images->debug_dirs, images->lines, images->symbols_only
+		image->name, image->viewer, images->debug_dirs, images->lines, images->symbols_only,
+		images->no_inlines
 	};
 
 	if (image->wanted)

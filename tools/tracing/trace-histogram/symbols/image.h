@@ -55,6 +55,7 @@ struct images {
 	const char *const *debug_dirs;
 	bool lines;
 	bool symbols_only;
+	bool no_inlines;
 	const struct origin *origin;	/* of a recording, whose files are opened only when read */
 	struct arena arena;
 };

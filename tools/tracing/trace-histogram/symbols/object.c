@@ -42,6 +42,16 @@ static Dwarf *read_dwarf(Elf *elf, bool lines)
 	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 }
 
+/* Unpacking it is most of the cost of a debug file. */
+static bool needs_dwarf(Elf *elf, const struct debug_search *search)
+{
+	GElf_Shdr header;
+
+	return !search->symbols_only &&
+	       (!search->no_inlines || elf_section(elf, ".debug_frame", &header) ||
+		elf_section(elf, ".zdebug_frame", &header));
+}
+
 static void read_contents(struct object *object, int program, const struct debug_search *search)
 {
 	int fd;
@@ -52,7 +62,7 @@ static void read_contents(struct object *object, int program, const struct debug
 	object->eh_frame = dwarf_getcfi_elf(object->elf);
 	if (!elf_has_dwarf(object->elf))
 		object->debug = debuginfo_find(object->elf, program, search, &fd);
-	if (!search->symbols_only)
+	if (needs_dwarf(object->debug ?: object->elf, search))
 		object->index.dwarf = read_dwarf(object->debug ?: object->elf, search->lines);
 	object->index.lines = search->lines;
 	if (object->debug) {

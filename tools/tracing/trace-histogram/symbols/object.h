@@ -21,7 +21,8 @@ struct debug_search {
 	int pid;		/* whose root to look in as well, or 0 */
 	const char *const *dirs;	/* beside /usr/lib/debug; NULL, or ends with NULL */
 	bool lines;
-	bool symbols_only;
+	bool symbols_only;	/* this and the next: as in struct symbols_opts */
+	bool no_inlines;
 	bool versions;		/* keep the "@@GLIBC_2.34" of a name, as perf does */
 	const char *root;	/* to look in as well if @pid is 0, or NULL */
 	const char *cached;	/* a path to try first, or NULL */

@@ -29,6 +29,7 @@ struct known_address {
 
 struct recorded_kernel {
 	const struct origin *origin;
+	bool names_only;
 	struct part core;
 	const char *anchor;		/* a symbol whose address perf noted, or NULL */
 	u64 anchor_address;
@@ -48,11 +49,12 @@ struct recorded_kernel {
 	bool lacks_names;
 };
 
-struct recorded_kernel *recorded_kernel_new(const struct origin *origin)
+struct recorded_kernel *recorded_kernel_new(const struct origin *origin, bool names_only)
 {
 	struct recorded_kernel *kernel = xcalloc(1, sizeof(*kernel));
 
 	kernel->origin = origin;
+	kernel->names_only = names_only;
 	kernel->code = kallsyms_new(NULL);
 	return kernel;
 }
@@ -297,7 +299,7 @@ static void name_in(struct recorded_kernel *kernel, const struct part *part, str
 {
 	u64 address = frame->address + part->shift;
 	const struct symbol *symbol;
-	const struct frame *found;
+	struct frame found = { .address = address };
 
 	if (part->has_names && kernel->vmlinux) {
 		symbol = object_symbol(kernel->vmlinux, address - is_return);
@@ -307,24 +309,22 @@ static void name_in(struct recorded_kernel *kernel, const struct part *part, str
 				.offset = address - symbol->start, .flags = FRAME_HAS_OFFSET,
 			};
 	} else if (part->has_names) {
-		found = kallsyms_frame(kernel->table, address, is_return);
 		/* A module that was loaded during the recording has no record. */
-		if (found->name && (found->module == part->name ||
-				    (kernel->is_same_boot && !part->name))) {
-			*frame = *found;
+		if (kallsyms_name(kernel->table, &found, is_return) &&
+		    (found.module == part->name || (kernel->is_same_boot && !part->name))) {
+			*frame = found;
 			frame->address = address - part->shift;
 		}
 	}
 }
 
-static const struct frame *find_frame(struct recorded_kernel *kernel, u64 address, bool is_return)
+static struct frame find_frame(struct recorded_kernel *kernel, u64 address, bool is_return)
 {
-	const struct frame *code = kallsyms_frame(kernel->code, address, is_return);
 	struct frame frame = { .address = address };
 	struct part *part;
 
-	if (code->name)
-		return code;
+	if (kallsyms_name(kernel->code, &frame, is_return))
+		return frame;
 	if (!kernel->core.is_placed)
 		place_core(kernel);
 	part = find_part(kernel, address - is_return);
@@ -334,13 +334,13 @@ static const struct frame *find_frame(struct recorded_kernel *kernel, u64 addres
 	name_in(kernel, part ?: &kernel->core, &frame, is_return);
 	kernel->lacks_names |= !kernel->core.has_names;
 	if (frame.name || !part)
-		return frame_get(&frame);
+		return frame;
 	if (!part->has_names)
 		kernel->unnamed_module = part->name;
 	frame.module = part->name ?: "vmlinux";
 	frame.image_offset = address - part->start;
 	frame.flags = FRAME_HAS_IMAGE_OFFSET;
-	return frame_get(&frame);
+	return frame;
 }
 
 const struct frame *recorded_kernel_frame(struct recorded_kernel *kernel, u64 address,
@@ -348,8 +348,12 @@ const struct frame *recorded_kernel_frame(struct recorded_kernel *kernel, u64 ad
 {
 	struct known_address key = { address }, *known = dict_get(&kernel->known, &key, address);
 
-	if (unlikely(!known->frames[is_return]))
-		known->frames[is_return] = find_frame(kernel, address, is_return);
+	if (unlikely(!known->frames[is_return])) {
+		struct frame frame = find_frame(kernel, address, is_return);
+
+		known->frames[is_return] = kernel->names_only ? frame_without_site(&frame) :
+					   frame_get(&frame);
+	}
 	return known->frames[is_return];
 }
 

@@ -12,7 +12,8 @@
 
 struct recorded_kernel;
 
-struct recorded_kernel *recorded_kernel_new(const struct origin *origin);
+/* With @names_only, frames come as from frame_without_site(). */
+struct recorded_kernel *recorded_kernel_new(const struct origin *origin, bool names_only);
 void recorded_kernel_free(struct recorded_kernel *kernel);
 
 /* perf's record of where the kernel, or one of its modules, was. */

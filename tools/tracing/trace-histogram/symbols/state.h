@@ -6,6 +6,8 @@
 #include "symbols/process.h"
 #include "symbols/symbols.h"
 
+#define RECENT_STRAYS	256
+
 struct symbols {
 	struct symbols_opts opts;
 	struct processes processes;
@@ -15,6 +17,7 @@ struct symbols {
 	const struct frame **frames;	/* the answer in the making */
 	size_t nr_frames;
 	size_t max_frames;
+	const struct frame *strays[RECENT_STRAYS];	/* frames that are only an address */
 	struct arena arena;
 };
 

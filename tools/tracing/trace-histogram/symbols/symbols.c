@@ -14,6 +14,7 @@ struct symbols *symbols_new(const struct symbols_opts *opts)
 	symbols->processes.images.debug_dirs = opts->debug_dirs;
 	symbols->processes.images.lines = opts->lines;
 	symbols->processes.images.symbols_only = opts->symbols_only;
+	symbols->processes.images.no_inlines = opts->no_inlines;
 	symbols->processes.images.origin = opts->origin;
 	symbols->processes.jits.origin = opts->origin;
 	if (opts->lines && opts->vmlinux && symbols_load_vmlinux(symbols)) {

@@ -21,7 +21,8 @@ struct symbols_opts {
 	const char *const *debug_dirs;	/* searched beside /usr/lib/debug; ends with NULL */
 	bool lines;
 	bool addresses;		/* frames that have only a file and offset keep their address */
-	bool symbols_only;	/* read no DWARF: there will be no inlined frames */
+	bool symbols_only;	/* read no DWARF: there is nothing to unwind, and no inlines */
+	bool no_inlines;	/* they are not wanted, so read DWARF only if unwinding needs it */
 	const struct origin *origin;	/* of a recording; NULL in a live run */
 };
 

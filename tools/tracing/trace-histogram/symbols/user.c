@@ -43,6 +43,17 @@ static const char *symbol_name(const struct symbol *symbol)
 	return demangle(symbol->name);
 }
 
+/* With nothing to unwind, a rule only tells of a signal's frame, which is at a function's start. */
+static bool needs_rule(const struct symbols *symbols, const struct object *object, u64 address)
+{
+	const struct symbol *symbol;
+
+	if (!symbols->opts.symbols_only)
+		return true;
+	symbol = object_symbol(object, address);
+	return symbol && symbol->start == address;
+}
+
 static void site_resolve(struct symbols *symbols, struct image *image, struct site *site)
 {
 	struct object *object = image_object(&symbols->processes.images, image);
@@ -59,7 +70,8 @@ static void site_resolve(struct symbols *symbols, struct image *image, struct si
 		return;
 	}
 	address = inside + site->is_return;
-	site->rule = object_rule(object, inside, &symbols->arena);
+	if (needs_rule(symbols, object, address))
+		site->rule = object_rule(object, inside, &symbols->arena);
 	/* A signal handler returns to the first byte of sigreturn, with no call before it. */
 	if (site->rule && rule_is_signal(site->rule))
 		inside = address;
@@ -102,9 +114,11 @@ static struct site *site_get(struct symbols *symbols, struct image *image, u64 o
 
 static void push_address(struct symbols *symbols, u64 address)
 {
-	struct frame frame = { .address = address, .flags = FRAME_USER };
+	const struct frame **recent = &symbols->strays[hash_mix(address, 0) % RECENT_STRAYS];
 
-	symbols_push(symbols, frame_get(&frame));
+	if (!*recent || (*recent)->address != address)
+		*recent = frame_get(&(struct frame){ .address = address, .flags = FRAME_USER });
+	symbols_push(symbols, *recent);
 }
 
 static bool map_is_generated(struct symbols *symbols, const struct map *map)

@@ -66,7 +66,9 @@ static void on_sideband(struct consumer *observer, const struct sideband *record
 {
 	struct user_frames *f = container_of(observer, struct user_frames, observer);
 
-	processes_follow(f->processes, record);
+	/* All tasks outside our PID namespace have the pid 0, but not the same mappings. */
+	if (record->pid || record->kind == SIDEBAND_LOST)
+		processes_follow(f->processes, record);
 	if (record->kind == SIDEBAND_MMAP && record->mapping.inode)
 		f->mapped_at = record->time;
 	f->rescan |= record->kind == SIDEBAND_LOST;
@@ -198,19 +200,21 @@ int frames_open_stream(struct session *session, struct stream **stream)
 	return stream_listen(*stream) ?: stream_open(*stream);
 }
 
-void frames_tend(struct session *session, u64 needed_ns)
+bool frames_tend(struct session *session, u64 needed_ns)
 {
 	struct user_frames *f = frames_of(session);
 	u64 now = clock_ns(CLOCK_MONOTONIC);
 
 	if (!f || now - f->forgot_at < FORGET_NS)
-		return;
+		return false;
 	/* Samples stamped well before the previous call have all been read by now. */
 	processes_forget(f->processes, min(f->forgot_at - min(f->forgot_at, FORGET_NS), needed_ns));
 	f->forgot_at = now;
-	if (f->rescan)
-		scan(f, -1);
+	if (!f->rescan)
+		return false;
+	scan(f, -1);
 	f->rescan = false;
+	return true;
 }
 
 void frames_release(struct session *session)

@@ -21,8 +21,11 @@ void frames_release(struct session *session);
 struct consumer *frames_observer(const struct session *session);
 /* For a backend with no stream of its own: open one for that observer, if there is one. */
 int frames_open_stream(struct session *session, struct stream **stream);
-/* Call at each poll. Nothing will be asked any more about the time before @needed_ns. */
-void frames_tend(struct session *session, u64 needed_ns);
+/*
+ * Call at each poll. Nothing will be asked any more about the time before @needed_ns.
+ * Returns true if it has read the mappings anew, after a gap in the records.
+ */
+bool frames_tend(struct session *session, u64 needed_ns);
 
 /* Append the user frames of @sample to @hit, whose array has room for SAMPLE_MAX_FRAMES. */
 void frames_append(const struct session *session, const struct sample *sample, struct hit *hit);

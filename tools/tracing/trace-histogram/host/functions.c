@@ -418,11 +418,12 @@ static void load_hooks(void)
 	table.hooks = xcalloc(table.nr, sizeof(*table.hooks));
 	for (size_t i = 0; i < table.nr && (end = strchr(line, '\n')); i++, line = end + 1) {
 		struct span rest = span_between(line, end), address = span_token(&rest);
-		struct span symbol = span_token(&rest), listed = table.all[i].symbol;
+		struct span listed = table.all[i].symbol;
 
-		if (span_len(symbol) == span_len(listed) &&
-		    !memcmp(symbol.ptr, listed.ptr, span_len(listed)))
-			span_to_hex(address, &table.hooks[i]);
+		/* The lines differ from where a module has gone in the meantime. */
+		if (!span_eat(&rest, " ") || strncmp(rest.ptr, listed.ptr, span_len(rest) + 1))
+			break;
+		span_to_hex(address, &table.hooks[i]);
 	}
 	free(text);
 }

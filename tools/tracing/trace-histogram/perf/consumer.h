@@ -52,7 +52,7 @@ struct consumer {
 	void (*loss)(struct consumer *consumer, const char *name, const char *what, int cpu,
 		     u64 count);
 	/* A BPF program or the like has been unloaded, and is about to lose its name. */
-	void (*code_going)(struct consumer *consumer);
+	void (*code_going)(struct consumer *consumer, u64 time);
 	/* After each batch of records: the time to flush output. */
 	void (*flush)(struct consumer *consumer);
 };

@@ -151,7 +151,7 @@ void dispatch_lost(struct stream *stream, const struct ring *ring, u64 count)
 			      count);
 }
 
-static void on_ksymbol(struct consumer *consumer, const struct ksymbol_record *record)
+static void on_ksymbol(struct consumer *consumer, const struct ksymbol_record *record, u64 time)
 {
 	if (!(record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER)) {
 		kallsyms_add_code(kernel_symbols(), record->address, record->size, record->name,
@@ -159,7 +159,7 @@ static void on_ksymbol(struct consumer *consumer, const struct ksymbol_record *r
 		return;
 	}
 	if (consumer->code_going)
-		consumer->code_going(consumer);
+		consumer->code_going(consumer, time);
 	kallsyms_remove_code(kernel_symbols(), record->address);
 }
 
@@ -182,7 +182,7 @@ static bool on_record(void *data, struct ring *ring, const struct perf_event_hea
 		on_sample(stream, ring, record);
 		break;
 	case PERF_RECORD_KSYMBOL:
-		on_ksymbol(stream->consumer, record);
+		on_ksymbol(stream->consumer, record, ring->time);
 		break;
 	case PERF_RECORD_CGROUP:
 		cgroups_learn(cgroup->id, cgroup->path);

@@ -53,10 +53,11 @@ static u32 current_half(const struct bpf *bpf)
 	return bpf->loader.state->control >> CONTROL_HALF_SHIFT & 1;
 }
 
-static void on_code_going(struct consumer *listener)
+static void on_code_going(struct consumer *listener, u64 time)
 {
 	struct bpf *bpf = container_of(listener, struct bpf, listener);
 
+	bpf->paths.mapped_ns = time;
 	if (bpf->session->enabled_ns)
 		paths_take(&bpf->paths, current_half(bpf), false);
 }
@@ -198,7 +199,7 @@ static void tell_losses(struct bpf *bpf)
 		       growth(&bpf->missed_hits, loader_missed_hits(&bpf->loader)));
 	model_add_loss(model, LOSS_UNFOLLOWED, "new tasks that may not have been followed",
 		       growth(&bpf->missed_forks, loader_missed_forks(&bpf->loader)));
-	model_add_loss(model, LOSS_AMBIGUOUS,
+	model_add_loss(model, LOSS_SIDEBAND,
 		       "mappings that were missed, after which user frames may have older names",
 		       growth(&bpf->missed_mappings, loader_missed_mappings(&bpf->loader)));
 	model_add_loss(model, LOSS_SKIPPED,
@@ -215,7 +216,7 @@ static void take(struct bpf *bpf, u32 half, bool all)
 	u64 now = clock_ns(CLOCK_MONOTONIC);
 
 	stream_read(bpf->stream);
-	bpf->paths.mapped_ns = now;
+	bpf->paths.mapped_ns = all ? TIME_NEVER : now;
 	paths_take(&bpf->paths, half, all);
 	bpf->taken_ns = now;
 }
@@ -263,7 +264,8 @@ static int bpf_poll(void *state, bool thorough)
 		err = swap_tables(bpf) ?: err;
 	else if (paths_modules_changed(&bpf->paths) || (thorough && user_frames_are_due(bpf)))
 		take(bpf, current_half(bpf), false);
-	frames_tend(bpf->session, bpf->taken_ns);
+	/* The paths that began in the gap have times at which nothing is known to be mapped. */
+	bpf->needs_swap |= frames_tend(bpf->session, bpf->taken_ns);
 	return err;
 }
 

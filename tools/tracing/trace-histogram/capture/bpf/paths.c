@@ -39,7 +39,7 @@ static void add_path(struct paths *paths, const struct raw_path *raw, int cpu,
 			       measures.hits);
 	if (raw->lacks_caller)
 		model_add_loss(model, LOSS_CALLERLESS,
-			       "hits that were counted without their direct caller, which a return probe hid",
+			       "hits that were counted without their direct caller, as under a return probe",
 			       measures.hits);
 	if (hit.cut)
 		model_add_loss(model, LOSS_TRUNCATED, NULL, measures.hits);

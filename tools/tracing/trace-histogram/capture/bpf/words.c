@@ -110,10 +110,14 @@ static bool parse_callers(struct raw_path *raw, const struct settings *settings,
 	u64 caller = 0;
 
 	if (caller_is_apart(settings, slot)) {
-		caller = address_of(settings, *raw->next++);
-		raw->lacks_caller = frame_is_noise(kernel_frame(caller, true));
-		raw->kernel_ips[sample->nr_kernel++] = caller;
+		caller = eat_word(raw, 0) ? 0 : eat_frame(raw, settings);
+		raw->lacks_caller = !caller || caller == settings->return_hooks[0] ||
+				    caller == settings->return_hooks[1];
 	}
+	if (caller && is_ours(kernel_frame(caller, true)))
+		return false;
+	if (caller)
+		raw->kernel_ips[sample->nr_kernel++] = caller;
 	if (eat_word(raw, WORD_STOCK))
 		skip_plumbing(raw, settings, hook.probe, caller);
 	for (u64 ip; (ip = eat_frame(raw, settings));) {

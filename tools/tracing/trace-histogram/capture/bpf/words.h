@@ -15,7 +15,7 @@ struct raw_path {
 	/* Set by words_parse(). */
 	struct task task;
 	struct sample sample;		/* points into the arrays below */
-	bool lacks_caller;		/* a return hook hid the caller of the traced function */
+	bool lacks_caller;		/* of the traced function, as when a return hook hid it */
 
 	/* Private. */
 	const u32 *next;		/* the first word that has not been parsed */

@@ -104,7 +104,7 @@ __noinline long th_keep_caller(__u32 root, long top, __u64 bp_at, __u64 ip)
 
 	if (!scratch || !table)
 		return TABLE_FULL;
-	top = child_of(table, root, top, ip);
+	top = child_of(table, root, top, is_frame(ip) ? ip : 0);
 	step_by_record(&place, settings.direct_loads);
 	scratch->cursor = (struct cursor){ top, place };
 	return top;
@@ -203,7 +203,7 @@ SEC("?perf_event") int th_timer(struct regs *regs)
 
 	if (!scratch || !table || !(root & CONTROL_ON))
 		return 0;
-	skipped = ticks_skipped(scratch);
+	skipped = ticks_skipped(regs, scratch);
 	if (is_marked(tid) != settings.marked_count)
 		return 0;
 	ref = select_hit(regs, SLOT_TIMER, root, 0);

@@ -10,15 +10,20 @@
  * How many ticks have been left out before this one. The kernel counts neither those that
  * fall due with interrupts off, nor those that it drops because a kprobe's program is running.
  */
-static __always_inline __u64 ticks_skipped(struct scratch *scratch)
+static __always_inline __u64 ticks_skipped(void *ctx, struct scratch *scratch)
 {
 	__u64 now = bpf_ktime_get_ns(), due = scratch->tick_due, skipped;
+	struct bpf_perf_event_value clock = {};
 
 	if (!due || now < due)
 		due = now;
 	skipped = (now - due) / state.tick_ns;
 	scratch->tick_due = due + (skipped + 1) * state.tick_ns;
-	return skipped;
+	if (likely(!skipped))
+		return 0;
+	/* A CPU that has been offline has a new timer, which cannot have run for that long. */
+	bpf_perf_prog_read_value(ctx, &clock, sizeof(clock));
+	return clock.counter < skipped * state.tick_ns ? 0 : skipped;
 }
 
 /* Walk the callers of the instruction at @ip. Returns as th_walk(). */

@@ -58,6 +58,10 @@ static u32 kernel_frames(const struct sample *sample, const struct frame **frame
 	for (; next < sample->nr_kernel; next++) {
 		const struct frame *frame = kernel_frame(sample->kernel_ips[next], next > 0);
 
+		/* For a trace entry, arm64 gives the first frame twice. */
+		if (kind == SOURCE_TRACEPOINT && depth == 1 &&
+		    sample->kernel_ips[next] == sample->kernel_ips[next - 1])
+			continue;
 		/* If the timer interrupts a tracer, that is where the time goes. */
 		if (source_is_sampled(sample->source) || !is_noise(frame))
 			frames[depth++] = frame;

@@ -46,10 +46,12 @@ __noinline int th_walks_agree(__u32 root, __u32 top, long leaf, __u64 entry, __u
 	__u64 before;
 
 	bpf_loop(nr, th_match_frame, &pass, 0);
-	/* For a trace entry, the stock unwinder skips the frames that made it. */
-	if (!pass.left && !entry)
+	if (!scratch || !table)
+		return false;
+	/* For a trace entry, the stock unwinder skips what made it. arm64's repeats what is next. */
+	if (!entry && pass.left <= (IS_ARM64 && scratch->stock[0] == scratch->stock[1]))
 		return true;
-	if (!scratch || !table || pass.ref != top)
+	if (pass.ref != top)
 		return false;
 	if ((root & ROOT_SLOT) == SLOT_TIMER)
 		return pass.left == 1;

@@ -56,8 +56,8 @@ load tracer
 			echo '!callpath' >>"$trigger"
 			echo "$command" >>"$trigger"
 		done
-		for _ in {1..10}; do
-			read -rt 0.02 -u4 || true
+		for _ in {1..20}; do
+			read -rt 0.05 -u4 || true
 		done
 		(cd instances/only && check "$(counted 'select.*;sched:sched_switch')" -ge 10)
 		(cd instances/only && check "$(counted 'do_idle;.*')" -eq 0)

@@ -30,7 +30,7 @@ symbol_like() {
 @test "a name finds its _noprof, .isra, .constprop and .part copies" {
 	copies=("$(symbol_like '\.isra\.0')" "$(symbol_like '\.constprop\.0')"
 		"$(symbol_like '\.part\.0')")
-	run -0 trace-histogram list -l kmem_cache_alloc "${copies[@]%%.*}"
+	run -0 trace-histogram list -l kmem_cache_alloc@vmlinux "${copies[@]%%.*}"
 	[[ ${lines[0]} =~ \ kmem_cache_alloc(_noprof)?$ ]]
 	for copy in "${copies[@]}"; do
 		[[ $output = *" $copy"* ]]

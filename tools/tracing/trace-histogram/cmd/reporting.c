@@ -292,8 +292,12 @@ struct load report_new_load(const struct report_opts *opts)
 
 struct report_opts report_as_saved(const struct report_opts *opts, const struct saved *saved)
 {
+	const struct selection *asked = &opts->selection;
 	struct report_opts view = *opts;
 
+	if (saved->no_stack && (asked->exclude || asked->include || asked->min_stack ||
+				(!asked->no_stack && (saved->nr_inputs > 1 || asked->max_stack))))
+		diag_warning("a report was saved with --max-stack 0, so its frames can be neither shown nor matched, and only subjects are ranked");
 	view.selection.merge_by = ~(opts->by | (opts->by_given ? 0 : saved->by));
 	view.selection.no_stack |= saved->no_stack;
 	if (!opts->weight_given)

@@ -128,11 +128,24 @@ u64 loader_syscall_weight(struct loader *ldr, struct span args)
 static bool starts_field(struct span text)
 {
 	span_take(&text, is_word);
-	return span_first(text) == '=' || span_starts(text, ": ");
+	return span_first(text) == '=' || span_starts(text, ": ") || span_is(text, ":");
 }
 
-/* A value may hold blanks, as a task's name does. So it goes on to the next field. */
-static struct span take_value(struct span text)
+/* Has a list been opened in @text, and not closed? */
+static bool opens_list(struct span text)
+{
+	int nesting = 0;
+
+	for (; !span_empty(text); text.ptr++)
+		nesting += (*text.ptr == '(') - (*text.ptr == ')');
+	return nesting > 0;
+}
+
+/*
+ * A value may hold blanks and commas, as a file's name does. So it goes on to the next
+ * field, or to the end of the arguments if it is @in_list.
+ */
+static struct span take_value(struct span text, bool in_list)
 {
 	struct span rest = span_trim(text), value = rest;
 	int nesting = 0;
@@ -144,9 +157,11 @@ static struct span take_value(struct span text)
 		return value;
 	}
 	for (rest = text; !span_empty(rest); rest.ptr++) {
+		struct span next = rest;
+
 		nesting += (*rest.ptr == '(') - (*rest.ptr == ')');
-		if (nesting < 0 || span_starts(rest, ", ") ||
-		    (*rest.ptr == ' ' && starts_field(span_between(rest.ptr + 1, rest.end))))
+		if ((in_list && nesting < 0) ||
+		    ((span_eat(&next, ", ") || span_eat(&next, " ")) && starts_field(next)))
 			break;
 	}
 	return span_trim(span_between(text.ptr, rest.ptr));
@@ -156,12 +171,15 @@ const struct label *loader_labels(struct loader *ldr, const struct label *labels
 				  struct span fields)
 {
 	for_each_label(wanted, ldr->load->labels) {
-		struct span equals = fields, colon = fields;
+		struct span equals = fields, colon = fields, value;
 
 		if (find_field(&equals, label_field(wanted), "="))
-			labels = labels_add(labels, wanted->name, intern_span(take_value(equals)));
+			value = take_value(equals, opens_list(span_between(fields.ptr, equals.ptr)));
 		else if (find_field(&colon, label_field(wanted), ": "))
-			labels = labels_add(labels, wanted->name, intern_span(take_value(colon)));
+			value = take_value(colon, true);
+		else
+			continue;
+		labels = labels_add(labels, wanted->name, intern_span(value));
 	}
 	return labels;
 }

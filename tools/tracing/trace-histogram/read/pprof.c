@@ -187,7 +187,7 @@ static void pprof_labels(struct pprof *p, const Pprof__Sample *sample, struct hi
 			hit->event = text;
 		else if (p->ours ? label_name_is_valid(span_of(key)) :
 			 !!labels_find(p->ldr->load->labels, key))
-			hit->task.labels = labels_add(hit->task.labels, key, *text ? text :
+			hit->task.labels = labels_add(hit->task.labels, key, *text || p->ours ? text :
 						      intern_printf("%lld", (s64)sample->labels[i]->number));
 	}
 }
@@ -291,7 +291,7 @@ static void pprof_choose_columns(struct pprof *p)
 			  pprof_column(p, chosen).name, pprof_column_names(p));
 }
 
-/* Ours are the losses and the idle samples, each as "name=count". */
+/* Ours are the losses, the idle samples and a flag, each as "name=count". */
 static void pprof_comment(struct pprof *p, struct span text)
 {
 	struct model *model = p->ldr->model;
@@ -301,6 +301,8 @@ static void pprof_comment(struct pprof *p, struct span text)
 		return;
 	if (span_is(text, "idle"))
 		model->idle = count;
+	else if (span_is(text, "no_frames"))
+		p->report.no_stack = true;
 	else
 		model_add_loss(model, intern_span(text), NULL, count);
 }

@@ -196,3 +196,27 @@ allocations()
 	run -0 trace-histogram --format folded both
 	[ "$output" = $'a;b;kmalloc 3\na;__kmalloc;kmem:kmalloc 2' ]
 }
+
+@test "a field's value may hold commas and brackets, or nothing, also in pprof" {
+	for name in '/opt/Acme, Inc/a' '/opt/Acme, Inc/b' '/opt/1) x' ''; do
+		echo "  a-1 [000] ..... 1.000001: sched_process_exec: filename=$name pid=1 old_pid=1"
+		printf '  a-1 [000] ..... 1.000001: <stack trace>\n => foo\n'
+	done >input
+	trace-histogram --by filename --max-stack 0 input >direct
+	for value in 'Inc/a' 'Inc/b' '1).*x' 'filename= '; do
+		grep "^1 hits: .*$value" direct
+	done
+	trace-histogram --by filename --max-stack 0 --format pprof -o saved input
+	diff direct <(trace-histogram saved)
+}
+
+@test "a report without frames says so where frames are asked of it" {
+	echo 'main;alloc 3' >input
+	trace-histogram --max-stack 0 -o saved input
+	for ask in input --include=main --max-stack=2; do
+		run -0 --separate-stderr trace-histogram saved "$ask"
+		[[ $stderr = *'saved with --max-stack 0'* ]]
+	done
+	run -0 --separate-stderr trace-histogram saved
+	[ -z "$stderr" ]
+}

@@ -119,7 +119,7 @@ static void pprof_label(struct pprof *p, Pprof__Sample *sample, Pprof__Label *ro
 {
 	Pprof__Label *label = &room[sample->n_labels];
 
-	if (!text || !*text)
+	if (!text)
 		return;
 	pprof__label__init(label);
 	label->key_index = pprof_string(p, key);
@@ -214,6 +214,8 @@ static void pprof_write(const struct ranking *ranking, const struct output *out)
 	if (ranking->nr_shown < ranking->nr_ranks)
 		pprof_comment(&p, LOSS_UNLISTED,
 			      ranking->kept.measures.hits - ranking->shown.measures.hits);
+	if (ranking->no_stack)
+		pprof_comment(&p, "no_frames", 1);
 	if (model->idle)
 		pprof_comment(&p, "idle", model->idle);
 	if (p.compress)

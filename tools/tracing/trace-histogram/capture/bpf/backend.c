@@ -59,7 +59,7 @@ static void on_code_going(struct consumer *listener, u64 time)
 
 	bpf->paths.mapped_ns = time;
 	if (bpf->session->enabled_ns)
-		paths_take(&bpf->paths, current_half(bpf), false);
+		paths_take(&bpf->paths, current_half(bpf), TAKE_NAMED);
 }
 
 static void on_loss(struct consumer *listener, const char *name, const char *what, int cpu,
@@ -211,13 +211,13 @@ static void tell_losses(struct bpf *bpf)
 				   growth(&bpf->told.mismatches, now->mismatches));
 }
 
-static void take(struct bpf *bpf, u32 half, bool all)
+static void take(struct bpf *bpf, u32 half, enum take which)
 {
 	u64 now = clock_ns(CLOCK_MONOTONIC);
 
 	stream_read(bpf->stream);
-	bpf->paths.mapped_ns = all ? TIME_NEVER : now;
-	paths_take(&bpf->paths, half, all);
+	bpf->paths.mapped_ns = which == TAKE_ALL ? TIME_NEVER : now;
+	paths_take(&bpf->paths, half, which);
 	bpf->taken_ns = now;
 }
 
@@ -225,7 +225,7 @@ static int bpf_drain(void *state, bool forget)
 {
 	struct bpf *bpf = state;
 
-	take(bpf, current_half(bpf), !(bpf->loader.state->control & CONTROL_ON));
+	take(bpf, current_half(bpf), bpf->loader.state->control & CONTROL_ON ? TAKE_NAMED : TAKE_ALL);
 	tell_losses(bpf);
 	return 0;
 }
@@ -237,7 +237,7 @@ static int swap_tables(struct bpf *bpf)
 
 	__atomic_xor_fetch(&bpf->loader.state->control, 1U << CONTROL_HALF_SHIFT, __ATOMIC_SEQ_CST);
 	err = loader_wait_for_programs(&bpf->loader);
-	take(bpf, half, true);
+	take(bpf, half, TAKE_ALL);
 	paths_clear(&bpf->paths, half);
 	bpf->nr_swaps++;
 	bpf->needs_swap = false;
@@ -263,7 +263,7 @@ static int bpf_poll(void *state, bool thorough)
 	    bpf->needs_swap)
 		err = swap_tables(bpf) ?: err;
 	else if (paths_modules_changed(&bpf->paths) || (thorough && user_frames_are_due(bpf)))
-		take(bpf, current_half(bpf), false);
+		take(bpf, current_half(bpf), TAKE_USER);
 	/* The paths that began in the gap have times at which nothing is known to be mapped. */
 	bpf->needs_swap |= frames_tend(bpf->session, bpf->taken_ns);
 	return err;

@@ -73,12 +73,14 @@ static u32 last_path(const struct table *table)
 }
 
 /* Take the paths of the epochs up to @last. */
-static void take_paths(struct paths *paths, u32 half, u32 last)
+static void take_paths(struct paths *paths, u32 half, u32 last, bool only_user)
 {
 	const struct table *table = &paths->loader->tables[half];
 	int groups = nr_groups(paths);
 
 	for (u32 path = last_path(table); path; path--) {
+		if (only_user && !words_have_user_frames(table, path))
+			continue;
 		for (int group = 0; group < groups; group++) {
 			struct measures *taken = &paths->taken[(size_t)path * groups + group];
 			struct measures now = count_group(paths, half, path, group);
@@ -127,16 +129,17 @@ static void renew_symbols(struct paths *paths, u32 half)
 {
 	u32 epoch = current_epoch(paths), freed = paths->loader->state->freed_epoch;
 
-	take_paths(paths, half, freed > paths->named_epoch ? freed - 1 : paths->named_epoch);
+	take_paths(paths, half, freed > paths->named_epoch ? freed - 1 : paths->named_epoch, false);
 	paths->named_epoch = epoch;
 	kernel_refresh_symbols();
 }
 
-void paths_take(struct paths *paths, u32 half, bool all)
+void paths_take(struct paths *paths, u32 half, enum take which)
 {
 	if (paths_modules_changed(paths))
 		renew_symbols(paths, half);
-	take_paths(paths, half, all ? CONTROL_EPOCH : paths->named_epoch);
+	take_paths(paths, half, which == TAKE_ALL ? CONTROL_EPOCH : paths->named_epoch,
+		   which == TAKE_USER);
 	repeats_flush(&paths->repeats, paths->session->model);
 }
 

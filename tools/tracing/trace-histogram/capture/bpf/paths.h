@@ -23,11 +23,15 @@ void paths_init(struct paths *paths, struct session *session, const struct hooks
 		const struct loader *loader);
 /* Have modules come or gone since the last paths_take()? Their names may soon be lost. */
 bool paths_modules_changed(const struct paths *paths);
-/*
- * Add what table @half has counted since the last time. Programs may be running. Unless
- * @all is set, hits that follow a module's coming during this call wait for the next.
- */
-void paths_take(struct paths *paths, u32 half, bool all);
+
+enum take {
+	TAKE_USER,	/* as the next, but only paths with user frames */
+	TAKE_NAMED,	/* not the hits that follow a module's coming during the call */
+	TAKE_ALL,
+};
+
+/* Add what table @half has counted since the last time. Programs may be running. */
+void paths_take(struct paths *paths, u32 half, enum take which);
 /* Empty that table, which no program may be using, and which has just been taken. */
 void paths_clear(struct paths *paths, u32 half);
 void paths_release(struct paths *paths);

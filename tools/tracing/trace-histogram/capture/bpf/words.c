@@ -6,6 +6,19 @@
 
 #define COMM_WORDS	4
 
+/* It may also say so of a path whose pid is that word. */
+bool words_have_user_frames(const struct table *table, u32 path)
+{
+	for (u32 ref = table->leaf_of[path]; !NODE_IS_ROOT(ref);) {
+		u64 key = table->nodes[ref / sizeof(struct node)].key;
+
+		if (NODE_WORD(key) == WORD_USER)
+			return true;
+		ref = NODE_PARENT(key);
+	}
+	return false;
+}
+
 void words_read(struct raw_path *raw, const struct table *table, u32 path)
 {
 	const struct node *leaf = &table->nodes[table->leaf_of[path] / sizeof(*leaf)];

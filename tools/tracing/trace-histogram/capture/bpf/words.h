@@ -25,6 +25,7 @@ struct raw_path {
 	u64 user_ips[MAX_FRAMES];
 };
 
+bool words_have_user_frames(const struct table *table, u32 path);
 void words_read(struct raw_path *raw, const struct table *table, u32 path);
 /* Returns false if the hit was a call that our own program made. */
 bool words_parse(struct raw_path *raw, const struct hooks *hooks, const struct session *session);

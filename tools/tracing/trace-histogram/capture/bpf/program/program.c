@@ -78,18 +78,22 @@ static __always_inline struct place place_of_regs(const struct regs *regs, bool 
 static __always_inline struct place place_above(__u64 frame, __u32 slot, bool direct)
 {
 	struct place place;
+	__u64 words[2];
 
 	/* A function's program is called by a trampoline, which keeps a record, and on arm64 two. */
 	if (slot < NR_FUNCTION_SLOTS)
 		frame = peek(frame, direct);
 	if (slot < NR_FUNCTION_SLOTS && IS_ARM64)
 		frame = peek(frame, direct);
-	place = (struct place){ frame + WORD, frame, peek(frame + WORD, direct) };
+	/* A helper takes as long for two words as for one. */
+	if (!direct)
+		bpf_probe_read_kernel(words, sizeof(words), (void *)(frame + WORD));
+	place = (struct place){ frame + WORD, frame, direct ? peek(frame + WORD, true) : words[0] };
 	/* The function may have called the trampoline, or jumped to it. */
 	if (slot < NR_FUNCTION_SLOTS && !IS_ARM64 &&
 	    place.ip - settings.slots[slot].entry <= HOOK_REACH) {
 		place.at += WORD;
-		place.ip = peek(place.at, direct);
+		place.ip = direct ? peek(place.at, true) : words[1];
 	}
 	place.ip = shifted(unsigned_address(place.ip));
 	return place;

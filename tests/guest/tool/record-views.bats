@@ -129,6 +129,10 @@ totals() {
 		sh -c 'echo $$ >/sys/fs/cgroup/box/cgroup.procs; exec known_calls minor 40'
 	trace-histogram "${view[@]}" perf.data >direct
 	perf script -G -i perf.data | trace-histogram "${view[@]}" | diff direct -
+	# Without CONFIG_FHANDLE, perf records no names of cgroups.
+	box=/box
+	perf script -G --show-cgroup-events -i perf.data | grep CGROUP ||
+		box=id:$(stat -c %i /sys/fs/cgroup/box)
 	trace-histogram "${view[@]}" --by cgroup perf.data |
-		grep -E '^cgroup=/box;order=0;kmem:mm_page_alloc [0-9]{6}'
+		grep -E "^cgroup=$box;order=0;kmem:mm_page_alloc [0-9]{6}"
 }

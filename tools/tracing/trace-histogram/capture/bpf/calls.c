@@ -85,7 +85,8 @@ static int tell_results(const struct paths *paths, const struct event_source *so
 		err = err ?: bpf_map_update_elem(map, &word, &result, BPF_ANY);
 	}
 	if (err)
-		diag_error("cannot tell the BPF program what functions return: %s", strerror(-err));
+		diag_error("cannot tell the BPF program what functions return: %s",
+			   error_text(-err));
 	return err;
 }
 

@@ -190,6 +190,7 @@ int loader_wait_for_programs(const struct loader *loader)
 				      BPF_ANY);
 
 	if (err)
-		diag_error("cannot wait for the BPF programs that are running: %s", strerror(-err));
+		diag_error("cannot wait for the BPF programs that are running: %s",
+			   error_text(-err));
 	return err;
 }

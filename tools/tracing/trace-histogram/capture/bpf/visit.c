@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/diag.h"
+#include "base/errnos.h"
 #include "capture/bpf/visit.h"
 #include "capture/bpf/words.h"
 #include "capture/stack.h"
@@ -17,7 +18,7 @@ int visit_tasks(struct visit *visit, const struct loader *loader)
 	int err = programs_visit(&loader->programs, VISIT_PROGRAM, &output);
 
 	if (err)
-		diag_error("cannot look at the tasks' stacks: %s", strerror(-err));
+		diag_error("cannot look at the tasks' stacks: %s", error_text(-err));
 	*visit = (struct visit){ (void *)output.data, output.len / sizeof(*visit->tasks) };
 	if (visit->nr)
 		qsort(visit->tasks, visit->nr, sizeof(*visit->tasks), compare_tids);

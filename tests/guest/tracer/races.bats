@@ -130,6 +130,28 @@ all_counted() {
 	all_counted
 }
 
+@test "among resizes and drains, each id entry names the path that was counted" {
+	! has_option KASAN || skip 'reading so many entries takes minutes under KASAN'
+	mkdir instances/ids
+	cd instances/ids
+	echo 0 >options/overwrite
+	echo 8192 >buffer_size_kb
+	start kp_target id
+	race resize drain
+	all_counted
+
+	cat callpath/paths >>/tmp/taken
+	fold /tmp/taken >/tmp/counted
+	trace-cmd extract -B ids -o /tmp/ids.dat >/dev/null 2>&1
+	fold /tmp/ids.dat >/tmp/written
+	# Once a buffer is full, a path has fewer entries than hits.
+	awk '{ hits = $NF; sub(/ [0-9]+$/, "") } NR == FNR { counted[$0] = hits; next }
+		hits > counted[$0] { print; wrong = 1 } END { exit wrong }' /tmp/{counted,written}
+	written=$(hits_of kp_target </tmp/written)
+	check "$written" -gt 10000
+	check "${STATS[unwritten]}" -eq $(($(<"$KP/calls") - written))
+}
+
 @test "hotplug, with resizes, drains and changes of the settings" {
 	echo 0 >$CPUS/cpu3/online
 	start kp_target
